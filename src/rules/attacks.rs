@@ -1,0 +1,184 @@
+//! The squares that men attack. Every table is built at compile time and all fit in 48 KiB.
+
+use super::{Color, Role, Square};
+
+/// A step as (files to the right, ranks up).
+pub(crate) type Step = (i8, i8);
+
+pub(crate) const ROOK_STEPS: [Step; 4] = [(1, 0), (-1, 0), (0, 1), (0, -1)];
+pub(crate) const BISHOP_STEPS: [Step; 4] = [(1, 1), (-1, -1), (-1, 1), (1, -1)];
+const KING_STEPS: [Step; 8] =
+    [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (-1, 1), (1, -1)];
+const KNIGHT_STEPS: [Step; 8] =
+    [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
+
+pub(crate) const FILE_A: u64 = 0x0101_0101_0101_0101;
+pub(crate) const FILE_H: u64 = FILE_A << 7;
+const FILE_B: u64 = FILE_A << 1;
+/// Multiplying by this gathers a2 to a7 into the top six bits.
+const FILE_GATHER: u64 = 0x0080_4020_1008_0400;
+
+/// The squares reached by repeating each step up to `reach` times, stopping on `occupied`.
+const fn walk(from: usize, steps: &[Step], reach: usize, occupied: u64) -> u64 {
+    let mut reached = 0;
+    let mut direction = 0;
+    while direction < steps.len() {
+        let (mut file, mut rank) = ((from % 8) as i8, (from / 8) as i8);
+        let mut taken = 0;
+        while taken < reach {
+            file += steps[direction].0;
+            rank += steps[direction].1;
+            if file < 0 || file > 7 || rank < 0 || rank > 7 {
+                break;
+            }
+            let bit = 1 << (8 * rank + file);
+            reached |= bit;
+            if occupied & bit != 0 {
+                break;
+            }
+            taken += 1;
+        }
+        direction += 1;
+    }
+    reached
+}
+
+const fn on_empty_board(steps: &[Step], reach: usize) -> [u64; 64] {
+    let mut table = [0; 64];
+    let mut from = 0;
+    while from < 64 {
+        table[from] = walk(from, steps, reach, 0);
+        from += 1;
+    }
+    table
+}
+
+static KING: [u64; 64] = on_empty_board(&KING_STEPS, 1);
+static KNIGHT: [u64; 64] = on_empty_board(&KNIGHT_STEPS, 1);
+static PAWN: [[u64; 64]; 2] =
+    [on_empty_board(&[(-1, 1), (1, 1)], 1), on_empty_board(&[(-1, -1), (1, -1)], 1)];
+static RANK: [u64; 64] = on_empty_board(&[(1, 0), (-1, 0)], 7);
+static RISING: [u64; 64] = on_empty_board(&[(1, 1), (-1, -1)], 7);
+static FALLING: [u64; 64] = on_empty_board(&[(-1, 1), (1, -1)], 7);
+
+/// By file and the occupancy of files b to g: the files attacked, repeated on every rank.
+static ACROSS_FILES: [[u64; 64]; 8] = {
+    let mut table = [[0; 64]; 8];
+    let mut at = 0;
+    while at < 512 {
+        let (file, inner) = (at / 64, at % 64);
+        table[file][inner] = walk(file, &[(1, 0), (-1, 0)], 7, (inner as u64) << 1) * FILE_A;
+        at += 1;
+    }
+    table
+};
+
+/// By rank and the gathered occupancy of the a-file: the squares attacked on that file.
+static ALONG_FILE: [[u64; 64]; 8] = {
+    let mut table = [[0; 64]; 8];
+    let mut at = 0;
+    while at < 512 {
+        let (rank, inner) = (at / 64, at as u64 % 64);
+        let mut occupied = 0u64;
+        let mut bit = 0;
+        while bit < 6 {
+            occupied |= (inner >> bit & 1) << (8 * bit + 8);
+            bit += 1;
+        }
+        let gathered = (occupied.wrapping_mul(FILE_GATHER) >> 58) as usize;
+        table[rank][gathered] = walk(8 * rank, &[(0, 1), (0, -1)], 7, occupied);
+        at += 1;
+    }
+    table
+};
+
+static BETWEEN: [[u64; 64]; 64] = {
+    let mut table = [[0; 64]; 64];
+    let mut at = 0;
+    while at < 64 * 8 {
+        let (from, step) = (at / 8, KING_STEPS[at % 8]);
+        let mut rest = walk(from, &[step], 7, 0);
+        while rest != 0 {
+            let to = rest.trailing_zeros() as usize;
+            table[from][to] = walk(from, &[step], 7, 1 << to) ^ 1 << to;
+            rest &= rest - 1;
+        }
+        at += 1;
+    }
+    table
+};
+
+/// Attacks along a line that has at most one square on each file.
+#[inline(always)]
+fn along(line: u64, from: Square, occupied: u64) -> u64 {
+    let inner = (occupied & line).wrapping_mul(FILE_B) >> 58;
+    ACROSS_FILES[from.index() & 7][inner as usize] & line
+}
+
+#[inline(always)]
+pub(crate) fn rook(from: Square, occupied: u64) -> u64 {
+    let file = from.index() & 7;
+    let inner = (occupied >> file & FILE_A).wrapping_mul(FILE_GATHER) >> 58;
+    ALONG_FILE[from.index() >> 3][inner as usize] << file
+        | along(RANK[from.index()], from, occupied)
+}
+
+#[inline(always)]
+pub(crate) fn bishop(from: Square, occupied: u64) -> u64 {
+    along(RISING[from.index()], from, occupied) | along(FALLING[from.index()], from, occupied)
+}
+
+#[inline(always)]
+pub(crate) fn king(from: Square) -> u64 {
+    KING[from.index()]
+}
+
+#[inline(always)]
+pub(crate) fn knight(from: Square) -> u64 {
+    KNIGHT[from.index()]
+}
+
+#[inline(always)]
+pub(crate) fn pawn(color: Color, from: Square) -> u64 {
+    PAWN[color as usize][from.index()]
+}
+
+/// The squares that any of `pawns` attacks.
+#[inline(always)]
+pub(crate) fn pawns(color: Color, pawns: u64) -> u64 {
+    color.advance((pawns & !FILE_A) >> 1 | (pawns & !FILE_H) << 1)
+}
+
+#[inline(always)]
+pub(crate) fn of(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
+    match role {
+        Role::King => king(from),
+        Role::Queen => rook(from, occupied) | bishop(from, occupied),
+        Role::Rook => rook(from, occupied),
+        Role::Bishop => bishop(from, occupied),
+        Role::Knight => knight(from),
+        Role::Pawn => pawn(color, from),
+    }
+}
+
+/// For each other square, the squares strictly between it and `from`: none unless they share a line.
+#[inline(always)]
+pub(crate) fn between(from: Square) -> &'static [u64; 64] {
+    &BETWEEN[from.index()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn table_attacks_equal_a_walk_along_each_ray() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let (from, occupied) = (rng.usize(..64), rng.u64(..) & rng.u64(..));
+            let square = Square::at(from);
+            assert_eq!(rook(square, occupied), walk(from, &ROOK_STEPS, 7, occupied));
+            assert_eq!(bishop(square, occupied), walk(from, &BISHOP_STEPS, 7, occupied));
+        }
+    }
+}

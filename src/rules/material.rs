@@ -1,0 +1,242 @@
+//! Which men are on the board: the name of a table.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Color, Position, Role};
+
+/// The most men that a table can have.
+pub(crate) const MAX_MEN: usize = 6;
+
+/// White's men and Black's, written like `KRvN`.
+///
+/// A material and its mirror image in colour share one table, named by [`Material::table`].
+///
+/// ```
+/// let material: antitb::Material = "nvrk".parse()?;
+/// assert_eq!(material.to_string(), "NvKR");
+/// assert_eq!(material.table().to_string(), "KRvN");
+/// # Ok::<(), antitb::MaterialError>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Material([[u8; 6]; 2]);
+
+/// Why a text names no material.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{text:?} is no material: {reason}")]
+pub struct MaterialError {
+    text: String,
+    reason: String,
+}
+
+impl Material {
+    /// The men of a position.
+    pub fn of(position: &Position) -> Material {
+        Material(
+            Color::ALL
+                .map(|color| Role::ALL.map(|role| position.men(color, role).count_ones() as u8)),
+        )
+    }
+
+    /// Every table of up to `men` men (six at most), each after those that it depends on.
+    pub fn all(men: usize) -> Vec<Material> {
+        let mut found = BTreeSet::new();
+        let mut layer = BTreeSet::from([Material([[0; 6]; 2])]);
+        for _ in 0..men.min(MAX_MEN) {
+            let grown = layer.iter().flat_map(|material| {
+                Color::ALL
+                    .into_iter()
+                    .flat_map(|color| Role::ALL.map(|role| material.with(color, role).table()))
+            });
+            layer = grown.collect();
+            found.extend(layer.iter().filter(|material| material.has_both_sides()));
+        }
+        found.into_iter().collect()
+    }
+
+    /// The number of men.
+    pub fn men(self) -> usize {
+        self.side_men(Color::White) + self.side_men(Color::Black)
+    }
+
+    /// The same men with the longer side, or else the stronger, as White.
+    #[must_use]
+    pub fn table(self) -> Material {
+        let strength = |color| (self.side_men(color), self.0[color as usize]);
+        if strength(Color::White) >= strength(Color::Black) { self } else { self.swapped() }
+    }
+
+    /// The tables that one move can lead to, in order.
+    pub fn dependencies(self) -> Vec<Material> {
+        let mut found = BTreeSet::new();
+        for us in Color::ALL {
+            let mut before_capture = vec![self];
+            if self.count(us, Role::Pawn) > 0 {
+                let promoted = Role::PIECES.map(|role| self.without(us, Role::Pawn).with(us, role));
+                found.extend(promoted);
+                before_capture.extend(promoted);
+            }
+            for (way, material) in before_capture.into_iter().enumerate() {
+                // No pawn stands where it could be taken by one that promotes.
+                let victims: &[Role] = if way == 0 { &Role::ALL } else { &Role::PIECES };
+                let present = victims.iter().filter(|&&role| self.count(!us, role) > 0);
+                found.extend(present.map(|&role| material.without(!us, role)));
+            }
+        }
+        let tables: BTreeSet<_> =
+            found.into_iter().filter(|m| m.has_both_sides()).map(Material::table).collect();
+        tables.into_iter().collect()
+    }
+
+    /// These tables and all that play can lead to from them, each after those that it depends on.
+    pub(crate) fn closure(materials: impl IntoIterator<Item = Material>) -> Vec<Material> {
+        let mut found = BTreeSet::new();
+        let mut waiting: Vec<_> = materials.into_iter().map(Material::table).collect();
+        while let Some(material) = waiting.pop() {
+            if material.has_both_sides() && found.insert(material) {
+                waiting.extend(material.dependencies());
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    pub(crate) fn count(self, color: Color, role: Role) -> usize {
+        self.0[color as usize][role as usize].into()
+    }
+
+    pub(crate) fn side_men(self, color: Color) -> usize {
+        self.0[color as usize].iter().map(|&count| usize::from(count)).sum()
+    }
+
+    pub(crate) fn pawns(self) -> usize {
+        self.count(Color::White, Role::Pawn) + self.count(Color::Black, Role::Pawn)
+    }
+
+    /// Without men on both sides the game is over, and there is no table.
+    pub(crate) fn has_both_sides(self) -> bool {
+        Color::ALL.into_iter().all(|color| self.side_men(color) > 0)
+    }
+
+    pub(crate) fn is_symmetric(self) -> bool {
+        self.0[0] == self.0[1]
+    }
+
+    pub(crate) fn swapped(self) -> Material {
+        Material([self.0[1], self.0[0]])
+    }
+
+    /// Each man, White's first, in the order of the name.
+    pub(crate) fn list(self) -> impl Iterator<Item = (Color, Role)> {
+        let kinds = Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role)));
+        kinds.flat_map(move |(color, role)| {
+            std::iter::repeat_n((color, role), self.count(color, role))
+        })
+    }
+
+    pub(crate) fn from_list(men: impl IntoIterator<Item = (Color, Role)>) -> Material {
+        men.into_iter()
+            .fold(Material([[0; 6]; 2]), |material, (color, role)| material.with(color, role))
+    }
+
+    fn with(mut self, color: Color, role: Role) -> Material {
+        self.0[color as usize][role as usize] += 1;
+        self
+    }
+
+    fn without(mut self, color: Color, role: Role) -> Material {
+        self.0[color as usize][role as usize] -= 1;
+        self
+    }
+}
+
+/// Fewer men come first, then fewer pawns, so that play only leads to lesser materials.
+impl Ord for Material {
+    fn cmp(&self, other: &Material) -> Ordering {
+        let key = |m: &Material| (m.men(), m.pawns(), m.side_men(Color::White), Reverse(m.0));
+        key(self).cmp(&key(other))
+    }
+}
+
+impl PartialOrd for Material {
+    fn partial_cmp(&self, other: &Material) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl FromStr for Material {
+    type Err = MaterialError;
+
+    fn from_str(text: &str) -> Result<Material, MaterialError> {
+        let error = |reason: &str| MaterialError {
+            text: text.chars().take(40).collect(),
+            reason: reason.into(),
+        };
+        let (white, black) = text
+            .trim()
+            .split_once(['v', 'V'])
+            .ok_or_else(|| error("write White's men, a v, then Black's, such as KRvN"))?;
+        let mut material = Material([[0; 6]; 2]);
+        for (color, letters) in [(Color::White, white), (Color::Black, black)] {
+            if !(1..=16).contains(&letters.chars().count()) {
+                return Err(error("each side needs from 1 to 16 men"));
+            }
+            for letter in letters.chars() {
+                let role = Role::from_letter(letter)
+                    .ok_or_else(|| error(&format!("{letter:?} is none of K, Q, R, B, N and P")))?;
+                material = material.with(color, role);
+            }
+        }
+        Ok(material)
+    }
+}
+
+impl fmt::Display for Material {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut name: String = self.list().map(|(_, role)| role.letter()).collect();
+        name.insert(self.side_men(Color::White), 'v');
+        f.pad(&name)
+    }
+}
+
+impl fmt::Debug for Material {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sets_have_their_known_sizes() {
+        let sizes = [3, 4, 5, 6].map(|men| Material::all(men).len());
+        assert_eq!(sizes, [147, 714, 714 + 1932, 714 + 1932 + 5754]);
+    }
+
+    #[test]
+    fn a_table_sorts_after_all_that_it_depends_on() {
+        for material in Material::all(5) {
+            assert!(material.dependencies().iter().all(|&other| other < material), "{material}");
+        }
+    }
+
+    #[test]
+    fn every_move_leads_to_the_same_table_or_a_dependency() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for material in Material::all(4) {
+            let dependencies = material.dependencies();
+            for _ in 0..200 {
+                let position = crate::rules::testing::random_position(material, &mut rng);
+                for m in position.moves() {
+                    let next = Material::of(&position.after(m)).table();
+                    assert!(
+                        next == material || !next.has_both_sides() || dependencies.contains(&next)
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Results and distances, always for the side to move.
+
+use std::fmt;
+use std::ops::Neg;
+
+/// The game is drawn after this many plies without a capture or pawn move.
+pub(crate) const CLOCK_LIMIT: u32 = 100;
+
+/// Win, draw or loss at clock 0. `as i32` gives -2 to 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(i8)]
+pub enum Wdl {
+    /// Lost.
+    Loss = -2,
+    /// Lost but for the fifty-move rule.
+    BlessedLoss = -1,
+    /// Drawn.
+    Draw = 0,
+    /// Won but for the fifty-move rule.
+    CursedWin = 1,
+    /// Won.
+    Win = 2,
+}
+
+/// The result at a position's own clock. It has the same five values as the result at clock 0.
+pub type Category = Wdl;
+
+impl Wdl {
+    /// Worst first.
+    pub(crate) const ALL: [Wdl; 5] =
+        [Wdl::Loss, Wdl::BlessedLoss, Wdl::Draw, Wdl::CursedWin, Wdl::Win];
+
+    /// The place in [`Wdl::ALL`].
+    #[inline(always)]
+    pub(crate) const fn index(self) -> usize {
+        (self as i8 + 2) as usize
+    }
+
+    /// `loss`, `blessed-loss`, `draw`, `cursed-win` or `win`.
+    pub const fn name(self) -> &'static str {
+        ["loss", "blessed-loss", "draw", "cursed-win", "win"][self.index()]
+    }
+
+    /// The distance that a capture, a pawn move or the game's last move scores with this result.
+    pub(crate) const fn zeroing_dtz(self) -> i32 {
+        [-1, -101, 0, 101, 1][self.index()]
+    }
+}
+
+impl Neg for Wdl {
+    type Output = Wdl;
+
+    #[inline(always)]
+    fn neg(self) -> Wdl {
+        match self {
+            Wdl::Loss => Wdl::Win,
+            Wdl::BlessedLoss => Wdl::CursedWin,
+            Wdl::Draw => Wdl::Draw,
+            Wdl::CursedWin => Wdl::BlessedLoss,
+            Wdl::Win => Wdl::Loss,
+        }
+    }
+}
+
+impl fmt::Display for Wdl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A position's result and exact distance, whatever its clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Value {
+    /// The result at clock 0.
+    pub wdl: Wdl,
+    /// Plies to the next capture, pawn move or end of the game under best play: positive for a
+    /// win, negative for a loss, and 0 for a draw or a finished game. 100 is added where the
+    /// fifty-move rule strikes only after that move.
+    pub dtz: i32,
+}
+
+impl Value {
+    pub(crate) const fn finished(wdl: Wdl) -> Value {
+        Value { wdl, dtz: 0 }
+    }
+
+    /// The value of a game that goes on.
+    pub(crate) const fn from_dtz(dtz: i32) -> Value {
+        let wdl = match dtz {
+            ..-100 => Wdl::BlessedLoss,
+            -100..0 => Wdl::Loss,
+            0 => Wdl::Draw,
+            1..=100 => Wdl::Win,
+            101.. => Wdl::CursedWin,
+        };
+        Value { wdl, dtz }
+    }
+
+    /// The result when `clock` plies have passed since the last capture or pawn move.
+    pub fn category(self, clock: u32) -> Category {
+        let in_time = self.dtz == 0 || clock.saturating_add(self.dtz.unsigned_abs()) <= CLOCK_LIMIT;
+        match self.wdl {
+            Wdl::Win if !in_time => Wdl::CursedWin,
+            Wdl::Loss if !in_time => Wdl::BlessedLoss,
+            wdl => wdl,
+        }
+    }
+
+    /// The distance that a move scores when it leaves the opponent with this value.
+    pub(crate) fn score_of_move(self, zeroing: bool) -> i32 {
+        if zeroing || self.dtz == 0 {
+            (-self.wdl).zeroing_dtz()
+        } else {
+            -self.dtz - self.dtz.signum()
+        }
+    }
+
+    /// Orders the scores of moves: quick wins are greatest, and quick losses least.
+    pub(crate) fn preference(score: i32) -> i32 {
+        score.signum() * (i32::MAX - score.abs())
+    }
+}
