@@ -1,4 +1,4 @@
-//! The squares that men attack. Every table is built at compile time and all fit in 48 KiB.
+//! The squares that men attack. Every table is built at compile time and all fit in 80 KiB.
 
 use super::{Color, Role, Square};
 
@@ -92,7 +92,8 @@ static ALONG_FILE: [[u64; 64]; 8] = {
     table
 };
 
-static BETWEEN: [[u64; 64]; 64] = {
+/// For two squares on one line, the part of it that lies between them or else behind the second.
+const fn line_parts(between: bool) -> [[u64; 64]; 64] {
     let mut table = [[0; 64]; 64];
     let mut at = 0;
     while at < 64 * 8 {
@@ -100,13 +101,20 @@ static BETWEEN: [[u64; 64]; 64] = {
         let mut rest = walk(from, &[step], 7, 0);
         while rest != 0 {
             let to = rest.trailing_zeros() as usize;
-            table[from][to] = walk(from, &[step], 7, 1 << to) ^ 1 << to;
+            table[from][to] = if between {
+                walk(from, &[step], 7, 1 << to) ^ 1 << to
+            } else {
+                walk(to, &[step], 7, 0)
+            };
             rest &= rest - 1;
         }
         at += 1;
     }
     table
-};
+}
+
+static BETWEEN: [[u64; 64]; 64] = line_parts(true);
+static BEHIND: [[u64; 64]; 64] = line_parts(false);
 
 /// Attacks along a line that has at most one square on each file.
 #[inline(always)]
@@ -165,6 +173,12 @@ pub(crate) fn of(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
 #[inline(always)]
 pub(crate) fn between(from: Square) -> &'static [u64; 64] {
     &BETWEEN[from.index()]
+}
+
+/// For each other square, the squares that a man there would hide from a slider on `from`.
+#[inline(always)]
+pub(crate) fn behind(from: Square) -> &'static [u64; 64] {
+    &BEHIND[from.index()]
 }
 
 #[cfg(test)]

@@ -70,24 +70,27 @@ impl Material {
 
     /// The tables that one move can lead to, in order.
     pub fn dependencies(self) -> Vec<Material> {
-        let mut found = BTreeSet::new();
-        for us in Color::ALL {
-            let mut before_capture = vec![self];
-            if self.count(us, Role::Pawn) > 0 {
-                let promoted = Role::PIECES.map(|role| self.without(us, Role::Pawn).with(us, role));
-                found.extend(promoted);
-                before_capture.extend(promoted);
-            }
-            for (way, material) in before_capture.into_iter().enumerate() {
-                // No pawn stands where it could be taken by one that promotes.
-                let victims: &[Role] = if way == 0 { &Role::ALL } else { &Role::PIECES };
-                let present = victims.iter().filter(|&&role| self.count(!us, role) > 0);
-                found.extend(present.map(|&role| material.without(!us, role)));
+        let successors = Color::ALL.into_iter().flat_map(|mover| self.successors(mover));
+        BTreeSet::from_iter(successors.map(Material::table)).into_iter().collect()
+    }
+
+    /// The other materials, with men on both sides, that a move of `mover` can leave.
+    pub(crate) fn successors(self, mover: Color) -> Vec<Material> {
+        let captures = |before: Material, victims: &'static [Role]| {
+            let present = victims.iter().filter(move |&&role| self.count(!mover, role) > 0);
+            present.map(move |&role| before.without(!mover, role))
+        };
+        let mut found: Vec<_> = captures(self, &Role::ALL).collect();
+        if self.count(mover, Role::Pawn) > 0 {
+            for role in Role::PIECES {
+                let promoted = self.without(mover, Role::Pawn).with(mover, role);
+                found.push(promoted);
+                // No pawn stands where one that promotes could take it.
+                found.extend(captures(promoted, &Role::PIECES));
             }
         }
-        let tables: BTreeSet<_> =
-            found.into_iter().filter(|m| m.has_both_sides()).map(Material::table).collect();
-        tables.into_iter().collect()
+        found.retain(|material| material.has_both_sides());
+        found
     }
 
     /// These tables and all that play can lead to from them, each after those that it depends on.
