@@ -17,6 +17,9 @@ pub enum Error {
         /// The number of men that was asked for.
         men: usize,
     },
+    /// A material in which one side has no men was named as a table.
+    #[error("a side without men has won, so there is no such table")]
+    OneSided,
     /// A file that the answer needs is not there.
     #[error("table {} is missing (no file {}); build it with: {}", .0.material, .0.path.display(), .0.command())]
     Missing(Arc<TableFile>),

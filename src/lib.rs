@@ -1,9 +1,26 @@
 //! Endgame tablebases for antichess.
+//!
+//! A [`Tablebase`] gives the exact [`Value`] of a [`Position`] of up to six men, fifty-move rule
+//! included. With the feature `generate`, a `Generator` builds the tables.
+
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+// Helpers that only the generator and the command use stay beside their types.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod error;
+mod format;
+#[cfg(feature = "generate")]
+mod generate;
+mod index;
+mod planes;
+mod probe;
 mod rules;
+mod simd;
 
 pub use error::{Error, TableFile};
+#[cfg(feature = "generate")]
+pub use generate::{Generator, Job, Plan, Progress};
+pub use probe::{SideStats, Stats, Tablebase};
 pub use rules::{
     Bitboards, Category, Color, Material, MaterialError, Move, Position, PositionError, Role,
     Rules, Square, Value, Wdl,

@@ -1,0 +1,48 @@
+//! Tables for tests, right and wrong.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use super::library::Library;
+use super::table::{self, Request};
+use crate::format::{Entry, Kind};
+use crate::index::{Key, Order};
+use crate::planes::Workers;
+use crate::rules::{Color, Material, Position, Rules, Wdl};
+use crate::simd::Simd;
+
+/// Writes a table whose checksums, digest and counts are right, but in which one stored result, or
+/// one stored distance, is wrong. Returns that position. The smaller tables must be in `folder`.
+pub(crate) fn write_with_one_wrong_value(
+    folder: &Path,
+    rules: Rules,
+    material: Material,
+    dtz: bool,
+) -> Position {
+    let (material, workers) = (material.table(), Workers::serial(Simd::detect()));
+    let (library, spoiled) = (Library::new(folder, rules, &[]), Mutex::new(None));
+    let edit = |kind: Kind, first: Key, turn: Color, entries: &mut [Entry]| {
+        let mut spoiled = spoiled.lock().unwrap();
+        if (kind == Kind::Dtz) != dtz || spoiled.is_some() || entries.is_empty() {
+            return;
+        }
+        let entry = &mut entries[entries.len() / 2];
+        let (key, hint) = entry.spot().parts();
+        let draw = Wdl::Draw.index() as u16;
+        let other_result = if entry.symbol() == draw { Wdl::Win.index() as u16 } else { draw };
+        *entry = Entry::new(key, hint, if dtz { entry.symbol() + 2 } else { other_result });
+        *spoiled = Some(Order::of(material).position(first >> 24 << 24 | key, turn));
+    };
+    let source = |half| library.get(half, workers);
+    let request = Request {
+        material,
+        rules,
+        source: &source,
+        workers,
+        keep: &[],
+        progress: &|_| (),
+        edit: Some(&edit),
+    };
+    table::solve(&request).unwrap().write(folder, material, rules).unwrap();
+    spoiled.into_inner().unwrap().expect("the table stores a value of this kind")
+}

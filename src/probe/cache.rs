@@ -1,0 +1,120 @@
+//! Trades memory for speed: unpacks the tables that are probed often, within a budget.
+//!
+//! Nothing is ever evicted, so that readers need no lock.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Tablebase;
+use super::catalog::Table;
+use super::unpack::{peak_bytes, unpack};
+use crate::Error;
+use crate::format::Kind;
+use crate::index::{Layout, Order};
+use crate::planes::{Grid, Half, Workers};
+use crate::rules::{Material, Position, Wdl};
+
+/// One probe in so many is counted, so that threads seldom write to a shared counter.
+const SAMPLE: u64 = 16;
+/// A probe of a file costs about as much as unpacking so many placements.
+const PLACEMENTS_PER_PROBE: usize = 64;
+/// Larger tables leave this much for those of up to three men, in which every search ends.
+const KEPT_FOR_SMALL_TABLES: usize = 6 << 20;
+
+pub(super) struct Budget {
+    limit: usize,
+    /// The bytes in use. Whoever unpacks holds the lock.
+    used: Mutex<usize>,
+}
+
+impl Budget {
+    pub(super) fn new(limit: usize) -> Budget {
+        Budget { limit, used: Mutex::new(0) }
+    }
+}
+
+/// The number of counted probes after which searching has cost as much as unpacking would.
+pub(super) fn patience(material: Material) -> u32 {
+    let placements = Layout::most_rows(&Order::of(material)) * 4096;
+    (placements / PLACEMENTS_PER_PROBE / SAMPLE as usize) as u32 + 1
+}
+
+impl Tablebase {
+    /// Unpacks a table now, with those that its captures lead to, and says whether it fitted the
+    /// budget. That spares a later probe the wait.
+    pub fn preload(&self, material: Material) -> Result<bool, Error> {
+        let mut used = self.budget.used.lock().unwrap_or_else(PoisonError::into_inner);
+        self.unpack_within_budget(self.catalog.by_material(material)?, &mut used)
+    }
+
+    #[inline(always)]
+    pub(super) fn note_probe(&self, table: &Table, position: &Position) {
+        let hash = position.occupied().wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            ^ position.side(position.turn()).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        if table.patience.load(Relaxed) > 0 && hash < u64::MAX / SAMPLE {
+            self.count_probe(table);
+        }
+    }
+
+    #[cold]
+    fn count_probe(&self, table: &Table) {
+        let counted =
+            table.patience.fetch_update(Relaxed, Relaxed, |left| (left > 1).then(|| left - 1));
+        if counted == Err(1)
+            && let Ok(mut used) = self.budget.used.try_lock()
+        {
+            table.patience.store(0, Relaxed);
+            // A table that can't be unpacked is probed in its file, which reports any damage.
+            let _ = self.unpack_within_budget(table, &mut used);
+        }
+    }
+
+    fn unpack_within_budget(&self, table: &Table, used: &mut usize) -> Result<bool, Error> {
+        if table.grids[0].get().is_some() {
+            return Ok(true);
+        }
+        let (material, reader) =
+            (table.material(), table.reader(Kind::Wdl).map_err(|error| *error)?);
+        let limit = self.budget.limit.saturating_sub(if material.men() > 3 {
+            KEPT_FOR_SMALL_TABLES
+        } else {
+            0
+        });
+        let fits = |used: usize, fine| used + peak_bytes(reader.order(), fine) <= limit;
+        if !fits(*used, false) {
+            return Ok(false);
+        }
+        let mut counts = reader.summary()?.sides.into_iter().flat_map(|side| side.counts);
+        let mut fine =
+            counts.any(|(value, _)| matches!(value.wdl, Wdl::CursedWin | Wdl::BlessedLoss));
+        for smaller in
+            material.dependencies().into_iter().filter(|other| other.men() < material.men())
+        {
+            let smaller = self.catalog.by_material(smaller)?;
+            if !self.unpack_within_budget(smaller, used)? {
+                return Ok(false);
+            }
+            fine |= smaller
+                .grids
+                .iter()
+                .filter_map(|grid| grid.get())
+                .any(|grid| grid.values.is_fine());
+        }
+        if !fits(*used, fine) {
+            return Ok(false);
+        }
+        let source = |half: Half| {
+            let grid = self.catalog.by_material(half.table)?.grids[half.turn as usize].get();
+            Ok(grid.expect("smaller tables were unpacked first").clone())
+        };
+        let grids = unpack(reader, Half::turns(material), &source, Workers::serial(self.simd))?;
+        *used += Layout::bytes(reader.order());
+        for (slot, grid) in table.grids.iter().zip(grids) {
+            *used += Grid::bytes(reader.order(), grid.values.is_fine())
+                + size_of::<Grid>()
+                + size_of::<Layout>();
+            slot.get_or_init(|| Arc::new(grid));
+        }
+        Ok(true)
+    }
+}

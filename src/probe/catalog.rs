@@ -1,0 +1,213 @@
+//! Finds a position's table without hashing or locking, and opens its files on first use.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::Probed;
+use crate::format::{Kind, Reader};
+use crate::planes::Grid;
+use crate::rules::{Color, MAX_MEN, Material, Position, Role, Rules, squares};
+use crate::{Error, TableFile};
+
+/// The number of sets of fewer than `n` men of one colour.
+const SIDES_BELOW: [usize; MAX_MEN + 1] = [0, 1, 7, 28, 84, 210, 462];
+const SIDES: usize = SIDES_BELOW[MAX_MEN];
+
+/// Numbers one colour's sets of men as [`Material::table`] ranks them, and pairs of them densely.
+struct Numbering {
+    /// The set with one more man of each role; [`SIDES`] once there are too many.
+    with: [[u16; 8]; SIDES + 1],
+    /// For the stronger side: its first pair, and how many weaker sides it pairs with.
+    pairs: [(u16, u16); SIDES + 1],
+    tables: usize,
+}
+
+static NUMBERING: Numbering = {
+    // A set is six counts as digits in base 6, the king's highest.
+    const POWERS: [usize; 6] = [7776, 1296, 216, 36, 6, 1];
+    let mut numbering =
+        Numbering { with: [[SIDES as u16; 8]; SIDES + 1], pairs: [(0, 0); SIDES + 1], tables: 0 };
+    let (mut sets, mut numbers, mut next) = ([(0, 0); SIDES], [0; 46656], SIDES_BELOW);
+    let mut set = 0;
+    while set < numbers.len() {
+        let men =
+            set / 7776 + set / 1296 % 6 + set / 216 % 6 + set / 36 % 6 + set / 6 % 6 + set % 6;
+        if men < MAX_MEN {
+            (sets[next[men]], numbers[set]) = ((set, men), next[men] as u16);
+            next[men] += 1;
+        }
+        set += 1;
+    }
+    let mut side = 0;
+    while side < SIDES {
+        let ((set, men), mut role) = (sets[side], 0);
+        while role < 6 && men + 1 < MAX_MEN {
+            numbering.with[side][role] = numbers[set + POWERS[role]];
+            role += 1;
+        }
+        let fitting = if men == 0 { 1 } else { SIDES_BELOW[MAX_MEN + 1 - men] };
+        let weaker = if fitting <= side { fitting } else { side + 1 };
+        numbering.pairs[side] = (numbering.tables as u16, weaker as u16);
+        numbering.tables += weaker;
+        side += 1;
+    }
+    numbering
+};
+
+#[inline(always)]
+fn number(roles: impl Iterator<Item = Role>) -> usize {
+    roles.fold(0, |side, role| NUMBERING.with[side][role as usize].into())
+}
+
+pub(super) struct Catalog {
+    pub(super) folder: PathBuf,
+    pub(super) rules: Rules,
+    tables: Box<[OnceLock<Box<Table>>]>,
+}
+
+#[repr(C)]
+pub(super) struct Table {
+    /// By side to move, once unpacked.
+    pub(super) grids: [OnceLock<Arc<Grid>>; 2],
+    /// Counts down a sample of the probes until the table is worth unpacking.
+    pub(super) patience: AtomicU32,
+    readers: [OnceLock<Reader>; 2],
+    failures: Mutex<[Option<Error>; 2]>,
+    pub(super) files: [Arc<TableFile>; 2],
+}
+
+/// Where a position's value is.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) table: &'a Table,
+    /// Whether the table has the colours exchanged, and the side to move there.
+    pub(super) swapped: bool,
+    pub(super) turn: Color,
+}
+
+impl Catalog {
+    pub(super) fn new(folder: PathBuf, rules: Rules) -> Catalog {
+        Catalog { folder, rules, tables: (0..NUMBERING.tables).map(|_| OnceLock::new()).collect() }
+    }
+
+    /// The place of a position in which both sides have men.
+    #[inline(always)]
+    pub(super) fn place(&self, position: &Position) -> Probed<Place<'_>> {
+        let [white, black] = Color::ALL.map(
+            #[inline(always)]
+            |color| number(squares(position.side(color)).map(|square| position.role_at(square))),
+        );
+        let swapped = white < black + position.turn() as usize;
+        let turn = if swapped { !position.turn() } else { position.turn() };
+        Ok(Place { table: self.table(white, black, || Material::of(position))?, swapped, turn })
+    }
+
+    pub(super) fn by_material(&self, material: Material) -> Result<&Table, Error> {
+        let [white, black] = Color::ALL
+            .map(|color| number(material.list().filter(|man| man.0 == color).map(|man| man.1)));
+        self.table(white, black, || material).map_err(|error| *error)
+    }
+
+    #[inline(always)]
+    fn table(&self, white: usize, black: usize, material: impl Fn() -> Material) -> Probed<&Table> {
+        let ((first, count), weaker) = (NUMBERING.pairs[white.max(black)], white.min(black));
+        if weaker >= count.into() || weaker == 0 {
+            return Err(no_such_table(material()));
+        }
+        Ok(self.tables[usize::from(first) + weaker]
+            .get_or_init(|| self.new_table(material().table())))
+    }
+
+    #[cold]
+    fn new_table(&self, material: Material) -> Box<Table> {
+        Box::new(Table {
+            grids: Default::default(),
+            patience: AtomicU32::new(super::cache::patience(material)),
+            readers: Default::default(),
+            failures: Mutex::default(),
+            files: Kind::ALL.map(|kind| kind.file(&self.folder, material, self.rules)),
+        })
+    }
+
+    pub(super) fn forget_failures(&self) {
+        for table in self.tables.iter().filter_map(OnceLock::get) {
+            *table.failures() = [None, None];
+        }
+    }
+}
+
+#[cold]
+fn no_such_table(material: Material) -> Box<Error> {
+    Box::new(if material.has_both_sides() {
+        Error::TooManyMen { men: material.men() }
+    } else {
+        Error::OneSided
+    })
+}
+
+impl Table {
+    pub(super) fn material(&self) -> Material {
+        self.files[0].material
+    }
+
+    #[inline(always)]
+    pub(super) fn reader(&self, kind: Kind) -> Probed<&Reader> {
+        match self.readers[kind as usize].get() {
+            Some(reader) => Ok(reader),
+            None => self.open(kind),
+        }
+    }
+
+    fn failures(&self) -> MutexGuard<'_, [Option<Error>; 2]> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A failure is remembered, so that an engine that lacks a table makes no system call for it.
+    #[cold]
+    fn open(&self, kind: Kind) -> Probed<&Reader> {
+        let wdl = (kind == Kind::Dtz).then(|| self.reader(Kind::Wdl)).transpose()?;
+        let (slot, mut failures) = (&self.readers[kind as usize], self.failures());
+        if let Some(reader) = slot.get() {
+            return Ok(reader);
+        } else if let Some(error) = &failures[kind as usize] {
+            return Err(error.clone().into());
+        }
+        let opened = Reader::open(self.files[kind as usize].clone(), kind);
+        match opened
+            .and_then(|reader| wdl.map_or(Ok(()), |wdl| reader.check_pair(wdl)).map(|()| reader))
+        {
+            Ok(reader) => Ok(slot.get_or_init(|| reader)),
+            // The system may be short of descriptors only for a moment.
+            Err(error @ Error::Io { .. }) => Err(error.into()),
+            Err(error) => Err(failures[kind as usize].insert(error).clone().into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::planes::Half;
+    use crate::rules::testing::random_position;
+
+    #[test]
+    fn every_material_finds_its_own_table_and_half() {
+        let (catalog, mut rng) =
+            (Catalog::new("unused".into(), Rules::Lichess), fastrand::Rng::with_seed(9));
+        for table in Material::all(MAX_MEN) {
+            for material in [table, table.swapped()] {
+                let position = random_position(material, &mut rng);
+                let place = catalog.place(&position).unwrap();
+                let half = Half { table: place.table.material(), turn: place.turn };
+                assert_eq!((half, place.swapped), Half::of(material, position.turn()));
+            }
+        }
+        for name in ["KKKKvPPP", "PPPPPPvP", "KQRBNvKQ", "KKKKKKKKvKKKKKKKK"] {
+            assert!(matches!(
+                catalog.by_material(name.parse().unwrap()),
+                Err(Error::TooManyMen { .. })
+            ));
+        }
+    }
+}

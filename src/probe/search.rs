@@ -1,0 +1,135 @@
+//! The result of one position: a short search for what files leave out, then a look-up.
+//!
+//! This is `planes::tactics` for a single position, and the two must agree exactly.
+
+use super::catalog::Place;
+use super::{Probed, Tablebase};
+use crate::format::Kind;
+use crate::rules::{Move, Position, Role, Square, Wdl, attacks, squares};
+
+/// What the sacrifices of a position without captures come to.
+pub(super) struct Sacrifices {
+    /// The best of them, if there is any. The search stops at a win.
+    pub(super) best: Option<Wdl>,
+    /// Whether there is some other move.
+    pub(super) has_other_move: bool,
+}
+
+impl Tablebase {
+    /// The result at clock 0.
+    #[inline]
+    pub(super) fn probe(&self, position: &Position) -> Probed<Wdl> {
+        self.simd.run(
+            #[inline(always)]
+            || self.probe_inline(position),
+        )
+    }
+
+    #[inline(always)]
+    fn probe_inline(&self, position: &Position) -> Probed<Wdl> {
+        if position.side(position.turn()) == 0 {
+            return Ok(Wdl::Win);
+        } else if position.side(!position.turn()) == 0 {
+            return Ok(Wdl::Loss);
+        }
+        let place = self.catalog.place(position)?;
+        match place.table.grids[place.turn as usize].get() {
+            Some(grid) if position.en_passant().is_none() => Ok(grid.wdl(position, place.swapped)),
+            _ => self.search(position, place),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&self, position: &Position, place: Place<'_>) -> Probed<Wdl> {
+        self.simd.run(
+            #[inline(always)]
+            || {
+                let reader = place.table.reader(Kind::Wdl)?;
+                self.note_probe(place.table, position);
+                if let Some(wdl) = self.best_capture(position, Wdl::Win)? {
+                    return Ok(wdl);
+                }
+                let Sacrifices { best, has_other_move } = self.sacrifices(position)?;
+                if best == Some(Wdl::Win) || !has_other_move {
+                    let [own, other] = [position.turn(), !position.turn()]
+                        .map(|side| position.side(side).count_ones());
+                    return Ok(best.unwrap_or(self.rules().stalemate(own, other)));
+                }
+                let key = reader.order().key(position, place.swapped);
+                reader.lookup(key, place.turn, best >= Some(Wdl::Draw), |symbol| {
+                    Wdl::ALL.get(usize::from(symbol)).copied()
+                })
+            },
+        )
+    }
+
+    /// The best capture, if there is one, or the first that is as good as `enough`.
+    #[inline(always)]
+    fn best_capture(&self, position: &Position, enough: Wdl) -> Probed<Option<Wdl>> {
+        let (mut best, mut failure) = (None, None);
+        position.for_each_capture(|m| {
+            if best < Some(enough) && failure.is_none() {
+                match self.probe(&position.after(m)) {
+                    Ok(reply) => best = best.max(Some(-reply)),
+                    Err(error) => failure = Some(error),
+                }
+            }
+        });
+        failure.map_or(Ok(best), Err)
+    }
+
+    #[inline(always)]
+    pub(super) fn sacrifices(&self, position: &Position) -> Probed<Sacrifices> {
+        let mut found = Sacrifices { best: None, has_other_move: can_push(position) };
+        for from in pieces(position) {
+            let (moves, exposed) = exposing_moves(position, from);
+            found.has_other_move |= moves != exposed;
+            for to in squares(exposed) {
+                let enough = found.best.map_or(Wdl::Win, |best| -best);
+                match self.best_capture(&position.after(Move::new(from, to, None)), enough)? {
+                    Some(reply) => found.best = found.best.max(Some(-reply)),
+                    None => found.has_other_move = true,
+                }
+                if found.best == Some(Wdl::Win) {
+                    return Ok(found);
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// The squares of the mover's pieces.
+#[inline(always)]
+pub(super) fn pieces(position: &Position) -> impl Iterator<Item = Square> {
+    squares(position.side(position.turn()) & !position.role(Role::Pawn))
+}
+
+#[inline(always)]
+fn can_push(position: &Position) -> bool {
+    let us = position.turn();
+    us.advance(position.men(us, Role::Pawn)) & !position.occupied() != 0
+}
+
+/// The quiet moves of the piece on `from`, and those of them after which the opponent may have a
+/// capture.
+#[inline(always)]
+pub(super) fn exposing_moves(position: &Position, from: Square) -> (u64, u64) {
+    let (us, occupied) = (position.turn(), position.occupied());
+    let moves = attacks::of(us, position.role_at(from), from, occupied) & !occupied;
+    let attacked = position.attacked_by(!us, occupied ^ from.bit());
+    let another_is_attacked = attacked & (position.side(us) ^ from.bit()) != 0;
+    (moves, if another_is_attacked { moves } else { moves & attacked })
+}
+
+/// Whether a position without captures has a move that is no sacrifice.
+#[inline(always)]
+pub(super) fn has_other_move(position: &Position) -> bool {
+    can_push(position)
+        || pieces(position).any(|from| {
+            let (moves, exposed) = exposing_moves(position, from);
+            moves != exposed
+                || squares(exposed)
+                    .any(|to| !position.after(Move::new(from, to, None)).has_capture())
+        })
+}

@@ -1,0 +1,167 @@
+//! Turns a WDL file back into planes: what it leaves out is worked out a row at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Error;
+use crate::format::{Reader, Spot, shard_men};
+use crate::index::{Key, Layout, Order};
+use crate::planes::tactics::{Tactics, stalemates};
+use crate::planes::{Captures, Grid, Level, Plane, Region, Row, Side, Source, Workers};
+use crate::rules::{Color, Wdl};
+
+/// The grids of `turns`, in that order.
+pub(crate) fn unpack(
+    reader: &Reader,
+    turns: &[Color],
+    source: Source<'_>,
+    workers: Workers,
+) -> Result<Vec<Grid>, Error> {
+    let summary = reader.summary()?;
+    let layout = Arc::new(Layout::new(reader.order().clone()));
+    let evaluate = |turn| {
+        Ok::<_, Error>(
+            Captures::new(&layout, turn, source, workers)?.evaluate(0..layout.rows(), workers),
+        )
+    };
+    let mut sides = [evaluate(Color::White)?, evaluate(Color::Black)?];
+    for &turn in turns {
+        let [white, black] = &mut sides;
+        let (own, opponent) = if turn == Color::White { (white, black) } else { (black, white) };
+        let is_cursed = |wdl| matches!(wdl, Wdl::CursedWin | Wdl::BlessedLoss);
+        if summary.sides[turn as usize].counts.iter().any(|(value, _)| is_cursed(value.wdl)) {
+            own.values.refine();
+        }
+        let region = Region { layout: &layout, first: 0, simd: workers.simd };
+        let levels = Level::all(own.values.is_fine());
+        let filler = Filler { reader, region, turn, levels, forced: &own.forced, opponent };
+        let shards = layout.runs(0..layout.rows(), shard_men(layout.order()));
+        let planes = own.values.planes.iter_mut().map(|plane| &mut plane[..]);
+        let filled = workers.parts(planes, shards, |rows, planes| {
+            workers.simd.run(
+                #[inline(always)]
+                || filler.fill(rows, planes),
+            )
+        });
+        filled.into_iter().collect::<Result<(), _>>().map_err(|error| *error)?;
+    }
+    let mut values = sides.map(|side| Some(side.values));
+    let grids = turns.iter().filter_map(|&turn| values[turn as usize].take());
+    Ok(grids.map(|values| Grid { layout: layout.clone(), values }).collect())
+}
+
+/// The most memory that [`unpack`] holds at once on one thread, beside its sources. `fine` says
+/// whether the fifty-move rule changes a value in the table or in one of those.
+pub(crate) fn peak_bytes(order: &Order, fine: bool) -> usize {
+    let rows = Layout::most_rows(order);
+    let views = Color::ALL.map(|turn| Captures::bytes(order, turn, fine));
+    let items = rows.min(64) * 4096 * size_of::<Item>();
+    Layout::bytes(order)
+        + 2 * (Grid::bytes(order, fine) + Plane::bytes(rows))
+        + views[0].max(views[1]).max(items)
+        + (64 << 10)
+}
+
+/// A spot to look up, and where its value goes: the row within the shard, the word and the bit.
+type Item = (Spot, [u8; 3]);
+
+struct Filler<'a> {
+    reader: &'a Reader,
+    region: Region<'a>,
+    turn: Color,
+    levels: &'static [Level],
+    forced: &'a [Row],
+    opponent: &'a Side,
+}
+
+impl Filler<'_> {
+    /// Values the positions without a capture in the rows of one shard.
+    #[inline(always)]
+    fn fill(&self, rows: Range<usize>, planes: &mut [&mut [Row]]) -> Result<(), Box<Error>> {
+        let (layout, order) = (self.region.layout, self.region.layout.order());
+        let meaning = |symbol: u16| Wdl::ALL.get(usize::from(symbol)).copied();
+        let mut items: Vec<Item> = Vec::with_capacity(rows.len() * 4096);
+        for (at, row) in rows.clone().enumerate() {
+            let tactics =
+                Tactics::of(&self.region, row, self.turn, &self.forced[row], self.opponent);
+            self.enter_tactics(row, &tactics, planes.iter_mut().map(|plane| &mut plane[at]));
+            let (first, hints) = (
+                layout.key(row),
+                &tactics.floor[Level::Draw.place(self.opponent.values.is_fine())],
+            );
+            let item = |stored: Key, key: Key| {
+                (Spot::new(stored, hints.holds(key)), [at as u8, (key >> 8) as u8, key as u8])
+            };
+            if order.is_oriented_by_outer_men(first)
+                && !order.repeats(order.outer())
+                && !order.repeats(order.outer() + 1)
+            {
+                tactics.stored.for_each(
+                    #[inline(always)]
+                    |key| items.push(item(first | key, key)),
+                );
+                continue;
+            }
+            let mut failure = None;
+            tactics.stored.for_each(
+                #[inline(always)]
+                |key| {
+                    let stored = order.representative(first | key);
+                    if stored >> 24 == first >> 24 {
+                        return items.push(item(stored, key));
+                    }
+                    match self.reader.lookup(stored, self.turn, hints.holds(key), meaning) {
+                        Ok(wdl) => self.enter(planes, &[item(stored, key)], wdl),
+                        Err(error) => failure = Some(error),
+                    }
+                },
+            );
+            failure.map_or(Ok(()), Err)?;
+        }
+        if items.is_empty() {
+            return Ok(());
+        }
+        self.reader.classify(
+            layout.key(rows.start),
+            self.turn,
+            &mut items,
+            #[inline(always)]
+            |symbol, items| {
+                self.enter(planes, items, meaning(symbol)?);
+                Some(())
+            },
+        )
+    }
+
+    /// Enters what the file leaves out, and marks what it stores as lost for now.
+    #[inline(always)]
+    fn enter_tactics<'r>(
+        &self,
+        row: usize,
+        tactics: &Tactics,
+        planes: impl Iterator<Item = &'r mut Row>,
+    ) {
+        let (layout, forced) = (self.region.layout, &self.forced[row]);
+        let over = stalemates(layout, row, self.turn, &tactics.cornered);
+        let own = layout.order().men().iter().filter(|man| man.color == self.turn).count();
+        let result =
+            self.reader.file().rules.stalemate(own as u32, (layout.order().len() - own) as u32);
+        for (plane, level) in planes.zip(self.levels) {
+            let floor = &tactics.floor[level.place(self.opponent.values.is_fine())];
+            let met = u64::from(level.is_met_by(result)).wrapping_neg();
+            plane
+                .update(|i, word| word & forced[i] | floor[i] & !tactics.stored[i] | over[i] & met);
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&self, planes: &mut [&mut [Row]], items: &[Item], wdl: Wdl) {
+        for (plane, _) in
+            planes.iter_mut().zip(self.levels).filter(|(_, level)| level.is_met_by(wdl))
+        {
+            for &(_, [row, word, bit]) in items {
+                plane[usize::from(row)][word.into()] |= 1 << (bit & 63);
+            }
+        }
+    }
+}
