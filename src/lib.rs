@@ -7,6 +7,9 @@
 // Helpers that only the generator and the command use stay beside their types.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod error;
 mod format;
 #[cfg(feature = "generate")]
@@ -16,6 +19,8 @@ mod planes;
 mod probe;
 mod rules;
 mod simd;
+#[cfg(feature = "cli")]
+mod verify;
 
 pub use error::{Error, TableFile};
 #[cfg(feature = "generate")]

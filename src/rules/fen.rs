@@ -22,6 +22,15 @@ fn is_dash(field: &str) -> bool {
     matches!(field, "-" | "–" | "—" | "−")
 }
 
+/// Splits at the semicolons that are not between double quotes.
+fn operations(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    text.split(move |c| {
+        is_quoted ^= c == '"';
+        c == ';' && !is_quoted
+    })
+}
+
 impl FromStr for Position {
     type Err = PositionError;
 
@@ -32,7 +41,7 @@ impl FromStr for Position {
         let text = text.trim_matches(is_separator);
         let text = text.strip_prefix("[FEN").and_then(|tag| tag.strip_suffix(']')).unwrap_or(text);
         let text = text.trim_matches(|c| is_separator(c) || QUOTES.contains(&c));
-        let (head, tail) = text.split_once(';').unwrap_or((text, ""));
+        let (head, tail) = text.split_at(operations(text).next().map_or(0, str::len));
         let mut fields = head.split(is_separator).filter(|field| !field.is_empty());
 
         let board = read_board(fields.next().ok_or_else(|| syntax("it is empty"))?)?;
@@ -101,7 +110,7 @@ fn read_en_passant(field: &str) -> Result<Option<Square>, PositionError> {
 }
 
 /// Reads the clock and the move number from the last two fields or from the EPD operations `hmvc`
-/// and `fmvn`. `tail` is what follows the first semicolon.
+/// and `fmvn`. `tail` starts at the semicolon that ends the first operation.
 fn read_counters<'a>(
     fields: impl Iterator<Item = &'a str>,
     tail: &str,
@@ -111,6 +120,7 @@ fn read_counters<'a>(
         field.starts_with('#')
             || field.len() > 1 && field.starts_with(|c: char| c.is_ascii_alphabetic())
     };
+    let follows = |extra: &str| syntax(format!("{extra:?} follows its last field"));
     let mut counters = [0, 1];
     let mut set = |which: usize, field: &str| {
         counters[which] = field.parse().map_err(|_| {
@@ -128,7 +138,7 @@ fn read_counters<'a>(
     if let Some(extra) =
         fields.peek().filter(|field| !starts_operation(field) || field.contains('/'))
     {
-        return Err(syntax(format!("{extra:?} follows its last field")));
+        return Err(follows(extra));
     }
     let mut operate = |opcode: Option<&str>, operand: Option<&str>| match opcode {
         Some("hmvc") => set(0, operand.unwrap_or("")),
@@ -136,9 +146,12 @@ fn read_counters<'a>(
         _ => Ok(()),
     };
     operate(fields.next(), fields.next())?;
-    for operation in tail.split(';') {
+    for operation in operations(tail) {
         let mut words = operation.split(is_separator).filter(|word| !word.is_empty());
-        operate(words.next(), words.next())?;
+        match words.next() {
+            Some(board) if board.matches('/').count() == 7 => return Err(follows(board)),
+            opcode => operate(opcode, words.next())?,
+        }
     }
     Ok((counters[0], counters[1].max(1)))
 }
@@ -169,5 +182,89 @@ impl fmt::Display for Position {
             None => f.write_char('-')?,
         }
         write!(f, " {} {}", self.clock(), self.move_number())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BOARD: &str = "8/8/8/8/8/3K4/8/4k3";
+
+    fn read(form: &str) -> Result<String, String> {
+        let position = form.replace('@', BOARD).parse::<Position>();
+        position.map(|position| position.to_string()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_fen_is_read_however_it_is_pasted() {
+        for form in [
+            "@ w",
+            "@ W - -",
+            "@ w KQkq e6 0 0",
+            "@_w_-_-_0_1",
+            "@\tw\t-\t-\t0\t1\t",
+            "  \"@  w - - 0 1\" ",
+            "\u{feff}“@\u{a0}w – – 0 1”",
+            "[FEN \"@ w - - 0 1\"]",
+            "@ w - - bm Kd2; id \"one; two\";",
+            "@ w - - c0 \"not; hmvc 7\"; id \"a/b\"",
+            "@ w - - 0 1 # two kings",
+        ] {
+            assert_eq!(read(form), Ok(format!("{BOARD} w - - 0 1")), "{form}");
+        }
+    }
+
+    #[test]
+    fn epd_operations_set_the_counters() {
+        for form in ["@ b - - 99 80", "@ b - - hmvc 99; fmvn 80;", "@ b - - id x; fmvn 80; hmvc 99"]
+        {
+            assert_eq!(read(form), Ok(format!("{BOARD} b - - 99 80")), "{form}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_position_gets_its_reason() {
+        for (form, reason) in [
+            ("", "empty"),
+            ("@", "side to move is missing"),
+            ("@ white", "not w or b"),
+            ("@ w -", "3 fields"),
+            ("@ w 0 1", "castling"),
+            ("@ w - e9", "en passant"),
+            ("@ w - - -1 1", "clock"),
+            ("@ w - - 99999999999 1", "clock"),
+            ("@ w - - O 1", "clock"),
+            ("@ w - - 0 1 2", "follows its last field"),
+            ("@ w - - 0 1 @ b", "follows its last field"),
+            ("@ w - - 0 1;@ b", "follows its last field"),
+            ("@/8 w", "has 9"),
+            ("@1 w", "rank 1 has 9 squares"),
+            ("8/8/8/8/8/3X4/8/4k3 w", "'X' on rank 3"),
+            ("8/8/8/8/8/8/8/8 w", "the board is empty"),
+            ("P7/8/8/8/8/8/8/k7 w", "a8 holds a pawn"),
+            ("8/8/8/8/Pp6/8/N7/8 b - a3", "a2 is occupied"),
+        ] {
+            assert!(read(form).is_err_and(|error| error.contains(reason)), "{:?}", read(form));
+        }
+    }
+
+    #[test]
+    fn a_mangled_fen_is_refused_or_read_as_a_position_that_prints_back() {
+        let mut rng = fastrand::Rng::with_seed(17);
+        let alphabet: Vec<char> = "pPkKnq/12890 \t_-wb;\"#a36é\u{0}".chars().collect();
+        let mut accepted = 0;
+        for _ in 0..100_000 {
+            let mut text: Vec<char> = "r7/8/8/8/pPp5/8/8/K7 b - b3 0 1 hmvc 0;".chars().collect();
+            for _ in 0..rng.usize(1..4) {
+                let (at, new) = (rng.usize(..text.len()), alphabet[rng.usize(..alphabet.len())]);
+                text.splice(at..at + rng.usize(..2), rng.bool().then_some(new));
+            }
+            if let Ok(position) = String::from_iter(text).parse::<Position>() {
+                assert_eq!(position.to_string().parse(), Ok(position));
+                accepted += 1;
+            }
+        }
+        assert!(accepted > 1000);
     }
 }

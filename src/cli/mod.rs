@@ -1,0 +1,63 @@
+//! The command line: one file for each command, and what they share.
+
+mod exit;
+mod output;
+mod san;
+mod text;
+mod units;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::Rules;
+use exit::{Exit, Failure};
+
+const DEFAULT_TABLES: &str = "tables";
+
+/// Endgame tablebases for antichess
+#[derive(Parser)]
+#[command(name = "antitb", version, after_help = exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// The options that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+struct Options {
+    /// The folder of tables
+    #[arg(long, global = true, value_name = "DIR", env = "ANTITB_TABLES")]
+    #[arg(default_value = DEFAULT_TABLES, value_parser = folder_or_default())]
+    tables: PathBuf,
+    /// Who wins a stalemate: the stalemated side (lichess), or the side with fewer men (fics)
+    #[arg(long, global = true, value_name = "lichess|fics", default_value = "lichess")]
+    rules: Rules,
+    /// Print one JSON object per line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+/// A variable that is set but empty counts as not set.
+fn folder_or_default() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new()
+        .map(|folder| if folder.is_empty() { DEFAULT_TABLES.into() } else { folder.into() })
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
+    match command {}
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    run(cli.command, &cli.options).unwrap_or_else(Failure::report).into()
+}

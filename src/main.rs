@@ -1,0 +1,5 @@
+//! The `antitb` command.
+
+fn main() -> std::process::ExitCode {
+    antitb::cli::main()
+}

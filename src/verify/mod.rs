@@ -1,0 +1,3 @@
+//! Checks tables with a move generator and an index that the generator does not share.
+
+pub(crate) mod bridge;
