@@ -38,7 +38,7 @@ impl From<Exit> for ExitCode {
 }
 
 /// Why a command, or one item of it, gave no result.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Failure {
     pub(super) exit: Exit,
     pub(super) message: String,

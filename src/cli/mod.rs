@@ -1,10 +1,15 @@
 //! The command line: one file for each command, and what they share.
 
 mod exit;
+mod generate;
 mod output;
+mod probe;
+mod progress;
 mod san;
+mod stats;
 mod text;
 mod units;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -12,7 +17,7 @@ use std::process::ExitCode;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::Rules;
+use crate::{Rules, Tablebase};
 use exit::{Exit, Failure};
 
 const DEFAULT_TABLES: &str = "tables";
@@ -43,6 +48,17 @@ struct Options {
     json: bool,
 }
 
+impl Options {
+    /// The tables, with this memory budget or else the default one.
+    fn tablebase(&self, memory: Option<u64>) -> Tablebase {
+        let tables = Tablebase::open(&self.tables, self.rules);
+        match memory {
+            Some(bytes) => tables.with_memory(bytes.try_into().unwrap_or(usize::MAX)),
+            None => tables,
+        }
+    }
+}
+
 /// A variable that is set but empty counts as not set.
 fn folder_or_default() -> impl TypedValueParser<Value = PathBuf> {
     OsStringValueParser::new()
@@ -50,10 +66,24 @@ fn folder_or_default() -> impl TypedValueParser<Value = PathBuf> {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Build tables, and all that they depend on
+    Generate(generate::Generate),
+    /// Give the values and the best moves of positions
+    Probe(probe::Probe),
+    /// Show the counts, longest wins and sizes of tables
+    Stats(stats::Statistics),
+    /// Check checksums, and recompute values from their successors
+    Verify(verify::Verify),
+}
 
 fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
-    match command {}
+    match command {
+        Command::Generate(command) => command.run(options),
+        Command::Probe(command) => command.run(options),
+        Command::Stats(command) => command.run(options),
+        Command::Verify(command) => command.run(options),
+    }
 }
 
 /// Runs the command that the process's arguments name.

@@ -3,6 +3,7 @@
 mod cache;
 mod catalog;
 mod distance;
+mod ranking;
 mod search;
 mod stats;
 pub(crate) mod unpack;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use cache::Budget;
 use catalog::Catalog;
+pub use ranking::RankedMove;
 pub use stats::{SideStats, Stats};
 
 use crate::Error;

@@ -1,3 +1,102 @@
 //! Checks tables with a move generator and an index that the generator does not share.
+//!
+//! Distances are exact, so a table in which every value follows from its successors is right.
 
 pub(crate) mod bridge;
+mod census;
+mod classes;
+mod digests;
+mod full;
+mod judge;
+mod sample;
+mod syzygy;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use crate::{Error, Material, Rules, Tablebase};
+use judge::{Findings, Judge};
+pub(crate) use syzygy::Syzygy;
+
+/// For the tables that a full check unpacks: its own, and those that moves lead to.
+const FULL_CHECK_MEMORY: usize = 1 << 30;
+
+/// What to check. The work runs on the current rayon pool.
+pub(crate) struct Verifier<'a> {
+    pub(crate) folder: &'a Path,
+    pub(crate) rules: Rules,
+    /// So many random positions of each table, instead of one of each symmetry class.
+    pub(crate) sample: Option<u64>,
+    pub(crate) syzygy: Option<Syzygy>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Report {
+    pub(crate) positions: u64,
+    /// Positions with a value that their successors or Syzygy contradict.
+    pub(crate) mismatches: u64,
+    /// As the table's file records it.
+    pub(crate) digest: u64,
+    /// Whether the digest is the one on the built-in list.
+    pub(crate) is_digest_known: bool,
+    /// The first few mismatches, and all else that is wrong. Empty for a sound table.
+    pub(crate) faults: Vec<String>,
+}
+
+/// Why a table could not be checked.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Stop {
+    #[error(transparent)]
+    Table(#[from] Error),
+    #[error("cannot compare with Syzygy: {0}")]
+    NotInSyzygy(String),
+    #[error("cannot read Syzygy's files: {0}")]
+    Syzygy(String),
+}
+
+impl Verifier<'_> {
+    pub(crate) fn table(&self, material: Material) -> Result<Report, Stop> {
+        // A new one for each table, so that the whole budget serves that table.
+        let mut tables = Tablebase::open(self.folder, self.rules);
+        if self.sample.is_none() {
+            tables = tables.with_memory(FULL_CHECK_MEMORY);
+        }
+        let stats = tables.stats(material)?;
+        tables.check_files(material)?;
+        if let Some(syzygy) = &self.syzygy {
+            syzygy.require(material)?;
+        }
+
+        let judge = Judge { tables: &tables, syzygy: self.syzygy.as_ref() };
+        let mut findings = match self.sample {
+            Some(count) => sample::check(&judge, material, count)?,
+            None => full::check(&judge, &stats)?,
+        };
+        for (position, dtz) in [&stats.white, &stats.black].iter().filter_map(|s| s.longest_win) {
+            let found = tables.value(&position)?.dtz;
+            if i64::from(found) != i64::from(dtz) {
+                findings.fault(format!("the longest win {position} has dtz {found}, not {dtz}"));
+            }
+        }
+        let known = digests::known(self.rules, material);
+        if let Some(known) = known.filter(|&known| known != stats.digest) {
+            let digest = stats.digest;
+            findings.fault(format!("the digest is {digest:016x}, and should be {known:016x}"));
+        }
+
+        let Findings { positions, mismatches, mut examples, faults } = findings;
+        examples.extend(faults);
+        if !examples.is_empty() {
+            let folder = self.folder.display();
+            examples.push(format!("delete {material}.* in {folder}, and generate the table again"));
+        }
+        Ok(Report {
+            positions,
+            mismatches,
+            digest: stats.digest,
+            is_digest_known: known == Some(stats.digest),
+            faults: examples,
+        })
+    }
+}

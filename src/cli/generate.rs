@@ -1,0 +1,150 @@
+//! `antitb generate`.
+
+use std::sync::Mutex;
+use std::time::Instant;
+
+use clap::{ArgGroup, Args};
+use serde::Serialize;
+
+use super::output::{Output, note};
+use super::progress::Bar;
+use super::{Exit, Failure, Options, units};
+use crate::{Error, Generator, Job, Material, Plan};
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("request").required(true).multiple(true)))]
+pub(super) struct Generate {
+    /// Tables to build, such as KRvN
+    #[arg(value_name = "MATERIAL", group = "request")]
+    materials: Vec<Material>,
+    /// Build every table of up to this many men
+    #[arg(long, value_name = "N", group = "request")]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=crate::rules::MAX_MEN as i64))]
+    men: Option<u8>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = units::parse_threads)]
+    threads: Option<usize>,
+    /// The most memory to use, such as 2G
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
+    memory: Option<u64>,
+    /// List the tables with their estimated time, memory and disk, and build nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Serialize)]
+struct Planned {
+    material: String,
+    dependencies: Vec<String>,
+    sound: bool,
+    seconds: f64,
+    memory_bytes: u64,
+    disk_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Finished {
+    material: String,
+    built: bool,
+}
+
+impl Generate {
+    pub(super) fn run(mut self, options: &Options) -> Result<Exit, Failure> {
+        self.materials.extend(Material::all(self.men.unwrap_or(0).into()));
+        let threads = units::threads_or_all(self.threads);
+        let mut generator = Generator::new(&options.tables, options.rules).threads(threads);
+        if let Some(bytes) = self.memory {
+            generator = generator.memory(bytes);
+        }
+        let plan = generator.plan(&self.materials).map_err(|error| match error {
+            Error::TooManyMen { .. } => Failure::usage(error),
+            _ => error.into(),
+        })?;
+        let mut output = Output::new();
+        match (self.dry_run, options.json) {
+            (true, true) => plan.jobs().iter().try_for_each(|job| output.json(&planned(job)))?,
+            (true, false) => list(plan.jobs(), threads, &mut output)?,
+            (false, true) => build_with_json(&plan, options, &mut output)?,
+            (false, false) => build(&plan, options, |_| {})?,
+        }
+        output.flush()?;
+        Ok(Exit::Success)
+    }
+}
+
+fn planned(job: &Job) -> Planned {
+    Planned {
+        material: job.material.to_string(),
+        dependencies: job.material.dependencies().iter().map(Material::to_string).collect(),
+        sound: job.sound,
+        seconds: job.seconds,
+        memory_bytes: job.memory,
+        disk_bytes: job.disk,
+    }
+}
+
+fn list(jobs: &[Job], threads: usize, output: &mut Output) -> Result<(), Failure> {
+    output
+        .line(format_args!("{:<8} {:>10} {:>10} {:>10}", "table", "CPU time", "memory", "disk"))?;
+    for job in jobs {
+        if job.sound {
+            output.line(format_args!("{:<8} already built", job.material))?;
+        } else {
+            let time = units::duration(job.seconds);
+            let [memory, disk] = [job.memory, job.disk].map(units::size);
+            output.line(format_args!("{:<8} {time:>10} {memory:>10} {disk:>10}", job.material))?;
+        }
+    }
+    let waiting = || jobs.iter().filter(|job| !job.sound);
+    let cores = threads.min(units::threads_or_all(None));
+    output.line(format_args!(
+        "{} of {} to build: about {} on {}, {} of memory and {} of disk",
+        units::count(waiting().count() as u64),
+        units::counted(jobs.len() as u64, "table", "tables"),
+        units::duration(waiting().fold(0.0, |sum, job| sum + job.seconds) / cores as f64),
+        units::counted(cores as u64, "core", "cores"),
+        units::size(waiting().map(|job| job.memory).max().unwrap_or(0)),
+        units::size(waiting().map(|job| job.disk).sum()),
+    ))
+}
+
+/// Hours of work should not be lost to the output, so a failure to print waits until the end.
+fn build_with_json(plan: &Plan, options: &Options, output: &mut Output) -> Result<(), Failure> {
+    let state = Mutex::new((output, Ok(())));
+    let print = |material: Material, built| {
+        let (output, printed) = &mut *state.lock().expect("printing does not panic");
+        if printed.is_ok() {
+            let finished = Finished { material: material.to_string(), built };
+            *printed = output.json(&finished).and_then(|()| output.flush());
+        }
+    };
+    plan.jobs().iter().filter(|job| job.sound).for_each(|job| print(job.material, false));
+    build(plan, options, |material| print(material, true))?;
+    state.into_inner().expect("printing does not panic").1
+}
+
+/// Runs a plan, with its progress on standard error.
+pub(super) fn build(
+    plan: &Plan,
+    options: &Options,
+    on_finished: impl Fn(Material) + Sync,
+) -> Result<(), Failure> {
+    let sound = plan.jobs().iter().filter(|job| job.sound).count() as u64;
+    let waiting = plan.jobs().len() as u64 - sound;
+    let (started, bar) = (Instant::now(), Bar::new(waiting));
+    plan.run(|progress| {
+        bar.show(progress.material, progress.finished, progress.done);
+        if progress.finished {
+            on_finished(progress.material);
+        }
+    })?;
+    drop(bar);
+    note(format_args!(
+        "built {} in {} ({} already sound) in {}",
+        units::counted(waiting, "table", "tables"),
+        units::duration(started.elapsed().as_secs_f64()),
+        units::count(sound),
+        options.tables.display(),
+    ));
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! `antitb stats`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::output::Output;
+use super::{Exit, Failure, Options, units};
+use crate::{Material, Position, SideStats, Stats};
+
+#[derive(Args)]
+pub(super) struct Statistics {
+    /// Tables such as KRvN. White has the men before the v
+    #[arg(value_name = "MATERIAL", required = true)]
+    materials: Vec<Material>,
+}
+
+impl Statistics {
+    pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
+        let (tables, mut output, mut exit) =
+            (options.tablebase(None), Output::new(), Exit::Success);
+        for (at, &material) in self.materials.iter().enumerate() {
+            match tables.stats(material) {
+                Ok(stats) if options.json => output.json(&object(&stats))?,
+                Ok(stats) => {
+                    let gap = if at == 0 { "" } else { "\n" };
+                    output.line(format_args!("{gap}{}", page(&stats).join("\n")))?;
+                }
+                Err(error) => exit = exit.and(Failure::from(error).report()),
+            }
+            output.flush()?;
+        }
+        Ok(exit)
+    }
+}
+
+fn object(stats: &Stats) -> serde_json::Value {
+    let side = |side: &SideStats| {
+        let longest = side.longest_win.map(|(at, dtz)| json!({"fen": at.to_string(), "dtz": dtz}));
+        json!({
+            "win": side.win,
+            "cursed_win": side.cursed_win,
+            "draw": side.draw,
+            "blessed_loss": side.blessed_loss,
+            "loss": side.loss,
+            "max_dtz": side.max_dtz,
+            "longest_win": longest,
+        })
+    };
+    let examples: Vec<_> = stats.zugzwang_examples.iter().map(Position::to_string).collect();
+    json!({
+        "material": stats.material.to_string(),
+        "white": side(&stats.white),
+        "black": side(&stats.black),
+        "zugzwangs": stats.zugzwangs,
+        "zugzwang_examples": examples,
+        "wdl_bytes": stats.wdl_bytes,
+        "dtz_bytes": stats.dtz_bytes,
+    })
+}
+
+fn page(stats: &Stats) -> Vec<String> {
+    let row = |name: &str, [white, black]: [String; 2]| format!("{name:<13}{white:>24}{black:>24}");
+    let sides = [&stats.white, &stats.black];
+    let counts = sides.map(|s| [s.win, s.cursed_win, s.draw, s.blessed_loss, s.loss]);
+    let headings = ["White to move", "Black to move"].map(String::from);
+    let mut lines = vec![row(&stats.material.to_string(), headings)];
+    for (at, name) in ["win", "cursed win", "draw", "blessed loss", "loss"].iter().enumerate() {
+        let cell = |counts: [u64; 5]| {
+            let share = 100.0 * counts[at] as f64 / counts.iter().sum::<u64>() as f64;
+            format!("{} {share:5.1}%", units::count(counts[at]))
+        };
+        lines.push(row(name, counts.map(cell)));
+    }
+    lines.push(row("largest DTZ", sides.map(|side| side.max_dtz.to_string())));
+    for (position, dtz) in sides.iter().filter_map(|side| side.longest_win) {
+        lines.push(format!("Longest win for {} (DTZ {dtz}): {position}", position.turn()));
+    }
+    lines.push(format!("Mutual zugzwangs: {}", units::count(stats.zugzwangs)));
+    lines.extend(stats.zugzwang_examples.iter().map(|position| format!("  {position}")));
+    let [wdl, dtz] = [stats.wdl_bytes, stats.dtz_bytes].map(units::size);
+    lines.push(format!("Files: WDL {wdl}, DTZ {dtz}"));
+    lines
+}

@@ -1,0 +1,146 @@
+//! `antitb verify`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use serde_json::json;
+
+use super::output::{Output, note};
+use super::{Exit, Failure, Options, units};
+use crate::Material;
+use crate::verify::{Report, Stop, Syzygy, Verifier};
+
+#[derive(Args)]
+pub(super) struct Verify {
+    /// Tables to check [default: all in the folder]
+    #[arg(value_name = "MATERIAL")]
+    materials: Vec<Material>,
+    /// Check this many random positions of each table instead of all
+    #[arg(long, value_name = "N")]
+    sample: Option<u64>,
+    /// Also compare with the Syzygy tables in this folder
+    #[arg(long, value_name = "SYZYGY_DIR")]
+    against: Option<PathBuf>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = units::parse_threads)]
+    threads: Option<usize>,
+}
+
+impl Verify {
+    pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
+        let open = |folder: &PathBuf| {
+            Syzygy::open(folder, options.rules).map_err(|error| {
+                Failure::usage(format_args!("cannot read {}: {error}", folder.display()))
+            })
+        };
+        let verifier = Verifier {
+            folder: &options.tables,
+            rules: options.rules,
+            sample: self.sample,
+            syzygy: self.against.as_ref().map(open).transpose()?,
+        };
+        let materials = self.tables(options, verifier.syzygy.as_ref())?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(units::threads_or_all(self.threads))
+            .build()
+            .map_err(Failure::finding)?;
+
+        let (started, mut output) = (Instant::now(), Output::new());
+        let (mut exit, mut sound, mut positions) = (Exit::Success, 0, 0);
+        for &material in &materials {
+            let report = pool.install(|| verifier.table(material)).map_err(failure);
+            let ending = match &report {
+                Ok(report) if report.faults.is_empty() => Exit::Success,
+                Ok(_) => Exit::Finding,
+                Err(failure) => failure.exit,
+            };
+            exit = exit.and(ending);
+            sound += u64::from(ending == Exit::Success);
+            positions += report.as_ref().map_or(0, |report| report.positions);
+            print(material, &report, options, &mut output)
+                .map_err(|stop| Failure { exit: stop.exit.and(exit), ..stop })?;
+        }
+        note(format_args!(
+            "{} of {} passed; {} checked in {}",
+            units::count(sound),
+            units::counted(materials.len() as u64, "table", "tables"),
+            units::counted(positions, "position", "positions"),
+            units::duration(started.elapsed().as_secs_f64()),
+        ));
+        Ok(exit)
+    }
+
+    fn tables(&self, options: &Options, syzygy: Option<&Syzygy>) -> Result<Vec<Material>, Failure> {
+        if !self.materials.is_empty() {
+            return Ok(self.materials.iter().map(|material| material.table()).collect());
+        }
+        let mut found = options.tablebase(None).tables()?;
+        let (folder, all) = (options.tables.display(), found.len());
+        found.retain(|&material| syzygy.is_none_or(|syzygy| syzygy.has(material)));
+        let nothing = |message| Err(Failure::new(Exit::NoAnswer, message));
+        match (all, found.len()) {
+            (0, _) => {
+                return nothing(format!("{folder} has no tables; see antitb generate --help"));
+            }
+            (_, 0) => {
+                return nothing(format!("the Syzygy folder has none of the tables in {folder}"));
+            }
+            (all, kept) if kept < all => {
+                let skipped = units::counted((all - kept) as u64, "table", "tables");
+                note(format_args!("skipping {skipped} with no Syzygy file to compare with"));
+            }
+            _ => {}
+        }
+        Ok(found)
+    }
+}
+
+fn failure(stop: Stop) -> Failure {
+    match stop {
+        Stop::Table(error) => error.into(),
+        Stop::NotInSyzygy(_) => Failure::new(Exit::NoAnswer, stop),
+        Stop::Syzygy(_) => Failure::finding(stop),
+    }
+}
+
+fn print(
+    material: Material,
+    report: &Result<Report, Failure>,
+    options: &Options,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let name = material.to_string();
+    match report {
+        Ok(report) if options.json => output.json(&json!({
+            "material": name,
+            "ok": report.faults.is_empty(),
+            "positions": report.positions,
+            "mismatches": report.mismatches,
+            "digest": format!("{:016x}", report.digest),
+            "digest_known": report.is_digest_known,
+            "faults": report.faults,
+        }))?,
+        Ok(report) => {
+            let verdict = if report.faults.is_empty() { "ok" } else { "FAILED" };
+            let known = if report.is_digest_known { " (known)" } else { "" };
+            output.line(format_args!(
+                "{name:<8} {verdict:<6} {:>14} positions, digest {:016x}{known}",
+                units::count(report.positions),
+                report.digest
+            ))?;
+        }
+        Err(Failure { message, .. }) if options.json => {
+            output.json(&json!({"material": name, "ok": false, "error": message}))?;
+        }
+        Err(_) => output.line(format_args!("{name:<8} FAILED"))?,
+    }
+    output.flush()?;
+    match report {
+        Ok(report) => {
+            report.faults.iter().for_each(|fault| note(format!("error: {name}: {fault}")))
+        }
+        Err(failure) => note(format_args!("error: {}", failure.message)),
+    }
+    Ok(())
+}

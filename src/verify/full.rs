@@ -1,0 +1,129 @@
+//! Checks one position of every symmetry class, then the table's counts and digest.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::Stop;
+use super::census::Census;
+use super::classes::{Classes, Placement};
+use super::judge::{Findings, Judge};
+use crate::planes::digest;
+use crate::{Error, Position, Stats, Tablebase, Value, Wdl};
+
+/// Numbers in one parallel task.
+const RUN: usize = 1 << 14;
+/// Larger tables, which are those of six men, are probed for every successor instead.
+const MAX_COPIED_VALUES: usize = 1 << 30;
+
+pub(super) fn check(judge: &Judge<'_>, stats: &Stats) -> Result<Findings, Stop> {
+    let (tables, classes) = (judge.tables, &Classes::new(stats.material));
+    for material in std::iter::once(stats.material).chain(stats.material.dependencies()) {
+        tables.preload(material)?;
+    }
+    let copy = Unpacked::of(tables, classes)?;
+
+    let check_run = |(mut findings, mut census): (Findings, Census), run| {
+        for (number, at, size) in representatives(classes, run) {
+            let position = classes.theirs(&at);
+            let value = match &copy {
+                Some(copy) => {
+                    let after = |m: shakmaty::Move| {
+                        let from = m.from().map_or(0, u8::from);
+                        Ok(copy.get(classes.number_after(number, &at, from, m.to().into())))
+                    };
+                    judge.check(&position, copy.get(number), after, &mut findings)?;
+                    copy.get(number)
+                }
+                None => judge.probe(&position, &mut findings)?,
+            };
+            census.add(at.turn, value, size);
+        }
+        Ok::<_, Stop>((findings, census))
+    };
+    let (mut findings, census) = runs(classes)
+        .try_fold(Default::default, check_run)
+        .try_reduce(Default::default, |a, b| Ok((a.0.join(b.0), a.1.join(b.1))))?;
+
+    if !census.agrees_with(stats) {
+        findings.fault("the counts in the file are not those of its values".into());
+    }
+    let failure = OnceLock::new();
+    let value = |position: &Position| match &copy {
+        Some(copy) => copy.get(classes.number(&classes.placement_of(position))),
+        None => tables.value(position).unwrap_or_else(|error| {
+            failure.get_or_init(|| error);
+            Value::finished(Wdl::Draw)
+        }),
+    };
+    let digest = digest::of_values(stats.material, value);
+    if let Some(error) = failure.into_inner() {
+        return Err(error.into());
+    }
+    if digest != stats.digest {
+        findings.fault(format!("the values' digest is {digest:016x}, not the one in the file"));
+    }
+    Ok(findings)
+}
+
+fn runs(classes: &Classes) -> impl ParallelIterator<Item = usize> {
+    (0..classes.len().div_ceil(RUN)).into_par_iter()
+}
+
+fn numbers(classes: &Classes, run: usize) -> std::ops::Range<usize> {
+    run * RUN..classes.len().min((run + 1) * RUN)
+}
+
+/// Each with its number and the size of its class.
+fn representatives(
+    classes: &Classes,
+    run: usize,
+) -> impl Iterator<Item = (usize, Placement, u64)> + '_ {
+    numbers(classes, run).filter_map(|number| {
+        let placement = classes.placement(number)?;
+        Some((number, placement, classes.class_size(&placement)?))
+    })
+}
+
+/// A table's values by number, each as `8 * dtz + 1 + ` the index of its result, or 0 if not set.
+struct Unpacked(Vec<AtomicI16>);
+
+impl Unpacked {
+    /// `None` where the table or one of its distances is too large.
+    fn of(tables: &Tablebase, classes: &Classes) -> Result<Option<Unpacked>, Error> {
+        let mut values = Vec::new();
+        if classes.len() > MAX_COPIED_VALUES || values.try_reserve_exact(classes.len()).is_err() {
+            return Ok(None);
+        }
+        values.par_extend((0..classes.len()).into_par_iter().map(|_| AtomicI16::new(0)));
+        let probe_run = |run| {
+            for (number, placement, _) in representatives(classes, run) {
+                let Value { wdl, dtz } = tables.value(&classes.ours(&placement))?;
+                let Ok(packed) = i16::try_from(8 * dtz + 1 + wdl.index() as i32) else {
+                    return Ok(false);
+                };
+                values[number].store(packed, Relaxed);
+            }
+            Ok::<_, Error>(true)
+        };
+        if !runs(classes).map(probe_run).try_reduce(|| true, |a, b| Ok(a && b))? {
+            return Ok(None);
+        }
+        runs(classes).for_each(|run| {
+            for number in numbers(classes, run).filter(|&at| values[at].load(Relaxed) == 0) {
+                if let Some(placement) = classes.placement(number) {
+                    let source = classes.number(&classes.representative(placement));
+                    values[number].store(values[source].load(Relaxed), Relaxed);
+                }
+            }
+        });
+        Ok(Some(Unpacked(values)))
+    }
+
+    #[inline]
+    fn get(&self, number: usize) -> Value {
+        let packed = i32::from(self.0[number].load(Relaxed));
+        Value { wdl: Wdl::ALL[(packed & 7) as usize - 1], dtz: packed >> 3 }
+    }
+}

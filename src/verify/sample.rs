@@ -1,0 +1,33 @@
+//! Checks random positions of a table, in little memory.
+
+use rayon::prelude::*;
+
+use super::Stop;
+use super::classes::{Classes, Placement};
+use super::judge::{Findings, Judge};
+use crate::{Color, Material};
+
+/// Positions in one parallel task. Each task has its own seed, so any number of threads checks the
+/// same positions.
+const RUN: u64 = 64;
+
+pub(super) fn check(judge: &Judge<'_>, material: Material, count: u64) -> Result<Findings, Stop> {
+    let classes = Classes::new(material);
+    let seed = u64::from(crc32fast::hash(material.to_string().as_bytes())) << 32;
+    let check_run = |mut findings, run: u64| {
+        let mut rng = fastrand::Rng::with_seed(seed ^ run);
+        let placements = std::iter::repeat_with(|| Placement {
+            squares: std::array::from_fn(|_| rng.u8(..64)),
+            turn: Color::ALL[rng.usize(..2)],
+        });
+        let wanted = RUN.min(count - run * RUN) as usize;
+        for placement in placements.filter(|at| classes.is_legal(at)).take(wanted) {
+            judge.probe(&classes.theirs(&placement), &mut findings)?;
+        }
+        Ok(findings)
+    };
+    (0..count.div_ceil(RUN))
+        .into_par_iter()
+        .try_fold(Findings::default, check_run)
+        .try_reduce(Findings::default, |a, b| Ok(a.join(b)))
+}
