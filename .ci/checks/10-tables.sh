@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# The four-man set: verified, probed under a descriptor limit, and compared with outside values
+# where ../shared holds them.
+set -euo pipefail
+
+antitb=target/release/antitb
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+ignored_tests() { cargo test --workspace --test commands -- --ignored --nocapture "$@"; }
+
+$antitb verify --sample 1000 >/dev/null
+$antitb verify KBNvK KRvBN PPvPP BPvNP
+ignored_tests --skip outside
+cargo package --locked --allow-dirty --no-verify --quiet --package antitb
+
+if [ ! -d ../shared/reference ]; then
+    echo "no ../shared: the comparisons with outside values are skipped"
+    exit
+fi
+export ANTITB_REFERENCE=$PWD/../shared ANTITB_FICS_TABLES=$scratch/fics
+$antitb generate --men 4 --rules fics --tables "$ANTITB_FICS_TABLES"
+$antitb verify --sample 200 --rules fics --tables "$ANTITB_FICS_TABLES" >/dev/null
+ignored_tests outside
+$antitb verify --sample 5000 --against ../shared/syzygy >/dev/null
