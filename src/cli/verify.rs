@@ -25,6 +25,9 @@ pub(super) struct Verify {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
     threads: Option<usize>,
+    /// Memory for unpacked tables [default: 1G, or 64M with --sample]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
+    memory: Option<u64>,
 }
 
 impl Verify {
@@ -34,10 +37,12 @@ impl Verify {
                 Failure::usage(format_args!("cannot read {}: {error}", folder.display()))
             })
         };
+        let default_memory = if self.sample.is_some() { 64 << 20 } else { 1 << 30 };
         let verifier = Verifier {
             folder: &options.tables,
             rules: options.rules,
             sample: self.sample,
+            memory: self.memory.unwrap_or(default_memory).try_into().unwrap_or(usize::MAX),
             syzygy: self.against.as_ref().map(open).transpose()?,
         };
         let materials = self.tables(options, verifier.syzygy.as_ref())?;

@@ -7,143 +7,181 @@ use std::cmp::Ordering;
 
 use arrayvec::ArrayVec;
 use shakmaty::variant::Antichess;
-use shakmaty::{Board, Setup};
+use shakmaty::{Board, Piece, Setup};
 
 use super::bridge;
-use crate::rules::{MAX_MEN, PAWN_SQUARES, squares};
+use crate::rules::{MAX_MEN, PAWN_SQUARES};
 use crate::{Color, Material, Position, Role, Square};
 
-/// The identity and the left-right mirror, which pawns allow, then the other six.
-const SYMMETRIES: [[u8; 64]; 8] = {
-    let mut images = [[0; 64]; 8];
-    let mut at = 0;
-    while at < 8 * 64 {
-        let (symmetry, square) = (at / 64, at as u8 % 64);
-        let turned = if symmetry < 4 { square } else { square % 8 * 8 + square / 8 };
-        images[symmetry][square as usize] = turned ^ [0, 7, 56, 63][symmetry % 4];
-        at += 1;
-    }
-    images
-};
+/// In octal a square is its rank, then its file.
+const FILES: u64 = 0o07_07_07_07_07_07;
+const RANKS: u64 = FILES << 3;
 
-/// The men's squares, in the order of the material's name.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Placement {
-    pub(super) squares: [u8; MAX_MEN],
+    /// Six bits for each man, in the order of the material's name, the first man's highest.
+    squares: u64,
     pub(super) turn: Color,
 }
 
+#[derive(Clone, Copy)]
+struct Symmetry {
+    transposes: bool,
+    /// The bits that it then inverts.
+    flips: u64,
+}
+
+impl Symmetry {
+    #[inline]
+    fn apply(self, squares: u64) -> u64 {
+        let transposed = (squares & FILES) << 3 | (squares & RANKS) >> 3;
+        (if self.transposes { transposed } else { squares }) ^ self.flips
+    }
+}
+
+struct Man {
+    color: Color,
+    role: Role,
+    piece: Piece,
+    allowed: u64,
+    /// Where its square lies in a placement.
+    shift: usize,
+}
+
+impl Man {
+    #[inline]
+    fn square(&self, placement: &Placement) -> u64 {
+        placement.squares >> self.shift & 63
+    }
+}
+
 pub(super) struct Classes {
-    men: ArrayVec<(Color, Role), MAX_MEN>,
-    /// How many men are like the first, itself included.
-    leaders: usize,
+    men: ArrayVec<Man, MAX_MEN>,
+    /// The first man's shift, where a number has the side to move.
+    head: usize,
+    /// The steps of a bubble sort of like men: each the shift of the later of two neighbours.
+    sorting: Vec<usize>,
     has_equal_sides: bool,
-    symmetries: &'static [[u8; 64]],
+    symmetries: Vec<Symmetry>,
     /// The squares on which the first man is numbered.
-    homes: Vec<u8>,
+    homes: Vec<u64>,
     /// For each square: a symmetry that takes it home, and that home's place.
-    way_home: [(&'static [u8; 64], usize); 64],
+    way_home: [(Symmetry, usize); 64],
 }
 
 impl Classes {
     pub(super) fn new(material: Material) -> Classes {
-        let men: ArrayVec<_, MAX_MEN> = material.list().collect();
-        let symmetries = &SYMMETRIES[..if material.pawns() > 0 { 2 } else { 8 }];
-        let best = |at: usize| symmetries.iter().min_by_key(|s| s[at]).unwrap_or(&SYMMETRIES[0]);
-        let homes: Vec<u8> = (0..64).filter(|&at| best(at.into())[usize::from(at)] == at).collect();
+        let head = 6 * (material.men() - 1);
+        let man = |(at, (color, role))| Man {
+            color,
+            role,
+            piece: bridge::their_role(role).of(bridge::their_color(color)),
+            allowed: if role == Role::Pawn { PAWN_SQUARES } else { !0 },
+            shift: head - 6 * at,
+        };
+        let men: ArrayVec<Man, MAX_MEN> = material.list().enumerate().map(man).collect();
+        let runs = men.chunk_by(|a, b| a.piece == b.piece);
+        let rounds = runs.flat_map(|run| (1..run.len()).rev().map(|last| &run[1..=last]));
+
+        // Pawns allow only the first two: the identity and the left-right mirror.
+        let symmetries: Vec<_> = (0..if material.pawns() > 0 { 2 } else { 8 })
+            .map(|at| Symmetry {
+                transposes: at >= 4,
+                flips: [0, FILES, RANKS, FILES | RANKS][at % 4] >> (6 * (MAX_MEN - men.len())),
+            })
+            .collect();
+        let least_image = |square: u64| {
+            let images = symmetries.iter().map(|&s| (s, s.apply(square) & 63));
+            images.min_by_key(|&(_, image)| image).expect("there is the identity")
+        };
+        let homes: Vec<u64> = (0..64).filter(|&square| least_image(square).1 == square).collect();
         Classes {
-            leaders: men.iter().filter(|&&man| man == men[0]).count(),
+            sorting: rounds.flatten().map(|man| man.shift).collect(),
             has_equal_sides: material.is_symmetric(),
-            way_home: std::array::from_fn(|at| {
-                (best(at), homes.partition_point(|&home| home < best(at)[at]))
+            way_home: std::array::from_fn(|square| {
+                let (symmetry, image) = least_image(square as u64);
+                (symmetry, homes.partition_point(|&home| home < image))
             }),
             men,
+            head,
             symmetries,
             homes,
         }
     }
 
     /// All numbers are below this.
-    pub(super) fn len(&self) -> usize {
-        (2 * self.homes.len()) << self.shift(0)
-    }
-
-    /// Where a man's square lies in a number. The first man's place has the side to move.
-    fn shift(&self, man: usize) -> usize {
-        6 * (self.men.len() - 1 - man)
+    pub(super) fn len(&self) -> u64 {
+        (2 * self.homes.len() as u64) << self.head
     }
 
     #[inline]
-    pub(super) fn number(&self, placement: &Placement) -> usize {
-        let (symmetry, home) = self.way_home[usize::from(placement.squares[0] % 64)];
-        let others = placement.squares[1..self.men.len()].iter();
-        others.fold(2 * home + placement.turn as usize, |number, &square| {
-            number << 6 | usize::from(symmetry[usize::from(square % 64)])
-        })
+    pub(super) fn number(&self, placement: &Placement) -> u64 {
+        let (symmetry, home) = self.way_home[(placement.squares >> self.head & 63) as usize];
+        let others = symmetry.apply(placement.squares) & !(!0 << self.head);
+        (2 * home as u64 + placement.turn as u64) << self.head | others
     }
 
-    /// The number after a move that changes only one man's square.
+    /// The placement after a move that changes only one man's square.
     #[inline]
-    pub(super) fn number_after(&self, number: usize, at: &Placement, from: u8, to: u8) -> usize {
-        match at.squares.iter().position(|&square| square == from) {
-            Some(man @ 1..) => {
-                number ^ 1 << self.shift(0) ^ usize::from(from ^ to) << self.shift(man)
-            }
-            _ => {
-                let mut next = Placement { turn: !at.turn, ..*at };
-                next.squares[0] = to;
-                self.number(&next)
-            }
-        }
+    pub(super) fn after(&self, placement: &Placement, from: u64, to: u64) -> Placement {
+        let moved = |man: &Man| u64::from(man.square(placement) == from) << man.shift;
+        let mover: u64 = self.men.iter().map(moved).sum();
+        Placement { squares: placement.squares ^ (mover * (from ^ to)), turn: !placement.turn }
     }
 
     /// `None` where two men share a square or a pawn is on a back rank.
     #[inline]
-    pub(super) fn placement(&self, number: usize) -> Option<Placement> {
-        let head = number >> self.shift(0);
-        let mut squares = [self.homes[head / 2]; MAX_MEN];
-        for (man, square) in squares.iter_mut().enumerate().take(self.men.len()).skip(1) {
-            *square = (number >> self.shift(man)) as u8 % 64;
-        }
-        Some(Placement { squares, turn: Color::ALL[head % 2] }).filter(|at| self.is_legal(at))
+    pub(super) fn placement(&self, number: u64) -> Option<Placement> {
+        let head = (number >> self.head) as usize;
+        let squares = self.homes[head / 2] << self.head | number & !(!0 << self.head);
+        self.legal(squares, Color::ALL[head % 2])
     }
 
-    #[inline]
-    pub(super) fn is_legal(&self, placement: &Placement) -> bool {
-        let mut occupied = 0;
-        self.men.iter().zip(placement.squares).all(|(&(_, role), square)| {
-            let allowed = if role == Role::Pawn { PAWN_SQUARES } else { !0 } & !occupied;
-            occupied |= 1 << square;
-            allowed >> square & 1 == 1
-        })
-    }
-
-    /// The placement's image, with like men in ascending order.
-    #[inline]
-    fn image(&self, mut squares: [u8; MAX_MEN], symmetry: &[u8; 64]) -> [u8; MAX_MEN] {
-        for man in 0..self.men.len() {
-            squares[man] = symmetry[usize::from(squares[man] % 64)];
-            let mut at = man;
-            while at > 0 && self.men[at - 1] == self.men[at] && squares[at - 1] > squares[at] {
-                squares.swap(at - 1, at);
-                at -= 1;
+    pub(super) fn random(&self, rng: &mut fastrand::Rng) -> Placement {
+        loop {
+            let (squares, turn) = (rng.u64(..64 << self.head), Color::ALL[rng.usize(..2)]);
+            if let Some(placement) = self.legal(squares, turn) {
+                return placement;
             }
         }
-        squares
+    }
+
+    #[inline]
+    fn legal(&self, squares: u64, turn: Color) -> Option<Placement> {
+        let (placement, mut occupied) = (Placement { squares, turn }, 0);
+        for man in &self.men {
+            let bit = 1 << man.square(&placement);
+            if bit & man.allowed & !occupied == 0 {
+                return None;
+            }
+            occupied |= bit;
+        }
+        Some(placement)
+    }
+
+    /// The image of some squares, with like men in ascending order.
+    #[inline]
+    fn image(&self, squares: u64, symmetry: Symmetry) -> u64 {
+        self.sorting.iter().fold(symmetry.apply(squares), |squares, &shift| {
+            let (earlier, later) = (squares >> (shift + 6) & 63, squares >> shift & 63);
+            let exchange = if earlier > later { (earlier ^ later) * 0o01_01 } else { 0 };
+            squares ^ exchange << shift
+        })
     }
 
     /// The member that stands for a placement's class: the least of its images, with White to
     /// move where both sides have the same men.
-    pub(super) fn representative(&self, mut placement: Placement) -> Placement {
-        if self.has_equal_sides && placement.turn == Color::Black {
-            let squares = &mut placement.squares[..self.men.len()];
-            squares.rotate_left(self.men.len() / 2);
-            squares.iter_mut().for_each(|square| *square ^= 56);
-            placement.turn = Color::White;
+    pub(super) fn representative(
+        &self,
+        Placement { mut squares, mut turn }: Placement,
+    ) -> Placement {
+        if self.has_equal_sides && turn == Color::Black {
+            let half = 3 * self.men.len();
+            let exchanged = (squares & !(!0 << half)) << half | squares >> half;
+            (squares, turn) = (exchanged ^ RANKS & !(!0 << (2 * half)), Color::White);
         }
-        let images = self.symmetries.iter().map(|symmetry| self.image(placement.squares, symmetry));
-        let least = images.min_by_key(|&squares| order(squares));
-        Placement { squares: least.unwrap_or(placement.squares), ..placement }
+        let images = self.symmetries.iter().map(|&symmetry| self.image(squares, symmetry));
+        Placement { squares: images.fold(squares, u64::min), turn }
     }
 
     /// For a representative, the placements of its class that have the same side to move.
@@ -152,26 +190,21 @@ impl Classes {
         if self.has_equal_sides && placement.turn == Color::Black {
             return None;
         }
-        let (squares, mut fixing) = (placement.squares, 0);
-        for symmetry in self.symmetries {
-            let mut leaders = squares[..self.leaders].iter();
-            if leaders.any(|&square| symmetry[usize::from(square % 64)] <= squares[0]) {
-                match order(self.image(squares, symmetry)).cmp(&order(squares)) {
-                    Ordering::Less => return None,
-                    Ordering::Equal => fixing += 1,
-                    Ordering::Greater => {}
-                }
+        let mut fixing = 0u32;
+        for &symmetry in &self.symmetries {
+            match self.image(placement.squares, symmetry).cmp(&placement.squares) {
+                Ordering::Less => return None,
+                order => fixing += u32::from(order.is_eq()),
             }
         }
-        Some(u64::from(self.symmetries.len() as u8 / fixing))
+        Some(self.symmetries.len() as u64 >> fixing.ilog2())
     }
 
     #[inline]
     pub(super) fn theirs(&self, placement: &Placement) -> Antichess {
         let mut board = Board::empty();
-        for (&(color, role), square) in self.men.iter().zip(placement.squares) {
-            let piece = bridge::their_role(role).of(bridge::their_color(color));
-            board.set_piece_at(shakmaty::Square::new(square.into()), piece);
+        for man in &self.men {
+            board.set_piece_at(shakmaty::Square::new(man.square(placement) as u32), man.piece);
         }
         bridge::set_up(Setup { board, turn: bridge::their_color(placement.turn), ..Setup::empty() })
     }
@@ -179,8 +212,8 @@ impl Classes {
     #[inline]
     pub(super) fn ours(&self, placement: &Placement) -> Position {
         let mut position = Position::empty(placement.turn);
-        for (&(color, role), square) in self.men.iter().zip(placement.squares) {
-            position.toggle(color, role, Square::at(square.into()));
+        for man in &self.men {
+            position.toggle(man.color, man.role, Square::at(man.square(placement) as usize));
         }
         position
     }
@@ -188,22 +221,14 @@ impl Classes {
     /// The position must have this table's men, with the colours that its name gives them.
     #[inline]
     pub(super) fn placement_of(&self, position: &Position) -> Placement {
-        let (mut placement, mut left) =
-            (Placement { squares: [0; MAX_MEN], turn: position.turn() }, position.occupied());
-        for (&(color, role), square) in self.men.iter().zip(&mut placement.squares) {
-            let found = squares(position.men(color, role) & left).next();
-            let found = found.expect("the position has the table's men");
-            left ^= found.bit();
-            *square = found.index() as u8;
+        let (mut squares, mut left) = (0, position.occupied());
+        for man in &self.men {
+            let square = Square::first_of(position.men(man.color, man.role) & left);
+            left ^= square.bit();
+            squares = squares << 6 | square.index() as u64;
         }
-        placement
+        Placement { squares, turn: position.turn() }
     }
-}
-
-/// Orders squares as words are ordered.
-#[inline]
-fn order([a, b, c, d, e, f]: [u8; MAX_MEN]) -> u64 {
-    u64::from_be_bytes([0, 0, a, b, c, d, e, f])
 }
 
 #[cfg(test)]
@@ -218,6 +243,7 @@ mod tests {
             ("PvP", 48 * 47),
             ("NNvB", pairs(64) * 62),
             ("KPvP", 48 * 47 * 62),
+            ("PPPvK", 48 * 47 * 46 / 6 * 61),
             ("PPvK", pairs(48) * 62),
             ("RRvRR", pairs(64) * pairs(62)),
         ] {

@@ -13,9 +13,9 @@ use crate::planes::digest;
 use crate::{Error, Position, Stats, Tablebase, Value, Wdl};
 
 /// Numbers in one parallel task.
-const RUN: usize = 1 << 14;
+const RUN: u64 = 1 << 14;
 /// Larger tables, which are those of six men, are probed for every successor instead.
-const MAX_COPIED_VALUES: usize = 1 << 30;
+const MAX_COPIED_VALUES: u64 = 1 << 30;
 
 pub(super) fn check(judge: &Judge<'_>, stats: &Stats) -> Result<Findings, Stop> {
     let (tables, classes) = (judge.tables, &Classes::new(stats.material));
@@ -30,8 +30,8 @@ pub(super) fn check(judge: &Judge<'_>, stats: &Stats) -> Result<Findings, Stop> 
             let value = match &copy {
                 Some(copy) => {
                     let after = |m: shakmaty::Move| {
-                        let from = m.from().map_or(0, u8::from);
-                        Ok(copy.get(classes.number_after(number, &at, from, m.to().into())))
+                        let next = classes.after(&at, m.from().map_or(0, u64::from), m.to().into());
+                        Ok(copy.get(classes.number(&next)))
                     };
                     judge.check(&position, copy.get(number), after, &mut findings)?;
                     copy.get(number)
@@ -67,19 +67,19 @@ pub(super) fn check(judge: &Judge<'_>, stats: &Stats) -> Result<Findings, Stop> 
     Ok(findings)
 }
 
-fn runs(classes: &Classes) -> impl ParallelIterator<Item = usize> {
+fn runs(classes: &Classes) -> impl ParallelIterator<Item = u64> {
     (0..classes.len().div_ceil(RUN)).into_par_iter()
 }
 
-fn numbers(classes: &Classes, run: usize) -> std::ops::Range<usize> {
+fn numbers(classes: &Classes, run: u64) -> std::ops::Range<u64> {
     run * RUN..classes.len().min((run + 1) * RUN)
 }
 
 /// Each with its number and the size of its class.
 fn representatives(
     classes: &Classes,
-    run: usize,
-) -> impl Iterator<Item = (usize, Placement, u64)> + '_ {
+    run: u64,
+) -> impl Iterator<Item = (u64, Placement, u64)> + '_ {
     numbers(classes, run).filter_map(|number| {
         let placement = classes.placement(number)?;
         Some((number, placement, classes.class_size(&placement)?))
@@ -92,18 +92,19 @@ struct Unpacked(Vec<AtomicI16>);
 impl Unpacked {
     /// `None` where the table or one of its distances is too large.
     fn of(tables: &Tablebase, classes: &Classes) -> Result<Option<Unpacked>, Error> {
-        let mut values = Vec::new();
-        if classes.len() > MAX_COPIED_VALUES || values.try_reserve_exact(classes.len()).is_err() {
+        let (mut values, len) = (Vec::new(), classes.len() as usize);
+        if classes.len() > MAX_COPIED_VALUES || values.try_reserve_exact(len).is_err() {
             return Ok(None);
         }
-        values.par_extend((0..classes.len()).into_par_iter().map(|_| AtomicI16::new(0)));
+        values.par_extend((0..len).into_par_iter().map(|_| AtomicI16::new(0)));
+        let slot = |number: u64| &values[number as usize];
         let probe_run = |run| {
             for (number, placement, _) in representatives(classes, run) {
                 let Value { wdl, dtz } = tables.value(&classes.ours(&placement))?;
                 let Ok(packed) = i16::try_from(8 * dtz + 1 + wdl.index() as i32) else {
                     return Ok(false);
                 };
-                values[number].store(packed, Relaxed);
+                slot(number).store(packed, Relaxed);
             }
             Ok::<_, Error>(true)
         };
@@ -111,10 +112,10 @@ impl Unpacked {
             return Ok(None);
         }
         runs(classes).for_each(|run| {
-            for number in numbers(classes, run).filter(|&at| values[at].load(Relaxed) == 0) {
+            for number in numbers(classes, run).filter(|&at| slot(at).load(Relaxed) == 0) {
                 if let Some(placement) = classes.placement(number) {
                     let source = classes.number(&classes.representative(placement));
-                    values[number].store(values[source].load(Relaxed), Relaxed);
+                    slot(number).store(slot(source).load(Relaxed), Relaxed);
                 }
             }
         });
@@ -122,8 +123,8 @@ impl Unpacked {
     }
 
     #[inline]
-    fn get(&self, number: usize) -> Value {
-        let packed = i32::from(self.0[number].load(Relaxed));
+    fn get(&self, number: u64) -> Value {
+        let packed = i32::from(self.0[number as usize].load(Relaxed));
         Value { wdl: Wdl::ALL[(packed & 7) as usize - 1], dtz: packed >> 3 }
     }
 }

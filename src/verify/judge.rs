@@ -133,6 +133,9 @@ impl Judge<'_> {
                 }
             };
             best = best.max(merit(score));
+            if score == 1 {
+                break; // No move can do better.
+            }
         }
         let dtz = merit(best);
         let wdl = match (dtz.signum(), dtz.abs() <= 100) {

@@ -19,9 +19,6 @@ use crate::{Error, Material, Rules, Tablebase};
 use judge::{Findings, Judge};
 pub(crate) use syzygy::Syzygy;
 
-/// For the tables that a full check unpacks: its own, and those that moves lead to.
-const FULL_CHECK_MEMORY: usize = 1 << 30;
-
 /// What to check. The work runs on the current rayon pool.
 pub(crate) struct Verifier<'a> {
     pub(crate) folder: &'a Path,
@@ -29,6 +26,8 @@ pub(crate) struct Verifier<'a> {
     /// So many random positions of each table, instead of one of each symmetry class.
     pub(crate) sample: Option<u64>,
     pub(crate) syzygy: Option<Syzygy>,
+    /// For unpacking the table and those that its moves lead to.
+    pub(crate) memory: usize,
 }
 
 #[derive(Debug)]
@@ -58,10 +57,7 @@ pub(crate) enum Stop {
 impl Verifier<'_> {
     pub(crate) fn table(&self, material: Material) -> Result<Report, Stop> {
         // A new one for each table, so that the whole budget serves that table.
-        let mut tables = Tablebase::open(self.folder, self.rules);
-        if self.sample.is_none() {
-            tables = tables.with_memory(FULL_CHECK_MEMORY);
-        }
+        let tables = Tablebase::open(self.folder, self.rules).with_memory(self.memory);
         let stats = tables.stats(material)?;
         tables.check_files(material)?;
         if let Some(syzygy) = &self.syzygy {

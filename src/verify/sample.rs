@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::Stop;
-use super::classes::{Classes, Placement};
+use super::classes::Classes;
 use super::judge::{Findings, Judge};
-use crate::{Color, Material};
+use crate::Material;
 
 /// Positions in one parallel task. Each task has its own seed, so any number of threads checks the
 /// same positions.
@@ -16,13 +16,8 @@ pub(super) fn check(judge: &Judge<'_>, material: Material, count: u64) -> Result
     let seed = u64::from(crc32fast::hash(material.to_string().as_bytes())) << 32;
     let check_run = |mut findings, run: u64| {
         let mut rng = fastrand::Rng::with_seed(seed ^ run);
-        let placements = std::iter::repeat_with(|| Placement {
-            squares: std::array::from_fn(|_| rng.u8(..64)),
-            turn: Color::ALL[rng.usize(..2)],
-        });
-        let wanted = RUN.min(count - run * RUN) as usize;
-        for placement in placements.filter(|at| classes.is_legal(at)).take(wanted) {
-            judge.probe(&classes.theirs(&placement), &mut findings)?;
+        for _ in 0..RUN.min(count - run * RUN) {
+            judge.probe(&classes.theirs(&classes.random(&mut rng)), &mut findings)?;
         }
         Ok(findings)
     };

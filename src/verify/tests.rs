@@ -8,7 +8,7 @@ fn one_wrong_value_under_valid_checksums_is_caught() {
         let (folder, material) = (tempfile::tempdir().unwrap(), name.parse().unwrap());
         let (folder, rules) = (folder.path(), Rules::Lichess);
         Generator::new(folder, rules).plan(&[material]).unwrap().run(|_| {}).unwrap();
-        let verifier = Verifier { folder, rules, sample: None, syzygy: None };
+        let verifier = Verifier { folder, rules, sample: None, syzygy: None, memory: 1 << 30 };
         assert_eq!(verifier.table(material).unwrap().faults, [""; 0]);
 
         write_with_one_wrong_value(folder, rules, material, dtz);
