@@ -11,6 +11,8 @@ ignored_tests() { cargo test --workspace --test commands -- --ignored --nocaptur
 $antitb verify --sample 1000 >/dev/null
 $antitb verify KBNvK KRvBN PPvPP BPvNP
 ignored_tests --skip outside
+cargo fmt --manifest-path fuzz/Cargo.toml --check
+cargo clippy --manifest-path fuzz/Cargo.toml -- -D warnings
 cargo package --locked --allow-dirty --no-verify --quiet --package antitb
 
 if [ ! -d ../shared/reference ]; then
@@ -20,5 +22,8 @@ fi
 export ANTITB_REFERENCE=$PWD/../shared ANTITB_FICS_TABLES=$scratch/fics
 $antitb generate --men 4 --rules fics --tables "$ANTITB_FICS_TABLES"
 $antitb verify --sample 200 --rules fics --tables "$ANTITB_FICS_TABLES" >/dev/null
-ignored_tests outside
+cp -r "$ANTITB_TABLES" "$scratch/five"
+$antitb generate KRPvBN --tables "$scratch/five"
+$antitb verify KQRvBN KRPvBN --sample 50000 --tables "$scratch/five"
+ANTITB_TABLES=$scratch/five ignored_tests outside
 $antitb verify --sample 5000 --against ../shared/syzygy >/dev/null

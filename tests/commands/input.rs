@@ -62,6 +62,13 @@ fn a_batch_for_people_has_one_row_for_each_position() {
 }
 
 #[test]
+fn an_empty_batch_prints_only_a_warning() {
+    let empty = batch(b"# nothing\n\n").exits(0);
+    assert_eq!(empty.stdout, "");
+    assert_has(&empty.stderr, "no positions");
+}
+
+#[test]
 fn an_unreadable_batch_file_is_named() {
     for path in ["no-such-file.txt", env!("CARGO_TARGET_TMPDIR")] {
         assert_has(&antitb(three_man_tables(), &["probe", "--batch", path]).exits(2).stderr, path);

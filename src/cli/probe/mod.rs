@@ -118,8 +118,9 @@ impl Prober<'_> {
 
     fn batch(&mut self, path: &Path) -> Result<(), Failure> {
         let mut rows = Rows::open(path, MAX_ROW_BYTES)?;
-        let (mut unanswered, mut first) = (0, None);
+        let (mut unanswered, mut first, mut is_empty) = (0, None, true);
         while let Some(row) = rows.next().transpose()? {
+            is_empty &= row.is_comment();
             if let Some(message) = self.row(&row)? {
                 unanswered += 1;
                 first.get_or_insert((row.number, message));
@@ -129,7 +130,9 @@ impl Prober<'_> {
                 self.output.flush()?;
             }
         }
-        if let Some((line, message)) = first {
+        if is_empty {
+            note("warning: the batch has no positions");
+        } else if let Some((line, message)) = first {
             let rows = units::counted(unanswered, "row has", "rows have");
             note(format_args!("error: {rows} no answer; the first is line {line}: {message}"));
         }
