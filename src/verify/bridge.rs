@@ -44,7 +44,7 @@ pub(crate) fn to_shakmaty(position: &Position) -> Antichess {
 /// The setup must have a man, no pawn on a back rank, and no false en passant square.
 pub(crate) fn set_up(setup: Setup) -> Antichess {
     Antichess::from_setup(setup, CastlingMode::Standard)
-        .or_else(|error| error.ignore_too_much_material())
+        .or_else(shakmaty::PositionError::ignore_too_much_material)
         .expect("the setup is a position")
 }
 
