@@ -25,7 +25,7 @@ mod verify;
 pub use error::{Error, TableFile};
 #[cfg(feature = "generate")]
 pub use generate::{Generator, Job, Plan, Progress};
-pub use probe::{RankedMove, SideStats, Stats, Tablebase};
+pub use probe::{RankedMove, RootMove, SideStats, Stats, Tablebase};
 pub use rules::{
     Bitboards, Category, Color, Material, MaterialError, Move, Position, PositionError, Role,
     Rules, Square, Value, Wdl,

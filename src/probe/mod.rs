@@ -4,6 +4,7 @@ mod cache;
 mod catalog;
 mod distance;
 mod ranking;
+mod root;
 mod search;
 mod stats;
 pub(crate) mod unpack;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use cache::Budget;
 use catalog::Catalog;
 pub use ranking::RankedMove;
+pub use root::RootMove;
 pub use stats::{SideStats, Stats};
 
 use crate::Error;

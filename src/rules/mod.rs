@@ -2,6 +2,8 @@
 
 pub(crate) mod attacks;
 mod fen;
+#[cfg(feature = "shakmaty")]
+mod interop;
 mod material;
 mod men;
 mod movegen;
