@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use super::Spot;
 use super::bytes::put_number;
-use super::ribbon::{Question, build_exact, build_sieve};
+use super::ribbon::Question;
 use super::shard::{CHOICE, FINAL_TEST, LEAF, LONG_LEAF, sift};
-use super::split::{Split, best_split, information};
-use super::spot::{HINT, SET_BYTES, partition, partition_by_set};
+use super::split::{Split, best_split};
+use super::spot::{HINT, Members, SET_BYTES};
+use super::weave::{build_exact, build_sieve};
 use crate::index::Key;
 use crate::simd::Simd;
 
@@ -37,32 +38,42 @@ impl Entry {
     }
 }
 
-/// A choice node: the entries that take its rare first branch, and its common second.
+/// The spots of one symbol at a node, as a range of [`Encoder::spots`].
+#[derive(Clone)]
+struct Group {
+    symbol: u16,
+    range: Range<usize>,
+}
+
+/// A choice node: the groups that take its rare first branch, and its common second.
 struct Choice {
-    rare: Range<usize>,
-    common: Range<usize>,
+    sides: [Vec<Group>; 2],
     depth: u32,
     tests: u32,
 }
 
-struct Encoder<'a> {
-    entries: &'a mut [Entry],
-    symbols: usize,
+struct Encoder {
+    /// Sorted by symbol once, so that no node has to count.
+    spots: Vec<Spot>,
     choices: Vec<Choice>,
     simd: Simd,
 }
 
 /// The bytes of a shard that gives each entry's symbol at its spot. The spots must differ.
-pub(crate) fn encode_shard(entries: &mut [Entry], simd: Simd) -> Vec<u8> {
-    let Some(highest) = entries.iter().map(|entry| entry.symbol()).max() else {
-        return Vec::new();
+pub(crate) fn encode_shard(entries: &[Entry], simd: Simd) -> Vec<u8> {
+    let (spots, [hinted, plain]) = simd.run(
+        #[inline(always)]
+        || sort(entries),
+    );
+    let mut encoder = Encoder { spots, choices: Vec::new(), simd };
+    let tree = match (hinted.is_empty(), plain.is_empty()) {
+        (true, true) => return Vec::new(),
+        (true, false) => encoder.grow(plain, 0),
+        (false, true) => encoder.grow(hinted, 0),
+        (false, false) => {
+            fork(&[HINT as u8, 0b10], &encoder.grow(hinted, 1), &encoder.grow(plain, 1))
+        }
     };
-    let all = 0..entries.len();
-    let mut encoder =
-        Encoder { entries, symbols: usize::from(highest) + 1, choices: Vec::new(), simd };
-    let mut hinted = Split { feature: HINT, set: [0; 30] };
-    hinted.set[0] = 0b10;
-    let tree = encoder.split(all.clone(), &hinted, 0).unwrap_or_else(|| encoder.grow(all, 0));
     let (sieve, choices) = simd.run(
         #[inline(always)]
         || encoder.ribbons(),
@@ -77,56 +88,73 @@ pub(crate) fn encode_shard(entries: &mut [Entry], simd: Simd) -> Vec<u8> {
     bytes
 }
 
+/// The spots in the order of symbol and hint, and their groups with the hint and without.
+#[inline(always)]
+fn sort(entries: &[Entry]) -> (Vec<Spot>, [Vec<Group>; 2]) {
+    // Entries come in runs of one kind, so a run at a time is counted and copied.
+    let kind = |entry: &Entry| (entry.0 >> (Spot::BITS - 1)) as usize;
+    let runs: Vec<_> = entries.chunk_by(|a, b| kind(a) == kind(b)).collect();
+    let mut next = vec![0; runs.iter().map(|run| kind(&run[0]) + 1).max().unwrap_or(0)];
+    runs.iter().for_each(|run| next[kind(&run[0])] += run.len());
+    let (mut groups, mut start) = ([Vec::new(), Vec::new()], 0);
+    for (kind, next) in next.iter_mut().enumerate().filter(|(_, count)| **count > 0) {
+        let range = start..start + *next;
+        (*next, start) = (range.start, range.end);
+        groups[1 - kind % 2].push(Group { symbol: (kind / 2) as u16, range });
+    }
+    let mut spots = vec![Spot::from_bits(0); entries.len()];
+    for run in runs {
+        let next = &mut next[kind(&run[0])];
+        spots[*next..].iter_mut().zip(run).for_each(|(spot, entry)| *spot = entry.spot());
+        *next += run.len();
+    }
+    (spots, groups)
+}
+
 fn fork(head: &[u8], first: &[u8], second: &[u8]) -> Vec<u8> {
-    let mut bytes = head.to_vec();
+    let mut bytes = Vec::with_capacity(head.len() + 3 + first.len() + second.len());
+    bytes.extend_from_slice(head);
     put_number(&mut bytes, first.len() as u64);
-    bytes.extend(first.iter().chain(second));
+    bytes.extend_from_slice(first);
+    bytes.extend_from_slice(second);
     bytes
 }
 
-impl Encoder<'_> {
-    /// The subtree for some entries.
-    fn grow(&mut self, range: Range<usize>, depth: u32) -> Vec<u8> {
-        let entries = &self.entries[range.clone()];
-        let (counts, split) = self.simd.run(
-            #[inline(always)]
-            || {
-                let counts = count_symbols(entries, self.symbols);
-                let split = match counts[..] {
-                    [first, second, ..] if depth < MAX_SPLITS => best_split(
-                        entries,
-                        [first.0, second.0],
-                        information(counts.iter().map(|count| count.1)),
-                    ),
-                    _ => None,
-                };
-                (counts, split)
-            },
-        );
-        let subtree = split.and_then(|split| self.split(range.clone(), &split, depth));
-        subtree.unwrap_or_else(|| self.choose(range, &counts, depth))
-    }
-
-    /// A split node and its subtrees, unless one of them would be empty.
-    fn split(&mut self, range: Range<usize>, split: &Split, depth: u32) -> Option<Vec<u8>> {
-        let (set, entries) =
-            (&split.set[..SET_BYTES[split.feature]], &mut self.entries[range.clone()]);
-        let middle = range.start
-            + self.simd.run(
+impl Encoder {
+    /// The subtree for some groups.
+    fn grow(&mut self, mut groups: Vec<Group>, depth: u32) -> Vec<u8> {
+        groups.sort_unstable_by_key(|group| (Reverse(group.range.len()), group.symbol));
+        let spots = groups.iter().map(|group| &self.spots[group.range.clone()]);
+        let split = (depth < MAX_SPLITS && groups.len() > 1).then(|| {
+            self.simd.run(
                 #[inline(always)]
-                || partition_by_set(entries, Entry::spot, split.feature, set),
-            );
-        if middle == range.start || middle == range.end {
-            return None;
+                || best_split(spots),
+            )
+        });
+        let Some(Split { feature, set }) = split.flatten() else {
+            return self.choose(&groups, depth);
+        };
+        let (set, mut sides) = (&set[..SET_BYTES[feature]], [Vec::new(), Vec::new()]);
+        let members = Members::new(feature, set);
+        for Group { symbol, range } in groups {
+            let spots = &mut self.spots[range.clone()];
+            let middle = range.start
+                + self.simd.run(
+                    #[inline(always)]
+                    || members.partition(spots, |spot| spot),
+                );
+            for (side, range) in sides.iter_mut().zip([range.start..middle, middle..range.end]) {
+                side.extend((!range.is_empty()).then_some(Group { symbol, range }));
+            }
         }
-        let (first, second) =
-            (self.grow(range.start..middle, depth + 1), self.grow(middle..range.end, depth + 1));
-        Some(fork(&[&[split.feature as u8], set].concat(), &first, &second))
+        // Both sides held some of the sample, so neither is empty.
+        let [first, second] = sides.map(|groups| self.grow(groups, depth + 1));
+        fork(&[&[feature as u8], set].concat(), &first, &second)
     }
 
-    /// Choice nodes that spell out each entry's symbol. `counts` has the commonest first.
-    fn choose(&mut self, range: Range<usize>, counts: &[(u16, u32)], depth: u32) -> Vec<u8> {
-        if let [(symbol, _)] = *counts {
+    /// Choice nodes that spell out each spot's symbol. `groups` has the largest first.
+    fn choose(&mut self, groups: &[Group], depth: u32) -> Vec<u8> {
+        if let [Group { symbol, .. }] = *groups {
             if symbol < u16::from(LONG_LEAF - LEAF) {
                 return vec![LEAF + symbol as u8];
             }
@@ -134,84 +162,58 @@ impl Encoder<'_> {
             put_number(&mut bytes, symbol.into());
             return bytes;
         }
-        // An even choice wastes nothing, so deal the symbols to two sides as evenly as can be.
+        // An even choice wastes nothing, so deal the groups to two sides as evenly as can be.
         let (mut sides, mut sizes) = ([Vec::new(), Vec::new()], [0, 0]);
-        for &(symbol, count) in counts {
+        for group in groups {
             let side = usize::from(sizes[1] < sizes[0]);
-            sides[side].push((symbol, count));
-            sizes[side] += count as usize;
+            sides[side].push(group.clone());
+            sizes[side] += group.range.len();
         }
         if sizes[1] < sizes[0] {
             sides.reverse();
             sizes.reverse();
         }
-        let mut is_rare = vec![false; self.symbols];
-        sides[0].iter().for_each(|&(symbol, _)| is_rare[usize::from(symbol)] = true);
-        let middle = range.start
-            + partition(&mut self.entries[range.clone()], |entry| {
-                is_rare[usize::from(entry.symbol())]
-            });
-        // Each test costs a bit for every rare entry, and halves the common ones that need a bit.
+        // Each test costs a bit for every rare spot, and halves the common ones that need a bit.
         let tests = (0..FINAL_TEST)
             .min_by_key(|&tests| sizes[0] * tests as usize + (sizes[1] >> tests))
             .unwrap_or(0);
-        let (rare, common) = (range.start..middle, middle..range.end);
-        let (first, second) = (
-            self.choose(rare.clone(), &sides[0], depth + 1),
-            self.choose(common.clone(), &sides[1], depth + 1),
-        );
-        self.choices.push(Choice { rare, common, depth, tests });
+        let (first, second) =
+            (self.choose(&sides[0], depth + 1), self.choose(&sides[1], depth + 1));
+        self.choices.push(Choice { sides, depth, tests });
         fork(&[CHOICE + tests as u8], &first, &second)
     }
 
     #[inline(always)]
     fn ribbons(&mut self) -> (Vec<u8>, Vec<u8>) {
         let mut questions = Vec::new();
-        for Choice { rare, depth, tests, .. } in &self.choices {
-            for test in 0..*tests {
+        for Choice { sides: [rare, _], depth, tests } in &self.choices {
+            for (group, test) in
+                rare.iter().flat_map(|group| (0..*tests).map(move |test| (group, test)))
+            {
                 questions.extend(
-                    self.entries[rare.clone()]
+                    self.spots[group.range.clone()]
                         .iter()
-                        .map(|entry| Question::new(entry.spot(), *depth, test)),
+                        .map(|&spot| Question::new(spot, *depth, test)),
                 );
             }
         }
         let sieve = build_sieve(&questions);
-        // Sifting reorders a choice's entries, which is safe because those below it came first.
-        let mut answers = Vec::new();
-        for Choice { rare, common, depth, tests } in &self.choices {
-            let passed =
-                sift(&mut self.entries[common.clone()], Entry::spot, &sieve, *depth, *tests)
-                    .expect("tests have a sieve");
-            for (range, answer) in
-                [(rare.clone(), true), (common.start..common.start + passed, false)]
-            {
-                answers.extend(
-                    self.entries[range]
-                        .iter()
-                        .map(|entry| (Question::new(entry.spot(), *depth, FINAL_TEST), answer)),
-                );
+        let mut asked = [Vec::new(), Vec::new()];
+        for Choice { sides, depth, tests } in &self.choices {
+            // The sieve was built to let the rare spots pass.
+            for ((groups, asked), tests) in sides.iter().zip(&mut asked).zip([0, *tests]) {
+                for group in groups {
+                    let spots = &mut self.spots[group.range.clone()];
+                    let passed = sift(spots, |spot| spot, &sieve, *depth, tests)
+                        .expect("tests have a sieve");
+                    asked.extend(
+                        spots[..passed].iter().map(|&spot| Question::new(spot, *depth, FINAL_TEST)),
+                    );
+                }
             }
         }
-        (sieve, build_exact(&answers))
+        (sieve, build_exact(&asked[0], &asked[1]))
     }
-}
-
-/// The symbols that occur and their counts, the commonest first.
-#[inline(always)]
-fn count_symbols(entries: &[Entry], symbols: usize) -> Vec<(u16, u32)> {
-    let mut counts = vec![0; symbols];
-    if symbols <= 6 {
-        // Comparisons vectorise, where increments of one counter would wait for each other.
-        for (symbol, count) in (0..).zip(&mut counts) {
-            *count = entries.iter().map(|entry| u32::from(entry.symbol() == symbol)).sum();
-        }
-    } else {
-        entries.iter().for_each(|entry| counts[usize::from(entry.symbol())] += 1);
-    }
-    let mut counts: Vec<_> = (0..).zip(counts).filter(|&(_, count)| count > 0).collect();
-    counts.sort_by_key(|&(_, count)| Reverse(count));
-    counts
 }
 
 #[cfg(test)]
@@ -244,7 +246,7 @@ mod tests {
         for _ in 0..40 {
             let entries = entries(&mut rng);
             let encodings: Vec<_> =
-                Simd::available().map(|simd| encode_shard(&mut entries.clone(), simd)).collect();
+                Simd::available().map(|simd| encode_shard(&entries, simd)).collect();
             assert!(encodings.iter().all(|bytes| *bytes == encodings[0]));
             let Some(shard) = Shard::new(&encodings[0]) else {
                 assert!(entries.is_empty());

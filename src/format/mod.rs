@@ -17,6 +17,8 @@ mod split;
 mod spot;
 mod summary;
 #[cfg(feature = "generate")]
+mod weave;
+#[cfg(feature = "generate")]
 mod writer;
 
 #[cfg(feature = "generate")]

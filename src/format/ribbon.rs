@@ -20,7 +20,7 @@ impl Question {
 
     /// The first bit of the window, and the mask, in a ribbon of at least 64 bits.
     #[inline(always)]
-    fn equation(self, bits: usize) -> (usize, u64) {
+    pub(super) fn equation(self, bits: usize) -> (usize, u64) {
         let hash = mix(u64::from(self.0) | (bits as u64) << 32);
         let spread = hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         (((spread * (bits as u64 - 63)) >> 32) as usize, hash | 1)
@@ -46,81 +46,5 @@ impl<'a> Ribbon<'a> {
         let high = u64::from(self.0[(byte + 8).min(self.0.len() - 1)]);
         let window = low >> shift | high << 1 << (63 - shift);
         (window & mask).count_ones() & 1 != 0
-    }
-}
-
-#[cfg(feature = "generate")]
-pub(super) use build::{build_exact, build_sieve};
-
-#[cfg(feature = "generate")]
-mod build {
-    use super::{Question, mix};
-
-    /// A ribbon that answers `false` to these questions. That always has a solution, so it can be
-    /// tight: a crowded stretch only lets more other questions through.
-    #[inline(always)]
-    pub(in crate::format) fn build_sieve(questions: &[Question]) -> Vec<u8> {
-        if questions.is_empty() {
-            return Vec::new();
-        }
-        let bytes = (questions.len() + questions.len() / 24 + 24).div_ceil(8).max(8);
-        solve(questions.iter().map(|&question| (question, false)), bytes)
-            .expect("zero is a solution")
-    }
-
-    /// A ribbon that gives these answers. The questions must differ.
-    #[inline(always)]
-    pub(in crate::format) fn build_exact(answers: &[(Question, bool)]) -> Vec<u8> {
-        if answers.is_empty() {
-            return Vec::new();
-        }
-        // The chance that some stretch is overfull grows with the length; this keeps it near 1 in 5.
-        let spare_per_mille = 6 * answers.len().ilog2().saturating_sub(4) as usize;
-        let mut bytes =
-            (answers.len() + answers.len() * spare_per_mille / 1000 + 32).div_ceil(8).max(8);
-        loop {
-            if let Some(ribbon) = solve(answers.iter().copied(), bytes) {
-                return ribbon;
-            }
-            bytes += bytes / 200 + 1;
-        }
-    }
-
-    /// Gaussian elimination, which stays within the band because each mask is 64 bits wide.
-    #[inline(always)]
-    fn solve(equations: impl Iterator<Item = (Question, bool)>, bytes: usize) -> Option<Vec<u8>> {
-        let bits = 8 * bytes;
-        let (mut masks, mut answers) = (vec![0u64; bits], vec![false; bits]);
-        for (question, mut answer) in equations {
-            let (mut at, mut mask) = question.equation(bits);
-            while masks[at] != 0 {
-                mask ^= masks[at];
-                answer ^= answers[at];
-                if mask == 0 {
-                    break;
-                }
-                at += mask.trailing_zeros() as usize;
-                mask >>= mask.trailing_zeros();
-            }
-            if mask != 0 {
-                (masks[at], answers[at]) = (mask, answer);
-            } else if answer {
-                return None;
-            }
-        }
-        let (mut ribbon, mut window) = (vec![0; bytes], 0u64);
-        for byte in (0..bytes).rev() {
-            let noise = mix(byte as u64 + 1);
-            for at in (8 * byte..8 * byte + 8).rev() {
-                // A free bit is random, so that other questions get random answers.
-                let free = u64::from(masks[at] == 0) & noise >> (at % 8);
-                window <<= 1;
-                window |= u64::from((window & masks[at]).count_ones() & 1)
-                    ^ u64::from(answers[at])
-                    ^ free;
-            }
-            ribbon[byte] = window as u8;
-        }
-        Some(ribbon)
     }
 }

@@ -3,7 +3,7 @@
 use super::Spot;
 use super::bytes::{take_byte, take_length, take_number};
 use super::ribbon::{Question, Ribbon};
-use super::spot::{FEATURES, SET_BYTES, partition, partition_by_set};
+use super::spot::{FEATURES, Members, SET_BYTES, partition};
 
 /// Tags below [`FEATURES`] are splits. These add the number of sieve tests, and the symbol.
 pub(super) const CHOICE: u8 = 16;
@@ -111,7 +111,7 @@ impl<'a> Shard<'a> {
                     continue;
                 }
                 Node::Split { feature, set, branches } => {
-                    (partition_by_set(items, |item| item.0, feature, set), branches)
+                    (Members::new(feature, set).partition(items, |item| item.0), branches)
                 }
                 Node::Choice { tests, branches } => {
                     let passed = sift(items, |item| item.0, self.sieve, depth, tests)?;

@@ -1,70 +1,61 @@
 //! Finds the split that tells most about the symbols at a node of a shard's tree.
 //!
-//! All sums are integers, so every machine grows the same tree.
+//! Floats meet only the basic operations, in a fixed order, so every machine grows the same tree.
 
-use super::Entry;
+use super::Spot;
 use super::spot::{HINT, SET_BYTES};
 
-/// Costs are in 1/256 of a bit.
-pub(super) const BIT: i64 = 256;
-
-/// A sample of about this much information shows the best split well enough.
-const SAMPLE_INFORMATION: i64 = 3000 * BIT;
-/// A split must save its own bytes and this much more, for its tag and a second leaf.
-const NODE_COST: i64 = 64 * BIT;
+/// The most spots of the rarer symbols that a node looks at.
+const RARE_SAMPLE: usize = 2000;
+/// It looks at this many of the commonest symbol, and twice as many more as of the rarer.
+const COMMON_SAMPLE: usize = 500;
+/// A split must save its own bits and this many more, for its tag and a second leaf.
+const NODE_BITS: f32 = 64.0;
+/// A node with less information is not worth a search.
+const LEAST_BITS: f32 = 300.0;
 /// Feature values are ranked into this many grades, and a split cuts between two of them.
-const GRADES: usize = 24;
+const GRADES: usize = 16;
 
-/// `256 * log2(1 + i / 256)`.
-static LOG_FRACTION: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut i = 0;
-    while i < 256 {
-        // Each squaring yields one more bit of the logarithm.
-        let (mut x, mut bit) = ((256 + i as u64) << 22, 0);
-        while bit < 8 {
-            x = (x * x) >> 30;
-            table[i] = table[i] << 1 | (x >> 31) as u8;
-            x >>= x >> 31;
-            bit += 1;
-        }
-        i += 1;
-    }
-    table
-};
-
+/// `count * log2(total / count)`, to about three digits.
 #[inline(always)]
-fn log(n: u32) -> i64 {
-    let whole = (n | 1).ilog2();
-    i64::from(whole) * BIT + i64::from(LOG_FRACTION[(u64::from(n) << 8 >> whole) as usize & 255])
+fn surprise(count: f32, total: f32) -> f32 {
+    let bits = (total.max(1.0) / count.max(1.0)).to_bits();
+    let fraction = f32::from_bits(bits & 0x7f_ffff | 0x3f80_0000) - 1.0;
+    let whole = (bits as i32 >> 23) - 127;
+    count * (whole as f32 + fraction * (1.4235 + fraction * (-0.5878 + fraction * 0.1643)))
 }
 
-/// The information in a sequence with these counts of symbols.
+/// The bits in a sequence with these counts of three classes.
 #[inline(always)]
-pub(super) fn information(counts: impl Iterator<Item = u32> + Clone) -> i64 {
-    let total: u32 = counts.clone().sum();
-    // The commonest symbol's term is too fine for the table when it is nearly all of them.
-    let term = |count: u32| match total - count {
-        rest if rest < total / 16 => i64::from(rest) * 369,
-        _ => i64::from(count) * (log(total) - log(count)),
-    };
-    counts.map(term).sum()
+fn information([a, b, c]: [f32; 3]) -> f32 {
+    surprise(a, a + b + c) + surprise(b, a + b + c) + surprise(c, a + b + c)
 }
 
-/// Counts of three classes of symbol, 21 bits each, so that one addition counts an entry.
-#[derive(Clone, Copy, Default)]
-struct Counts(u64);
+/// Counts of three classes of symbol, 21 bits each, so that one addition counts a spot.
+#[inline(always)]
+fn count(counts: u64, class: usize) -> i32 {
+    (counts >> (21 * class)) as i32 & 0x1f_ffff
+}
 
-impl Counts {
-    #[inline(always)]
-    fn of(self, class: usize) -> u32 {
-        (self.0 >> (21 * class)) as u32 & 0x1f_ffff
-    }
+#[inline(always)]
+fn classes(counts: u64) -> [f32; 3] {
+    [count(counts, 0) as f32, count(counts, 1) as f32, count(counts, 2) as f32]
+}
 
-    #[inline(always)]
-    fn information(self) -> i64 {
-        information([0, 1, 2].map(|class| self.of(class)).into_iter())
-    }
+/// The odds of a class in doublings from `usual`, with never and always at the ends.
+#[inline(always)]
+fn grade(counts: u64, class: usize, usual: i32) -> u8 {
+    let within = count(counts, class);
+    let without = count(counts, 0) + count(counts, 1) + count(counts, 2) - within;
+    let middle = ((odds(within, without) - usual) >> 23) + GRADES as i32 / 2;
+    let always = if without == 0 { GRADES as i32 - 1 } else { middle.clamp(1, GRADES as i32 - 2) };
+    if within == 0 { 0 } else { always as u8 }
+}
+
+/// A float's bits are nearly its logarithm, times 2^23.
+#[inline(always)]
+fn odds(within: i32, without: i32) -> i32 {
+    (within as f32).to_bits() as i32 - (without as f32).to_bits() as i32
 }
 
 pub(super) struct Split {
@@ -72,46 +63,46 @@ pub(super) struct Split {
     pub(super) set: [u8; 30],
 }
 
-/// The split that saves most, if any saves more than it costs. `commonest` are the two commonest
-/// symbols, and `information` is that of all entries.
+/// The split that saves most, if any saves more than it costs. `groups` has the spots of each
+/// symbol, the commonest first. All symbols after the second count as one.
 #[inline(always)]
-pub(super) fn best_split(
-    entries: &[Entry],
-    commonest: [u16; 2],
-    information: i64,
-) -> Option<Split> {
-    if information < 4 * NODE_COST {
+pub(super) fn best_split<'a>(groups: impl Iterator<Item = &'a [Spot]> + Clone) -> Option<Split> {
+    let mut sizes = [0; 3];
+    groups.clone().enumerate().for_each(|(rank, spots)| sizes[rank.min(2)] += spots.len());
+    if information([sizes[0] as f32, sizes[1] as f32, sizes[2] as f32]) < LEAST_BITS {
         return None;
     }
-    let stride = (information / SAMPLE_INFORMATION) as usize | 1;
-    let mut counts = [[Counts::default(); 256]; HINT];
-    for entry in entries.iter().step_by(stride) {
-        let class =
-            u32::from(entry.symbol() != commonest[0]) << u32::from(entry.symbol() != commonest[1]);
-        for (counts, value) in counts.iter_mut().zip(entry.spot().features()) {
-            counts[usize::from(value)].0 += 1 << (21 * class);
+    let rare = sizes[1] + sizes[2];
+    let strides = [sizes[0] / (COMMON_SAMPLE + 2 * rare.min(RARE_SAMPLE)), rare / RARE_SAMPLE];
+    let mut counts = [[0u64; 256]; HINT];
+    for (rank, spots) in groups.enumerate() {
+        // An odd stride does not fall in step with the board.
+        let stride = strides[rank.min(1)] | 1;
+        let weight = (stride as u64) << (21 * rank.min(2));
+        for spot in spots.iter().step_by(stride) {
+            let features = spot.features();
+            for feature in 0..HINT {
+                counts[feature][usize::from(features[feature])] += weight;
+            }
         }
     }
-    let total = Counts(counts[0][..64].iter().map(|counts| counts.0).sum());
-    let (before, classes) = (total.information(), if total.of(2) == 0 { 1 } else { 3 });
+    let total: u64 = counts[0][..64].iter().sum();
+    let usual = |class| {
+        odds(
+            count(total, class),
+            count(total, 0) + count(total, 1) + count(total, 2) - count(total, class),
+        )
+    };
 
-    let mut best = (0, None);
+    let mut best = (information(classes(total)), None);
     for (feature, counts) in counts.iter().enumerate() {
         let counts = &counts[..8 * SET_BYTES[feature]];
-        for class in 0..classes {
-            let mut graded = [0; GRADES];
-            for counts in counts {
-                graded[grade(*counts, class)] += counts.0;
-            }
-            let mut below = 0;
-            for (cut, counts) in graded.into_iter().enumerate().filter(|&(_, counts)| counts != 0) {
-                below += counts;
-                let saved =
-                    before - Counts(below).information() - Counts(total.0 - below).information();
-                let gain = saved * stride as i64 - 8 * BIT * SET_BYTES[feature] as i64 - NODE_COST;
-                if gain > best.0 {
-                    best = (gain, Some((feature, class, cut)));
-                }
+        // With two classes, the order of one is that of the other.
+        for class in 0..if 8 * sizes[2] < sizes[1] { 1 } else { 3 } {
+            let (bits, cut) = best_cut(counts, total, class, usual(class));
+            let bits = bits + (8 * SET_BYTES[feature]) as f32 + NODE_BITS;
+            if bits < best.0 {
+                best = (bits, Some((feature, class, cut)));
             }
         }
     }
@@ -119,19 +110,36 @@ pub(super) fn best_split(
     let mut set = [0; 30];
     for (value, &counts) in counts[feature][..8 * SET_BYTES[feature]].iter().enumerate() {
         // A value that the sample missed is likeliest to be like the whole.
-        let counts = if counts.0 == 0 { total } else { counts };
-        set[value / 8] |= u8::from(grade(counts, class) <= cut) << (value % 8);
+        let counts = if counts == 0 { total } else { counts };
+        set[value / 8] |= u8::from(grade(counts, class, usual(class)) <= cut) << (value % 8);
     }
     Some(Split { feature, set })
 }
 
-/// The odds of a class on a logarithmic scale, with never and always at its ends.
+/// The fewest bits that a cut through one feature's values leaves, and the last grade below it.
 #[inline(always)]
-fn grade(counts: Counts, class: usize) -> usize {
-    let within = counts.of(class);
-    let without = counts.of(0) + counts.of(1) + counts.of(2) - within;
-    let odds = ((log(within) - log(without)) * 3 / (2 * BIT) + GRADES as i64 / 2)
-        .clamp(1, GRADES as i64 - 2);
-    let always = if without == 0 { GRADES - 1 } else { odds as usize };
-    if within == 0 { 0 } else { always }
+fn best_cut(counts: &[u64], total: u64, class: usize, usual: i32) -> (f32, u8) {
+    let mut grades = [0; 240];
+    for (slot, &counts) in grades.iter_mut().zip(counts) {
+        *slot = grade(counts, class, usual);
+    }
+    // Neighbours often share a grade, so four sums keep them from waiting for each other.
+    let mut sums = [[0; GRADES]; 4];
+    for (grades, counts) in grades.as_chunks::<4>().0.iter().zip(counts.as_chunks::<4>().0) {
+        for lane in 0..4 {
+            sums[lane][usize::from(grades[lane]) % GRADES] += counts[lane];
+        }
+    }
+    let (mut below, mut sum) = ([0; GRADES], 0);
+    for cut in 0..GRADES {
+        sum += sums[0][cut] + sums[1][cut] + sums[2][cut] + sums[3][cut];
+        below[cut] = sum;
+    }
+    let mut bits = [0.0; GRADES];
+    for cut in 0..GRADES {
+        bits[cut] = information(classes(below[cut])) + information(classes(total - below[cut]));
+    }
+    (0..)
+        .zip(bits)
+        .fold((f32::MAX, 0), |best, (cut, bits)| if bits < best.0 { (bits, cut) } else { best })
 }

@@ -65,7 +65,7 @@ impl Spot {
     /// another, as `16 * (ranks + 7) + files + 7`. Feature 6 is the hint.
     #[inline(always)]
     pub(super) fn features(self) -> [u8; FEATURES] {
-        let [a, b, c] = [0, 6, 12].map(|shift| (self.0 >> shift & 63) as u8);
+        let [a, b, c] = [self.0 as u8 & 63, (self.0 >> 6) as u8 & 63, (self.0 >> 12) as u8 & 63];
         let step = |from: u8, to: u8| 119 + (to + (to & 56)) - (from + (from & 56));
         [a, b, c, step(a, b), step(a, c), step(b, c), (self.0 >> 18) as u8]
     }
@@ -77,47 +77,70 @@ pub(super) const HINT: usize = 6;
 /// The bytes of a set of each feature's values.
 pub(super) const SET_BYTES: [usize; FEATURES] = [8, 8, 8, 30, 30, 30, 1];
 
-/// Moves the items for which `is_first` holds to the front, without branching, and counts them.
+/// Moves the items for which `is_first` holds to the front, and counts them. The tests of a batch
+/// come first, so that they can run on vectors, and the moves that follow have no branch.
 #[inline(always)]
 pub(super) fn partition<T: Copy>(items: &mut [T], is_first: impl Fn(T) -> bool) -> usize {
-    let mut count = 0;
-    for at in 0..items.len() {
-        let item = items[at];
-        items[at] = items[count];
-        items[count] = item;
-        count += usize::from(is_first(item));
+    const BATCH: usize = 128;
+    let (mut count, mut tested) = (0, [false; BATCH]);
+    for start in (0..items.len()).step_by(BATCH) {
+        let end = items.len().min(start + BATCH);
+        for (tested, &item) in tested.iter_mut().zip(&items[start..end]) {
+            *tested = is_first(item);
+        }
+        for (at, &is_first) in (start..end).zip(&tested) {
+            items.swap(at, count);
+            count += usize::from(is_first);
+        }
     }
     count
 }
 
-/// Moves to the front the items whose `feature` is in `set`, and counts them.
-#[inline(always)]
-pub(super) fn partition_by_set<T: Copy>(
-    items: &mut [T],
-    spot: impl Fn(T) -> Spot + Copy,
+/// The spots that take a split's first branch.
+pub(super) struct Members {
     feature: usize,
-    set: &[u8],
-) -> usize {
+    set: [u32; 8],
+}
+
+impl Members {
     #[inline(always)]
-    fn by<T: Copy, const FEATURE: usize>(
-        items: &mut [T],
-        spot: impl Fn(T) -> Spot,
-        holds: &[bool; 256],
-    ) -> usize {
-        partition(items, |item| holds[usize::from(spot(item).features()[FEATURE])])
+    pub(super) fn new(feature: usize, bytes: &[u8]) -> Members {
+        let mut set = [0; 8];
+        for (at, &byte) in bytes.iter().enumerate() {
+            set[at / 4] |= u32::from(byte) << (8 * (at % 4));
+        }
+        Members { feature, set }
     }
-    let mut holds = [false; 256];
-    for (bits, byte) in holds.as_chunks_mut::<8>().0.iter_mut().zip(set) {
-        *bits = std::array::from_fn(|bit| byte >> bit & 1 != 0);
-    }
-    // One loop for each feature, which then works out only that one.
-    match feature {
-        0 => by::<T, 0>(items, spot, &holds),
-        1 => by::<T, 1>(items, spot, &holds),
-        2 => by::<T, 2>(items, spot, &holds),
-        3 => by::<T, 3>(items, spot, &holds),
-        4 => by::<T, 4>(items, spot, &holds),
-        5 => by::<T, 5>(items, spot, &holds),
-        _ => by::<T, HINT>(items, spot, &holds),
+
+    /// Moves the members to the front, and counts them.
+    #[inline(always)]
+    pub(super) fn partition<T: Copy>(&self, items: &mut [T], spot: impl Fn(T) -> Spot) -> usize {
+        // Selects instead of a table look-up, which would not vectorise.
+        let [s0, s1, s2, s3, s4, s5, s6, s7] = self.set;
+        let pick =
+            |value: u32, bit: u32, clear: u32, set: u32| if value & bit == 0 { clear } else { set };
+        if !(3..HINT).contains(&self.feature) {
+            let shift = 6 * self.feature.min(3);
+            return partition(
+                items,
+                #[inline(always)]
+                |item| {
+                    let value = spot(item).0 >> shift;
+                    pick(value, 32, s0, s1) >> (value & 31) & 1 != 0
+                },
+            );
+        }
+        let (from, to) = [(0, 6), (0, 12), (6, 12)][self.feature - 3];
+        partition(
+            items,
+            #[inline(always)]
+            |item| {
+                let wide = |shift: u32| (spot(item).0 >> shift & 63) + (spot(item).0 >> shift & 56);
+                let value = 119 + wide(to) - wide(from);
+                let low = pick(value, 64, pick(value, 32, s0, s1), pick(value, 32, s2, s3));
+                let high = pick(value, 64, pick(value, 32, s4, s5), pick(value, 32, s6, s7));
+                pick(value, 128, low, high) >> (value & 31) & 1 != 0
+            },
+        )
     }
 }
