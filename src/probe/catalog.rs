@@ -7,57 +7,55 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use super::Probed;
 use crate::format::{Kind, Reader};
 use crate::planes::Grid;
-use crate::rules::{Color, MAX_MEN, Material, Position, Role, Rules, squares};
+use crate::rules::{Color, MAX_MEN, Material, Position, Role, Rules};
 use crate::{Error, TableFile};
 
 /// The number of sets of fewer than `n` men of one colour.
 const SIDES_BELOW: [usize; MAX_MEN + 1] = [0, 1, 7, 28, 84, 210, 462];
 const SIDES: usize = SIDES_BELOW[MAX_MEN];
 
+/// What one man of each role adds to a set, whose six counts are digits in base 6.
+const DIGITS: [usize; 6] = [7776, 1296, 216, 36, 6, 1];
+
 /// Numbers one colour's sets of men as [`Material::table`] ranks them, and pairs of them densely.
 struct Numbering {
-    /// The set with one more man of each role; [`SIDES`] once there are too many.
-    with: [[u16; 8]; SIDES + 1],
-    /// For the stronger side: its first pair, and how many weaker sides it pairs with.
-    pairs: [(u16, u16); SIDES + 1],
+    sides: [u16; 5 * DIGITS[0] + 1],
+    /// For the stronger side, the number of its first pair.
+    pairs: [u16; SIDES],
     tables: usize,
 }
 
 static NUMBERING: Numbering = {
-    // A set is six counts as digits in base 6, the king's highest.
-    const POWERS: [usize; 6] = [7776, 1296, 216, 36, 6, 1];
-    let mut numbering =
-        Numbering { with: [[SIDES as u16; 8]; SIDES + 1], pairs: [(0, 0); SIDES + 1], tables: 0 };
-    let (mut sets, mut numbers, mut next) = ([(0, 0); SIDES], [0; 46656], SIDES_BELOW);
-    let mut set = 0;
-    while set < numbers.len() {
+    let mut numbering = Numbering { sides: [0; _], pairs: [0; _], tables: 0 };
+    let (mut set, mut next) = (0, SIDES_BELOW);
+    while set < numbering.sides.len() {
         let men =
             set / 7776 + set / 1296 % 6 + set / 216 % 6 + set / 36 % 6 + set / 6 % 6 + set % 6;
         if men < MAX_MEN {
-            (sets[next[men]], numbers[set]) = ((set, men), next[men] as u16);
+            numbering.sides[set] = next[men] as u16;
             next[men] += 1;
         }
         set += 1;
     }
-    let mut side = 0;
+    let (mut side, mut men) = (1, 1);
     while side < SIDES {
-        let ((set, men), mut role) = (sets[side], 0);
-        while role < 6 && men + 1 < MAX_MEN {
-            numbering.with[side][role] = numbers[set + POWERS[role]];
-            role += 1;
-        }
-        let fitting = if men == 0 { 1 } else { SIDES_BELOW[MAX_MEN + 1 - men] };
-        let weaker = if fitting <= side { fitting } else { side + 1 };
-        numbering.pairs[side] = (numbering.tables as u16, weaker as u16);
-        numbering.tables += weaker;
+        men += (side == SIDES_BELOW[men + 1]) as usize;
+        let fitting = SIDES_BELOW[MAX_MEN + 1 - men];
+        numbering.pairs[side] = numbering.tables as u16;
+        numbering.tables += if fitting <= side { fitting } else { side + 1 };
         side += 1;
     }
     numbering
 };
 
+/// The number of a side of at most five men.
 #[inline(always)]
-fn number(roles: impl Iterator<Item = Role>) -> usize {
-    roles.fold(0, |side, role| NUMBERING.with[side][role as usize].into())
+fn number(count: impl Fn(Role) -> usize) -> usize {
+    let mut set = 0;
+    for role in Role::ALL {
+        set += count(role) * DIGITS[role as usize];
+    }
+    NUMBERING.sides[set].into()
 }
 
 pub(super) struct Catalog {
@@ -94,29 +92,31 @@ impl Catalog {
     /// The place of a position in which both sides have men.
     #[inline(always)]
     pub(super) fn place(&self, position: &Position) -> Probed<Place<'_>> {
-        let [white, black] = Color::ALL.map(
-            #[inline(always)]
-            |color| number(squares(position.side(color)).map(|square| position.role_at(square))),
-        );
+        let men = position.occupied().count_ones() as usize;
+        if men > MAX_MEN {
+            return Err(Error::TooManyMen { men }.into());
+        }
+        let white = number(|role| position.men(Color::White, role).count_ones() as usize);
+        let black = number(|role| position.men(Color::Black, role).count_ones() as usize);
         let swapped = white < black + position.turn() as usize;
         let turn = if swapped { !position.turn() } else { position.turn() };
-        Ok(Place { table: self.table(white, black, || Material::of(position))?, swapped, turn })
+        Ok(Place { table: self.table(white, black, || Material::of(position)), swapped, turn })
     }
 
     pub(super) fn by_material(&self, material: Material) -> Result<&Table, Error> {
-        let [white, black] = Color::ALL
-            .map(|color| number(material.list().filter(|man| man.0 == color).map(|man| man.1)));
-        self.table(white, black, || material).map_err(|error| *error)
+        if material.men() > MAX_MEN {
+            return Err(Error::TooManyMen { men: material.men() });
+        } else if !material.has_both_sides() {
+            return Err(Error::OneSided);
+        }
+        let [white, black] = Color::ALL.map(|color| number(|role| material.count(color, role)));
+        Ok(self.table(white, black, || material))
     }
 
     #[inline(always)]
-    fn table(&self, white: usize, black: usize, material: impl Fn() -> Material) -> Probed<&Table> {
-        let ((first, count), weaker) = (NUMBERING.pairs[white.max(black)], white.min(black));
-        if weaker >= count.into() || weaker == 0 {
-            return Err(no_such_table(material()));
-        }
-        Ok(self.tables[usize::from(first) + weaker]
-            .get_or_init(|| self.new_table(material().table())))
+    fn table(&self, white: usize, black: usize, material: impl Fn() -> Material) -> &Table {
+        let pair = usize::from(NUMBERING.pairs[white.max(black)]) + white.min(black);
+        self.tables[pair].get_or_init(|| self.new_table(material().table()))
     }
 
     #[cold]
@@ -135,15 +135,6 @@ impl Catalog {
             *table.failures() = [None, None];
         }
     }
-}
-
-#[cold]
-fn no_such_table(material: Material) -> Box<Error> {
-    Box::new(if material.has_both_sides() {
-        Error::TooManyMen { men: material.men() }
-    } else {
-        Error::OneSided
-    })
 }
 
 impl Table {

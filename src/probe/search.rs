@@ -5,7 +5,7 @@
 use super::catalog::Place;
 use super::{Probed, Tablebase};
 use crate::format::Kind;
-use crate::rules::{Move, Position, Role, Square, Wdl, attacks, squares};
+use crate::rules::{Move, PAWN_SQUARES, Position, Role, Square, Wdl, attacks, squares};
 
 /// What the sacrifices of a position without captures come to.
 pub(super) struct Sacrifices {
@@ -32,6 +32,12 @@ impl Tablebase {
         } else if position.side(!position.turn()) == 0 {
             return Ok(Wdl::Loss);
         }
+        self.probe_ongoing(position)
+    }
+
+    /// The result where both sides have men.
+    #[inline(always)]
+    fn probe_ongoing(&self, position: &Position) -> Probed<Wdl> {
         let place = self.catalog.place(position)?;
         match place.table.grids[place.turn as usize].get() {
             Some(grid) if position.en_passant().is_none() => Ok(grid.wdl(position, place.swapped)),
@@ -66,16 +72,27 @@ impl Tablebase {
     /// The best capture, if there is one, or the first that is as good as `enough`.
     #[inline(always)]
     fn best_capture(&self, position: &Position, enough: Wdl) -> Probed<Option<Wdl>> {
-        let (mut best, mut failure) = (None, None);
-        position.for_each_capture(|m| {
-            if best < Some(enough) && failure.is_none() {
-                match self.probe(&position.after(m)) {
-                    Ok(reply) => best = best.max(Some(-reply)),
-                    Err(error) => failure = Some(error),
+        let (us, mut best) = (position.turn(), None);
+        for from in squares(position.side(us)) {
+            let role = position.role_at(from);
+            let passed =
+                position.en_passant().filter(|_| role == Role::Pawn).map_or(0, Square::bit);
+            let reach = attacks::of_any(us, role, from, position.occupied());
+            for to in squares(reach & (position.side(!us) | passed)) {
+                if position.side(!us).is_power_of_two() {
+                    return Ok(Some(Wdl::Loss));
+                }
+                let promotes = (role == Role::Pawn) & (to.bit() & PAWN_SQUARES == 0);
+                for becomes in &Role::PIECES[..if promotes { 5 } else { 1 }] {
+                    let next = position.after(Move::new(from, to, promotes.then_some(*becomes)));
+                    best = best.max(Some(-self.probe_ongoing(&next)?));
+                    if best >= Some(enough) {
+                        return Ok(best);
+                    }
                 }
             }
-        });
-        failure.map_or(Ok(best), Err)
+        }
+        Ok(best)
     }
 
     #[inline(always)]
@@ -116,8 +133,11 @@ fn can_push(position: &Position) -> bool {
 #[inline(always)]
 pub(super) fn exposing_moves(position: &Position, from: Square) -> (u64, u64) {
     let (us, occupied) = (position.turn(), position.occupied());
-    let moves = attacks::of(us, position.role_at(from), from, occupied) & !occupied;
-    let attacked = position.attacked_by(!us, occupied ^ from.bit());
+    let moves = attacks::of_any(us, position.role_at(from), from, occupied) & !occupied;
+    let mut attacked = 0;
+    for enemy in squares(position.side(!us)) {
+        attacked |= attacks::of_any(!us, position.role_at(enemy), enemy, occupied ^ from.bit());
+    }
     let another_is_attacked = attacked & (position.side(us) ^ from.bit()) != 0;
     (moves, if another_is_attacked { moves } else { moves & attacked })
 }

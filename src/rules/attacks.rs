@@ -169,6 +169,19 @@ pub(crate) fn of(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
     }
 }
 
+/// [`of`] without a branch, for callers whose roles are too varied to predict.
+#[inline(always)]
+pub(crate) fn of_any(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
+    let only_if = |condition: bool| u64::from(condition).wrapping_neg();
+    let straight = only_if(role == Role::Queen) | only_if(role == Role::Rook);
+    let diagonal = only_if(role == Role::Queen) | only_if(role == Role::Bishop);
+    rook(from, occupied) & straight
+        | bishop(from, occupied) & diagonal
+        | king(from) & only_if(role == Role::King)
+        | knight(from) & only_if(role == Role::Knight)
+        | pawn(color, from) & only_if(role == Role::Pawn)
+}
+
 /// For each other square, the squares strictly between it and `from`: none unless they share a line.
 #[inline(always)]
 pub(crate) fn between(from: Square) -> &'static [u64; 64] {
