@@ -32,7 +32,7 @@ impl Entry {
         Spot::from_bits(self.0)
     }
 
-    #[inline(always)]
+    #[cfg(test)]
     pub(crate) fn symbol(self) -> u16 {
         (self.0 >> Spot::BITS) as u16
     }

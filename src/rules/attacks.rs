@@ -3,10 +3,8 @@
 use super::{Color, Role, Square};
 
 /// A step as (files to the right, ranks up).
-pub(crate) type Step = (i8, i8);
+type Step = (i8, i8);
 
-pub(crate) const ROOK_STEPS: [Step; 4] = [(1, 0), (-1, 0), (0, 1), (0, -1)];
-pub(crate) const BISHOP_STEPS: [Step; 4] = [(1, 1), (-1, -1), (-1, 1), (1, -1)];
 const KING_STEPS: [Step; 8] =
     [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (-1, 1), (1, -1)];
 const KNIGHT_STEPS: [Step; 8] =
@@ -204,8 +202,8 @@ mod tests {
         for _ in 0..20_000 {
             let (from, occupied) = (rng.usize(..64), rng.u64(..) & rng.u64(..));
             let square = Square::at(from);
-            assert_eq!(rook(square, occupied), walk(from, &ROOK_STEPS, 7, occupied));
-            assert_eq!(bishop(square, occupied), walk(from, &BISHOP_STEPS, 7, occupied));
+            assert_eq!(rook(square, occupied), walk(from, &KING_STEPS[..4], 7, occupied));
+            assert_eq!(bishop(square, occupied), walk(from, &KING_STEPS[4..], 7, occupied));
         }
     }
 }
