@@ -36,7 +36,8 @@ impl TryFrom<&Antichess> for Position {
     }
 }
 
-/// Needs the feature `shakmaty`. [`UciMove::to_move`] then gives shakmaty's own move.
+/// Needs the feature `shakmaty`. Write `mv.into()`, because `UciMove::from` names a square.
+/// [`UciMove::to_move`] then gives shakmaty's own move.
 impl From<Move> for UciMove {
     fn from(mv: Move) -> UciMove {
         let square = |square: Square| shakmaty::Square::new(square.index() as u32);
@@ -55,7 +56,8 @@ mod tests {
         for _ in 0..300 {
             let (mut ours, mut theirs) = (Position::START, Antichess::default());
             while let Some(mv) = rng.choice(ours.moves()).filter(|_| ours.clock() < 20) {
-                theirs.play_unchecked(UciMove::from(mv).to_move(&theirs).unwrap());
+                let uci: UciMove = mv.into();
+                theirs.play_unchecked(uci.to_move(&theirs).unwrap());
                 ours = ours.after(mv);
                 assert_eq!(Position::try_from(&theirs), Ok(ours));
             }
