@@ -18,6 +18,8 @@ mod index;
 mod planes;
 mod probe;
 mod rules;
+#[cfg(feature = "cli")]
+mod serve;
 mod simd;
 #[cfg(feature = "cli")]
 mod verify;

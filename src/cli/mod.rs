@@ -5,7 +5,8 @@ mod generate;
 mod output;
 mod probe;
 mod progress;
-mod san;
+pub(crate) mod san;
+mod serve;
 mod stats;
 mod text;
 mod units;
@@ -75,6 +76,8 @@ enum Command {
     Stats(stats::Statistics),
     /// Check checksums, and recompute values from their successors
     Verify(verify::Verify),
+    /// Serve the lichess tablebase API, and an explorer for the browser
+    Serve(serve::Serve),
 }
 
 fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
@@ -83,6 +86,7 @@ fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
         Command::Probe(command) => command.run(options),
         Command::Stats(command) => command.run(options),
         Command::Verify(command) => command.run(options),
+        Command::Serve(command) => command.run(options),
     }
 }
 

@@ -1,0 +1,82 @@
+//! `antitb serve`.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+
+use super::output::{Output, note};
+use super::{Exit, Failure, Options, units};
+use crate::serve::Server;
+
+const DEFAULT_PORT: u16 = 9000;
+
+#[derive(clap::Args)]
+pub(super) struct Serve {
+    /// Where to listen: HOST:PORT, or only one of them. Port 0 takes any that is free
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9000")]
+    bind: String,
+    /// The most memory in which to keep busy tables unpacked
+    #[arg(long, value_name = "SIZE", default_value = "6M", value_parser = units::parse_size)]
+    memory: u64,
+}
+
+impl Serve {
+    pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
+        let addresses = resolve(&self.bind)?;
+        let tables = options.tablebase(Some(self.memory));
+        let count = tables.tables()?.len();
+        let cannot_listen = |error| {
+            let bind = &self.bind;
+            Failure::finding(format_args!(
+                "cannot listen on {bind}: {error}; choose another --bind"
+            ))
+        };
+        let server = Server::bind(&addresses).map_err(cannot_listen)?;
+        let url = format!("http://{}/", server.address().map_err(cannot_listen)?);
+
+        let (found, folder) =
+            (units::counted(count as u64, "table", "tables"), options.tables.display());
+        note(format_args!("Serving {found} from {folder} at {url} (Ctrl-C stops)"));
+        if count == 0 {
+            note("Tables are picked up as they appear. Build some with: antitb generate --men 4");
+        }
+        if options.json {
+            let mut output = Output::new();
+            output.json(&serde_json::json!({ "url": url, "tables": count }))?;
+            output.flush()?;
+        }
+        server.run(tables, |fault| note(format_args!("error: {fault}")));
+        Ok(Exit::Success)
+    }
+}
+
+fn resolve(text: &str) -> Result<Vec<SocketAddr>, Failure> {
+    let bare = text.trim().trim_start_matches("http://").trim_end_matches('/');
+    let found = if let Ok(port) = bare.strip_prefix(':').unwrap_or(bare).parse::<u16>() {
+        (Ipv4Addr::LOCALHOST, port).to_socket_addrs().map(Vec::from_iter)
+    } else if let Ok(host) = bare.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(vec![SocketAddr::new(host, DEFAULT_PORT)])
+    } else if bare.contains(':') || !bare.contains(char::is_alphabetic) {
+        bare.to_socket_addrs().map(Vec::from_iter)
+    } else {
+        (bare, DEFAULT_PORT).to_socket_addrs().map(Vec::from_iter)
+    };
+    found.map_err(|error| {
+        Failure::usage(format_args!("--bind {text:?} is no address like 127.0.0.1:9000: {error}"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_lack_its_host_or_its_port() {
+        let read = |text| resolve(text).unwrap()[0].to_string();
+        for text in ["9000", ":9000", "127.0.0.1", "127.0.0.1:9000", "http://127.0.0.1:9000/"] {
+            assert_eq!(read(text), "127.0.0.1:9000");
+        }
+        assert_eq!(["::1", "[::1]", "[::1]:9000"].map(read), ["[::1]:9000"; 3]);
+        for text in ["", "70000", "127.0.0.1:70000", "127.0.0.1:port"] {
+            assert_eq!(resolve(text).unwrap_err().exit, Exit::Usage, "{text}");
+        }
+    }
+}

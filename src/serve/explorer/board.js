@@ -1,0 +1,211 @@
+// A board that draws men and reports presses and drags. It knows no rules.
+
+import { button, fill, html, svg } from "./dom.js";
+import { SQUARES, sideOf } from "./fen.js";
+import { manName } from "./words.js";
+
+/**
+ * @typedef {object} Picture
+ * @property {import("./fen.js").Men} men
+ * @property {(from: string) => string[]} [targets] Where the man on a square may go.
+ * @property {boolean} [free] Men may be put anywhere, so no targets are drawn.
+ * @property {string} [last] The move to highlight, in UCI notation.
+ * @property {string[]} [forced] The squares of men that can capture.
+ * @property {Map<string, {tone: string, text: string, title: string}>} [marks]
+ */
+
+/** @param {string} man A FEN letter. */
+export function drawMan(man) {
+  const attributes = { class: `man ${sideOf(man).toLowerCase()}`, "aria-hidden": "true" };
+  return svg("svg", attributes, svg("use", { href: `#man-${man.toLowerCase()}` }));
+}
+
+/** @type {(square: string) => string} */
+const shade = (square) => ((square.charCodeAt(0) + Number(square[1])) % 2 ? "light" : "dark");
+
+/** @param {import("./fen.js").Men} men */
+export function drawDiagram(men) {
+  const cells = SQUARES.map((square) => {
+    const man = men.get(square);
+    return html("span", { class: `square ${shade(square)}` }, man ? drawMan(man) : null);
+  });
+  return html("span", { class: "squares" }, ...cells);
+}
+
+export class Board {
+  /** @type {(from: string, to: string) => unknown} */
+  onMove = () => undefined;
+  /** @type {(square: string) => boolean} Sees each press first, and returns true to use it up. */
+  onPress = () => false;
+  /** @type {(from: string) => unknown} */
+  onDropOutside = () => undefined;
+
+  #squares = html("div", { class: "squares" });
+  #arrow = svg("svg", { class: "arrow", viewBox: "0 0 8 8", "aria-hidden": "true" });
+  #dialog = html("div", { class: "promotion", hidden: true });
+  element = html("div", { class: "board" }, this.#squares, this.#arrow, this.#dialog);
+
+  #cells = new Map(SQUARES.map((square) => [square, this.#createCell(square)]));
+  /** @type {Picture} */
+  #picture = { men: new Map() };
+  #flipped = false;
+  #selected = "";
+  #pointedAt = "";
+  /** @type {{from: string, x: number, y: number, wasSelected: boolean} | null} */
+  #drag = null;
+
+  constructor() {
+    this.#squares.addEventListener("pointermove", (event) => this.#follow(event));
+    this.#squares.addEventListener("pointerup", (event) => this.#drop(event));
+    this.#squares.addEventListener("pointercancel", () => this.show(this.#picture));
+    this.#dialog.addEventListener("click", () => (this.#dialog.hidden = true));
+    this.#dialog.addEventListener("keydown", (event) => (this.#dialog.hidden = event.key === "Escape"));
+    this.face("White");
+  }
+
+  /** @param {import("./fen.js").Side} side The side at the bottom. */
+  face(side) {
+    this.#flipped = side === "Black";
+    const cells = [...this.#cells.values()];
+    fill(this.#squares, ...(this.#flipped ? cells.reverse() : cells));
+    this.point(this.#pointedAt);
+  }
+
+  flip() {
+    this.face(this.#flipped ? "White" : "Black");
+  }
+
+  /** @param {Picture} picture */
+  show(picture) {
+    this.#picture = picture;
+    this.#selected = "";
+    this.#drag = null;
+    this.#dialog.hidden = true;
+    this.#draw();
+  }
+
+  /** @param {string} uci A move that is already shown as played. */
+  slide(uci) {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const [[x0, y0], [x1, y1]] = [this.#place(uci.slice(0, 2)), this.#place(uci.slice(2, 4))];
+    const translate = [`${100 * (x0 - x1)}% ${100 * (y0 - y1)}%`, "0 0"];
+    this.#manOn(uci.slice(2, 4))?.animate({ translate, zIndex: [3, 3] }, { duration: 160, easing: "ease-out" });
+  }
+
+  /** @param {string} uci The move to draw as an arrow, or nothing. */
+  point(uci) {
+    this.#pointedAt = uci;
+    fill(this.#arrow);
+    if (!uci) return;
+    const [[x0, y0], [x1, y1]] = [this.#place(uci.slice(0, 2)), this.#place(uci.slice(2, 4))];
+    const length = Math.hypot(x1 - x0, y1 - y0) - 0.1;
+    const degrees = (Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI;
+    this.#arrow.append(svg("path", {
+      d: `M.32 -.07H${length - 0.34}v-.15L${length} 0l-.34 .22v-.15H.32z`,
+      transform: `translate(${x0 + 0.5} ${y0 + 0.5}) rotate(${degrees})`,
+    }));
+  }
+
+  /**
+   * Asks what a pawn becomes.
+   * @param {string[]} men
+   * @param {(man: string) => unknown} choose
+   */
+  offer(men, choose) {
+    const choices = men.map((man) => button(drawMan(man), () => choose(man), { "aria-label": manName(man) }));
+    fill(this.#dialog, html("div", { role: "dialog", "aria-label": "Promote to" }, ...choices));
+    this.#dialog.hidden = false;
+    choices[0].focus();
+  }
+
+  /** @param {string} square */
+  #createCell(square) {
+    const cell = html("button", { type: "button", "data-square": square, "data-file": square[0], "data-rank": square[1] });
+    // A click without a count comes from the keyboard.
+    cell.addEventListener("click", (event) => event.detail === 0 && this.#press(square));
+    cell.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      const wasSelected = this.#selected === square;
+      this.#press(square);
+      if (this.#selected !== square) return;
+      this.#drag = { from: square, x: event.clientX, y: event.clientY, wasSelected };
+      this.#squares.setPointerCapture(event.pointerId);
+    });
+    return cell;
+  }
+
+  /** @param {string} square */
+  #place(square) {
+    const index = this.#flipped ? 63 - SQUARES.indexOf(square) : SQUARES.indexOf(square);
+    return [index % 8, Math.floor(index / 8)];
+  }
+
+  /** @param {string} square */
+  #manOn(square) {
+    return this.#cells.get(square)?.querySelector("svg");
+  }
+
+  /** @param {string} square */
+  #targets(square) {
+    return (this.#picture.men.has(square) && this.#picture.targets?.(square)) || [];
+  }
+
+  /** @param {string} square */
+  #press(square) {
+    const from = this.#selected;
+    if (this.onPress(square)) return;
+    const moves = from !== square && this.#targets(from).includes(square);
+    this.#selected = !moves && this.#targets(square).length > 0 ? square : "";
+    this.#draw();
+    if (moves) this.onMove(from, square);
+  }
+
+  /** @param {PointerEvent} event */
+  #follow(event) {
+    const man = this.#drag && this.#manOn(this.#drag.from);
+    if (!this.#drag || !man) return;
+    man.classList.add("dragged");
+    man.style.translate = `${event.clientX - this.#drag.x}px ${event.clientY - this.#drag.y}px`;
+  }
+
+  /** @param {PointerEvent} event */
+  #drop(event) {
+    if (!this.#drag) return;
+    const { from, wasSelected } = this.#drag;
+    this.#drag = null;
+    const to = document.elementFromPoint(event.clientX, event.clientY)?.closest("button")?.dataset.square;
+    if (to !== from || wasSelected) this.#selected = "";
+    this.#draw();
+    if (!to) this.onDropOutside(from);
+    else if (to !== from && this.#targets(from).includes(to)) this.onMove(from, to);
+  }
+
+  #draw() {
+    const { men, free, last, forced, marks } = this.#picture;
+    const targets = this.#targets(this.#selected);
+    for (const [square, cell] of this.#cells) {
+      const [man, mark] = [men.get(square), marks?.get(square)];
+      const movable = this.#targets(square).length > 0;
+      const states = {
+        movable,
+        selected: square === this.#selected,
+        target: !free && targets.includes(square),
+        last: last?.includes(square),
+        forced: forced?.includes(square),
+      };
+      const classes = Object.entries(states).flatMap(([name, holds]) => (holds ? name : []));
+      cell.className = ["square", shade(square), ...classes].join(" ");
+      cell.tabIndex = free || movable || states.target || mark ? 0 : -1;
+      cell.title = mark?.title ?? "";
+      cell.ariaLabel = [square, man && manName(man), mark?.title].filter(Boolean).join(", ");
+      // A man that stays is kept, or a touch that began on it would lose its target.
+      const drawn = cell.dataset.man === man ? this.#manOn(square) : null;
+      drawn?.classList.remove("dragged");
+      drawn?.style.removeProperty("translate");
+      cell.dataset.man = man ?? "";
+      if (!drawn) fill(cell, man ? drawMan(man) : null);
+      cell.querySelector(".mark")?.remove();
+      if (mark) cell.prepend(html("span", { class: `mark ${mark.tone}` }, mark.text));
+    }
+  }
+}

@@ -1,0 +1,52 @@
+// Chooses the page that the address names.
+
+import { fill, html, messageOf, navigate, verdict } from "./dom.js";
+import { explore } from "./explore.js";
+import { material } from "./material.js";
+import { practice } from "./practice.js";
+import { setup } from "./setup.js";
+import { tables } from "./tables.js";
+
+/**
+ * Draws itself into `root`. `page` is aborted when the user leaves.
+ * @typedef {(root: HTMLElement, query: URLSearchParams, page: AbortSignal) => Promise<void>} Page
+ */
+
+/** @type {[parameter: string, page: Page, tab: string][]} The first whose parameter is present wins. */
+const PAGES = [
+  ["practice", practice, "practice"],
+  ["setup", setup, "explore"],
+  ["material", material, "tables"],
+  ["tables", tables, "tables"],
+  ["fen", explore, "explore"],
+];
+
+let current = new AbortController();
+
+async function route() {
+  current.abort();
+  current = new AbortController();
+  const query = new URLSearchParams(location.search);
+  const [, page, tab] = PAGES.find(([parameter]) => query.has(parameter)) ?? ["", explore, "opening"];
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.getAttribute("data-page") === tab ? "page" : null;
+  }
+  document.title = "antitb";
+  // Each page has a root of its own, so one that finishes late draws into nothing.
+  const root = html("main");
+  document.querySelector("main")?.replaceWith(root);
+  try {
+    await page(root, query, current.signal);
+  } catch (error) {
+    fill(root, verdict("unknown", "This page cannot be shown", messageOf(error)));
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  navigate(link.href);
+});
+addEventListener("popstate", route);
+route();

@@ -1,0 +1,40 @@
+// The result for each square on which one man could stand.
+
+import { drawMan } from "./board.js";
+import { button, html } from "./dom.js";
+import { menOf, sideOf, turnOf } from "./fen.js";
+import { RESULTS, counted, manName, opposite, outcome, plies } from "./words.js";
+
+/**
+ * The marks for the board and their legend, coloured for the side that owns the man.
+ * @param {string} fen
+ * @param {string} chosen The man's square.
+ * @param {import("./api.js").Placement[]} placements
+ */
+export function drawMap(fen, chosen, placements) {
+  const owner = sideOf(menOf(fen).get(chosen) ?? "K");
+  const marks = new Map(placements.map(({ square, result, dtz }) => {
+    const tone = owner === turnOf(fen) ? result : opposite(result);
+    const title = outcome(tone, owner) + (dtz ? `, ${plies(dtz)}` : "");
+    return [square, { tone, title, text: tone === "unknown" ? "?" : dtz ? String(Math.abs(dtz)) : "" }];
+  }));
+  const entries = [...RESULTS, /** @type {const} */ ("unknown")].map((tone) => {
+    const count = [...marks.values()].filter((mark) => mark.tone === tone).length;
+    return count > 0 && html("li", { class: tone }, outcome(tone, owner), html("small", {}, counted(count, "square")));
+  });
+  return { marks, legend: html("ul", { class: "legend" }, ...entries) };
+}
+
+/**
+ * @param {string} fen
+ * @param {string} chosen
+ * @param {(square: string) => unknown} choose
+ */
+export function drawManPicker(fen, chosen, choose) {
+  const choices = [...menOf(fen)].map(([square, man]) => {
+    const name = `Map the ${manName(man)} on ${square}`;
+    const attributes = { title: name, "aria-label": name, "aria-pressed": String(square === chosen) };
+    return button(drawMan(man), () => choose(square === chosen ? "" : square), attributes);
+  });
+  return html("div", { class: "picker" }, html("span", {}, "What if it stood elsewhere?"), ...choices);
+}

@@ -1,0 +1,88 @@
+// The page of one material: counts, distances, longest wins and zugzwangs.
+
+import { getStats } from "./api.js";
+import { drawDiagram, drawMan } from "./board.js";
+import { address, fill, html } from "./dom.js";
+import { menOf } from "./fen.js";
+import { RESULTS, counted, outcome, plies } from "./words.js";
+
+/** @typedef {import("./api.js").SideStats} SideStats */
+
+/** @type {import("./main.js").Page} */
+export async function material(root, query, page) {
+  const stats = await getStats(query.get("material") ?? "", page);
+  const [white, black] = stats.material.split("v");
+  const sides = /** @type {const} */ ([["White", stats.white], ["Black", stats.black]]);
+  const longest = sides.map(([side, { longest_win: win }]) => win && drawExample(win.fen, `${side} to move: ${win.dtz}`));
+  const examples = stats.zugzwang_examples;
+  document.title = `${stats.material} · antitb`;
+  fill(root, html("article", {},
+    html("h1", { class: "material" }, stats.material,
+      html("span", {}, ...[...white + black.toLowerCase()].map(drawMan))),
+    html("div", { class: "actions" },
+      longest.some(Boolean) && html("a", { class: "primary", href: address({ practice: "", material: stats.material }) }, "Practise this endgame"),
+      html("span", { class: "note" }, `${counted(stats.bytes, "byte")} on disk`)),
+    html("div", { class: "columns" }, ...sides.map(([side, counts]) => drawSide(side, counts))),
+    html("h2", {}, "Longest wins"),
+    html("p", { class: "note" }, longest.some(Boolean) ? "In plies to the next capture, pawn move or end of the game." : "The side to move never wins."),
+    html("div", { class: "examples" }, ...longest),
+    html("h2", {}, "Mutual zugzwangs", html("span", { class: "count" }, stats.zugzwangs.toLocaleString("en"))),
+    html("p", { class: "note" }, examples.length > 0 ? "Neither side has a capture, and each would rather pass." : "There is no position in which each side would rather pass."),
+    html("div", { class: "examples" }, ...examples.map((fen) => drawExample(fen, "")))));
+}
+
+/** @type {(fen: string, caption: string) => Node} */
+function drawExample(fen, caption) {
+  return html("a", { href: address({ fen }), "aria-label": caption || fen }, drawDiagram(menOf(fen)), caption);
+}
+
+/** @type {(side: import("./fen.js").Side, stats: SideStats) => Node} */
+function drawSide(side, { counts, distances }) {
+  const present = RESULTS.filter((result) => counts[result] > 0);
+  const total = present.reduce((sum, result) => sum + counts[result], 0);
+  const shares = present.map((result) => {
+    const share = html("span", { class: result });
+    share.style.flexGrow = String(counts[result]);
+    return share;
+  });
+  const rows = present.map((result) => {
+    const percent = (100 * counts[result]) / total;
+    const share = percent < 0.1 ? "<0.1" : percent.toFixed(1);
+    return html("li", { class: result }, outcome(result, side), html("small", {}, `${counts[result].toLocaleString("en")} · ${share}%`));
+  });
+  return html("section", { class: "card" },
+    html("h2", {}, `${side} to move`, html("small", {}, counted(total, "position"))),
+    html("div", { class: "shares" }, ...shares),
+    html("ul", { class: "legend" }, ...rows),
+    distances.length > 0 && drawPlot(distances));
+}
+
+/**
+ * Wins rise and losses hang. The scale is logarithmic, because short distances outnumber long
+ * ones a million to one.
+ * @param {[number, number][]} distances
+ */
+function drawPlot(distances) {
+  const longest = Math.max(...distances.map(([dtz]) => Math.abs(dtz)));
+  const highest = Math.max(...distances.map(([, count]) => count));
+  const slots = Math.max(longest, 12);
+  const bars = distances.map(([dtz, count]) => {
+    const tone = dtz > 100 ? "cursed-win" : dtz > 0 ? "win" : dtz < -100 ? "blessed-loss" : "loss";
+    const bar = html("span", { class: tone, title: `${dtz > 0 ? "Won" : "Lost"} in ${plies(dtz)}: ${counted(count, "position")}` });
+    bar.style.left = `${(100 * (Math.abs(dtz) - 1)) / slots}%`;
+    bar.style.width = `${85 / slots}%`;
+    bar.style.height = `${(50 * Math.log(2 * count)) / Math.log(2 * highest)}%`;
+    bar.style[dtz > 0 ? "bottom" : "top"] = "50%";
+    return bar;
+  });
+  const step = [2, 5, 10, 20, 50].find((candidate) => slots / candidate <= 8) ?? 100;
+  const ticks = Array.from({ length: Math.floor(slots / step) }, (_, i) => {
+    const tick = html("small", {}, String((i + 1) * step));
+    tick.style.left = `${(100 * ((i + 1) * step - 0.575)) / slots}%`;
+    return tick;
+  });
+  const caption = `Positions by plies to zeroing: wins above, losses below. The scale is logarithmic, up to ${highest.toLocaleString("en")}.`;
+  return html("figure", {},
+    html("div", { class: "plot", role: "img", "aria-label": `Distances of up to ${plies(longest)}` }, ...bars, ...ticks),
+    html("figcaption", { class: "note" }, caption));
+}

@@ -1,0 +1,75 @@
+//! The answers on which the explorer's pages rest.
+
+use serde_json::Value;
+
+use crate::{Server, common};
+
+fn explore(server: &Server, fen: &str) -> Value {
+    server.json(&format!("/explorer/position?fen={fen}"))
+}
+
+#[test]
+fn every_file_of_the_explorer_is_served() {
+    let server = Server::with_three_men();
+    assert!(server.get("/").header("content-security-policy").unwrap().contains("'self'"));
+    for file in std::fs::read_dir("src/serve/explorer").unwrap().map(Result::unwrap) {
+        let name = file.file_name().into_string().unwrap();
+        let target = if name == "index.html" { "/".into() } else { format!("/explorer/{name}") };
+        assert_eq!(server.get(&target).body, std::fs::read_to_string(file.path()).unwrap());
+    }
+}
+
+#[test]
+fn a_map_gives_each_free_square_the_result_of_that_position() {
+    let server = Server::with_three_men();
+    for (fen, square, squares) in [
+        ("8/8/8/3K4/8/8/8/5r2 b - - 80 90", "f1", 63),
+        ("8/8/8/8/Pp6/8/8/8 b - a3", "a4", 47),
+        ("8/8/8/8/Pp6/8/8/8 b - a3", "b4", 47),
+    ] {
+        let map = server.json(&format!("/explorer/map?fen={fen}&square={square}"));
+        assert_eq!(map.as_array().unwrap().len(), squares);
+        for placed in map.as_array().unwrap() {
+            let fen =
+                if placed["square"] == square { fen } else { placed["fen"].as_str().unwrap() };
+            let probed = server.probe(fen);
+            assert_eq!([&placed["result"], &placed["dtz"]], [&probed["category"], &probed["dtz"]]);
+        }
+    }
+    assert_eq!(server.get("/explorer/map?fen=k7/8/8/8/8/8/8/7K w&square=e4").status, 400);
+}
+
+#[test]
+fn the_first_move_of_a_lost_position_is_the_longest_defence() {
+    let server = Server::with_three_men();
+    let mut position = explore(&server, "8/8/8/3K4/8/8/8/5r2 b");
+    for plies in (1..=32).rev() {
+        assert_eq!(position["dtz"], if plies % 2 == 0 { plies } else { -plies });
+        position = explore(&server, position["moves"][0]["fen"].as_str().unwrap());
+    }
+    assert_eq!(position["ending"], "no-men");
+}
+
+#[test]
+fn a_materials_counts_are_those_of_the_stats_command() {
+    let server = Server::with_three_men();
+    let served = server.json("/explorer/stats?material=nvrk");
+    let printed = common::antitb(common::three_man_tables(), &["stats", "NvKR", "--json"]).json();
+    for side in ["white", "black"] {
+        for (result, count) in served[side]["counts"].as_object().unwrap() {
+            assert_eq!(count, &printed[0][side][result.replace('-', "_")]);
+        }
+    }
+    let longest = &served["black"]["longest_win"];
+    assert_eq!(server.probe(longest["fen"].as_str().unwrap())["dtz"], longest["dtz"]);
+}
+
+#[test]
+fn an_exercise_is_won_for_the_side_to_move() {
+    let server = Server::with_three_men();
+    for material in ["KvR", "PvP", "KRvN", "NvN"] {
+        let fen = server.json(&format!("/explorer/exercise?material={material}"));
+        let position = explore(&server, fen.as_str().unwrap());
+        assert_eq!([&position["result"], &position["material"]], ["win", material]);
+    }
+}
