@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use super::harvest::{Harvest, Zugzwangs};
 use super::pushes::Pushes;
@@ -74,7 +74,7 @@ struct Output {
 
 pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
     let Request { material, rules, source, workers, .. } = *request;
-    let layout = Arc::new(Layout::new(Order::of(material)));
+    let layout = Layout::new(Order::of(material));
     let captures = [
         Captures::new(&layout, Color::White, source, workers)?,
         Captures::new(&layout, Color::Black, source, workers)?,
@@ -187,7 +187,7 @@ fn deliver(
 
 /// Puts the slices together as whole grids.
 fn join(
-    layout: &Arc<Layout>,
+    layout: &Layout,
     mut slices: Vec<Finished>,
     turns: &[Color],
     workers: Workers,

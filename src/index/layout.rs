@@ -1,6 +1,7 @@
 //! Row numbers: one for each placement of the outer men, up to symmetry and like men.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Key, Order, Placement, Symmetry};
 
@@ -16,11 +17,13 @@ struct RowInfo {
     stabilizer: u8,
 }
 
+/// Cheap to clone.
+#[derive(Clone)]
 pub(crate) struct Layout {
     order: Order,
-    rows: Vec<RowInfo>,
+    rows: Arc<Vec<RowInfo>>,
     /// By the outer men's squares as digits in base 64: the row, and the symmetry that leads to it.
-    lookup: Vec<u32>,
+    lookup: Arc<Vec<u32>>,
 }
 
 impl Layout {
@@ -57,7 +60,20 @@ impl Layout {
             }
             rows.push(row);
         }
-        Layout { order, rows, lookup }
+        Layout { order, rows: rows.into(), lookup: lookup.into() }
+    }
+
+    /// This layout's tables serving another order, if they number its rows the same way.
+    pub(crate) fn shared_with(&self, order: &Order) -> Option<Layout> {
+        let shape = |order: &Order| {
+            let outer = &order.men()[..order.outer()];
+            let kinds = outer
+                .iter()
+                .map(|man| (man.is_pawn(), outer.iter().position(|other| other == man)));
+            (order.has_pawns(), kinds.collect::<Vec<_>>())
+        };
+        (shape(&self.order) == shape(order))
+            .then(|| Layout { order: order.clone(), ..self.clone() })
     }
 
     /// A close upper bound on the number of rows, known without building the layout.

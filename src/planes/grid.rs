@@ -10,7 +10,7 @@ use crate::rules::{Color, MAX_MEN, Material, Position, Wdl};
 
 /// The values of every position with one side to move.
 pub(crate) struct Grid {
-    pub(crate) layout: Arc<Layout>,
+    pub(crate) layout: Layout,
     pub(crate) values: Values,
 }
 
@@ -137,11 +137,7 @@ impl View {
                 },
             );
         });
-        View {
-            grid: Arc::new(Grid { layout: Arc::new(layout), values }),
-            slots,
-            swapped: self.swapped,
-        }
+        View { grid: Arc::new(Grid { layout, values }), slots, swapped: self.swapped }
     }
 
     pub(crate) fn is_fine(&self) -> bool {

@@ -10,13 +10,15 @@ mod reach;
 mod row;
 pub(crate) mod steps;
 pub(crate) mod tactics;
+mod values;
 mod workers;
 
 pub(crate) use captures::{Captures, Side, Source};
 pub(crate) use grid::{Grid, Half, View};
-pub(crate) use plane::{Level, Plane, Values};
+pub(crate) use plane::{Arena, Plane};
 pub(crate) use reach::{Region, Targets};
 pub(crate) use row::{Row, SQUARE, if_holds};
+pub(crate) use values::{Level, Values};
 pub(crate) use workers::Workers;
 
 use crate::index::Layout;

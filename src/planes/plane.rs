@@ -1,12 +1,11 @@
-//! Planes, which hold one bit for each position, and values spelled in planes.
+//! Planes, which hold one bit for each position, and the memory under them.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapRaw};
 
 use super::Row;
-use crate::index::Key;
-use crate::rules::Wdl;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -15,21 +14,26 @@ const HUGE_PAGE: usize = 2 << 20;
 pub(crate) struct Plane {
     heap: Vec<Row>,
     /// A large plane is mapped instead, so that it gets huge pages, is zeroed by whichever thread
-    /// first writes there, and returns to the system when dropped.
-    map: Option<(MmapMut, usize)>,
+    /// first writes there, and returns to the system when dropped. No other plane has these rows
+    /// of the mapping.
+    mapped: Option<(Arc<MmapRaw>, Range<usize>)>,
+}
+
+fn map_huge_pages(bytes: usize) -> Option<Arc<MmapRaw>> {
+    let map = MmapMut::map_anon(bytes).ok()?;
+    // Only a hint: without huge pages a plane is just slower.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Some(Arc::new(map.into()))
 }
 
 impl Plane {
     /// An empty set of positions.
     pub(crate) fn new(rows: usize) -> Plane {
-        let mapped = Plane::is_mapped(rows).then(|| MmapMut::map_anon(Plane::bytes(rows)));
-        let Some(Ok(map)) = mapped else {
-            return Plane { heap: vec![Row::EMPTY; rows], map: None };
-        };
-        // Only a hint: without huge pages the plane is just slower.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        Plane { heap: Vec::new(), map: Some((map, rows)) }
+        match Plane::is_mapped(rows).then(|| map_huge_pages(Plane::bytes(rows))).flatten() {
+            Some(map) => Plane { heap: Vec::new(), mapped: Some((map, 0..rows)) },
+            None => Plane { heap: vec![Row::EMPTY; rows], mapped: None },
+        }
     }
 
     fn is_mapped(rows: usize) -> bool {
@@ -48,10 +52,11 @@ impl Deref for Plane {
 
     #[inline(always)]
     fn deref(&self) -> &[Row] {
-        match &self.map {
-            // SAFETY: the private map is page-aligned, holds `rows` rows, and any bits are a row.
-            Some((map, rows)) => unsafe { std::slice::from_raw_parts(map.as_ptr().cast(), *rows) },
-            None => &self.heap,
+        let Some((map, rows)) = &self.mapped else { return &self.heap };
+        // SAFETY: the private mapping is page-aligned and holds these rows, any bits are a row, and
+        // only this plane reaches them.
+        unsafe {
+            std::slice::from_raw_parts(map.as_ptr().cast::<Row>().add(rows.start), rows.len())
         }
     }
 }
@@ -59,12 +64,13 @@ impl Deref for Plane {
 impl DerefMut for Plane {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [Row] {
-        match &mut self.map {
-            // SAFETY: as in `deref`, and the map is borrowed exclusively.
-            Some((map, rows)) => unsafe {
-                std::slice::from_raw_parts_mut(map.as_mut_ptr().cast(), *rows)
-            },
-            None => &mut self.heap,
+        let Some((map, rows)) = &self.mapped else { return &mut self.heap };
+        // SAFETY: as in `deref`, and the plane is borrowed exclusively.
+        unsafe {
+            std::slice::from_raw_parts_mut(
+                map.as_mut_ptr().cast::<Row>().add(rows.start),
+                rows.len(),
+            )
         }
     }
 }
@@ -77,90 +83,35 @@ impl Clone for Plane {
     }
 }
 
-/// A threshold: the positions whose value is at least this good for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Level {
-    Blessed,
-    Draw,
-    Cursed,
-    Win,
+/// Packs small planes that live long onto huge pages. Random probes of them would otherwise spend
+/// most of their time in page walks.
+#[derive(Default)]
+pub(crate) struct Arena {
+    /// The newest mapping, and its rows that are still free.
+    open: Option<(Arc<MmapRaw>, Range<usize>)>,
 }
 
-impl Level {
-    /// The thresholds that tell values apart, lowest first. Two suffice unless `fine`, which says
-    /// that the fifty-move rule changes some value.
-    #[inline(always)]
-    pub(crate) fn all(fine: bool) -> &'static [Level] {
-        use Level::*;
-        if fine { &[Blessed, Draw, Cursed, Win] } else { &[Blessed, Win] }
-    }
+impl Arena {
+    const MAPPING: usize = 256 << 20;
+    /// The most that adopting a plane can add to the memory in use, beyond the plane's own bytes.
+    pub(crate) const SLACK: usize = HUGE_PAGE;
 
-    /// A move reaches this level if it leaves the opponent below the opposite one.
-    #[inline(always)]
-    pub(crate) fn opposite(self) -> Level {
-        Level::all(true)[3 - self as usize]
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_met_by(self, wdl: Wdl) -> bool {
-        wdl.index() > self as usize
-    }
-
-    /// Its place in [`Level::all`], or that of the level that stands in for it.
-    #[inline(always)]
-    pub(crate) fn place(self, fine: bool) -> usize {
-        self as usize >> u8::from(!fine)
-    }
-}
-
-/// Values as one plane for each level, so that the best of several moves is an OR.
-///
-/// A placement that is no position counts as won, so that no move into it gains anything.
-pub(crate) struct Values {
-    pub(crate) planes: arrayvec::ArrayVec<Plane, 4>,
-}
-
-impl Values {
-    pub(crate) fn new(rows: usize, fine: bool) -> Values {
-        Values { planes: Level::all(fine).iter().map(|_| Plane::new(rows)).collect() }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_fine(&self) -> bool {
-        self.planes.len() == 4
-    }
-
-    #[inline(always)]
-    pub(crate) fn at_least(&self, level: Level) -> &[Row] {
-        &self.planes[level.place(self.is_fine())]
-    }
-
-    pub(crate) fn at_least_mut(&mut self, level: Level) -> &mut Plane {
-        let place = level.place(self.is_fine());
-        &mut self.planes[place]
-    }
-
-    #[inline(always)]
-    pub(crate) fn wdl(&self, row: usize, key: Key) -> Wdl {
-        let met: usize = self.planes.iter().map(|plane| usize::from(plane[row].holds(key))).sum();
-        Wdl::ALL[met << u8::from(!self.is_fine())]
-    }
-
-    /// Makes room for cursed wins and blessed losses.
-    pub(crate) fn refine(&mut self) {
-        if !self.is_fine() {
-            self.planes.insert(1, self.planes[1].clone());
-            self.planes.insert(1, self.planes[0].clone());
+    /// Moves a plane in, and returns the slack that this has taken.
+    pub(crate) fn adopt(&mut self, plane: &mut Plane) -> usize {
+        let (rows, mut slack) = (plane.heap.len(), 0);
+        if plane.mapped.is_some() || Plane::is_mapped(rows) {
+            return 0;
         }
-    }
-
-    /// Drops that room if nothing uses it.
-    pub(crate) fn coarsen(&mut self) {
-        if self.is_fine()
-            && *self.planes[0] == *self.planes[1]
-            && *self.planes[2] == *self.planes[3]
-        {
-            self.planes.drain(1..3);
+        if self.open.as_ref().is_none_or(|(_, free)| free.len() < rows) {
+            self.open = map_huge_pages(Arena::MAPPING)
+                .map(|map| (map, 0..Arena::MAPPING / size_of::<Row>()));
+            slack = Arena::SLACK;
         }
+        let Some((map, free)) = &mut self.open else { return 0 };
+        let mapped = Some((map.clone(), free.start..free.start + rows));
+        free.start += rows;
+        let old = std::mem::replace(plane, Plane { heap: Vec::new(), mapped });
+        plane.copy_from_slice(&old);
+        slack
     }
 }

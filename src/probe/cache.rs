@@ -11,7 +11,7 @@ use super::unpack::{peak_bytes, unpack};
 use crate::Error;
 use crate::format::Kind;
 use crate::index::{Layout, Order};
-use crate::planes::{Grid, Half, Workers};
+use crate::planes::{Arena, Grid, Half, Workers};
 use crate::rules::{Material, Position, Wdl};
 
 /// One probe in so many is counted, so that threads seldom write to a shared counter.
@@ -19,17 +19,42 @@ const SAMPLE: u64 = 16;
 /// A probe of a file costs about as much as unpacking so many placements.
 const PLACEMENTS_PER_PROBE: usize = 64;
 /// Larger tables leave this much for those of up to three men, in which every search ends.
-const KEPT_FOR_SMALL_TABLES: usize = 6 << 20;
+const KEPT_FOR_SMALL_TABLES: usize = 8 << 20;
 
 pub(super) struct Budget {
     limit: usize,
-    /// The bytes in use. Whoever unpacks holds the lock.
-    used: Mutex<usize>,
+    /// Whoever unpacks holds the lock.
+    store: Mutex<Store>,
+}
+
+#[derive(Default)]
+struct Store {
+    used: usize,
+    arena: Arena,
+    /// One of each shape, shared so that they stay in the processor's cache.
+    layouts: Vec<Layout>,
 }
 
 impl Budget {
     pub(super) fn new(limit: usize) -> Budget {
-        Budget { limit, used: Mutex::new(0) }
+        Budget { limit, store: Mutex::default() }
+    }
+}
+
+impl Store {
+    fn keep(&mut self, mut grid: Grid) -> Arc<Grid> {
+        let order = grid.layout.order();
+        self.used += Grid::bytes(order, grid.values.is_fine()) + 2 * size_of::<Grid>();
+        if let Some(shared) = self.layouts.iter().find_map(|layout| layout.shared_with(order)) {
+            grid.layout = shared;
+        } else {
+            self.used += Layout::bytes(order);
+            self.layouts.push(grid.layout.clone());
+        }
+        for plane in &mut grid.values.planes {
+            self.used += self.arena.adopt(plane);
+        }
+        Arc::new(grid)
     }
 }
 
@@ -43,8 +68,8 @@ impl Tablebase {
     /// Unpacks a table now, with those that its captures lead to, and says whether it fitted the
     /// budget. That spares a later probe the wait.
     pub fn preload(&self, material: Material) -> Result<bool, Error> {
-        let mut used = self.budget.used.lock().unwrap_or_else(PoisonError::into_inner);
-        self.unpack_within_budget(self.catalog.by_material(material)?, &mut used)
+        let mut store = self.budget.store.lock().unwrap_or_else(PoisonError::into_inner);
+        self.unpack_within_budget(self.catalog.by_material(material)?, &mut store)
     }
 
     #[inline(always)]
@@ -61,15 +86,15 @@ impl Tablebase {
         let counted =
             table.patience.fetch_update(Relaxed, Relaxed, |left| (left > 1).then(|| left - 1));
         if counted == Err(1)
-            && let Ok(mut used) = self.budget.used.try_lock()
+            && let Ok(mut store) = self.budget.store.try_lock()
         {
             table.patience.store(0, Relaxed);
             // A table that can't be unpacked is probed in its file, which reports any damage.
-            let _ = self.unpack_within_budget(table, &mut used);
+            let _ = self.unpack_within_budget(table, &mut store);
         }
     }
 
-    fn unpack_within_budget(&self, table: &Table, used: &mut usize) -> Result<bool, Error> {
+    fn unpack_within_budget(&self, table: &Table, store: &mut Store) -> Result<bool, Error> {
         if table.grids[0].get().is_some() {
             return Ok(true);
         }
@@ -80,8 +105,9 @@ impl Tablebase {
         } else {
             0
         });
-        let fits = |used: usize, fine| used + peak_bytes(reader.order(), fine) <= limit;
-        if !fits(*used, false) {
+        let fits =
+            |used: usize, fine| used + peak_bytes(reader.order(), fine) + Arena::SLACK <= limit;
+        if !fits(store.used, false) {
             return Ok(false);
         }
         let mut counts = reader.summary()?.sides.into_iter().flat_map(|side| side.counts);
@@ -91,7 +117,7 @@ impl Tablebase {
             material.dependencies().into_iter().filter(|other| other.men() < material.men())
         {
             let smaller = self.catalog.by_material(smaller)?;
-            if !self.unpack_within_budget(smaller, used)? {
+            if !self.unpack_within_budget(smaller, store)? {
                 return Ok(false);
             }
             fine |= smaller
@@ -100,7 +126,7 @@ impl Tablebase {
                 .filter_map(|grid| grid.get())
                 .any(|grid| grid.values.is_fine());
         }
-        if !fits(*used, fine) {
+        if !fits(store.used, fine) {
             return Ok(false);
         }
         let source = |half: Half| {
@@ -108,12 +134,8 @@ impl Tablebase {
             Ok(grid.expect("smaller tables were unpacked first").clone())
         };
         let grids = unpack(reader, Half::turns(material), &source, Workers::serial(self.simd))?;
-        *used += Layout::bytes(reader.order());
         for (slot, grid) in table.grids.iter().zip(grids) {
-            *used += Grid::bytes(reader.order(), grid.values.is_fine())
-                + size_of::<Grid>()
-                + size_of::<Layout>();
-            slot.get_or_init(|| Arc::new(grid));
+            slot.get_or_init(|| store.keep(grid));
         }
         Ok(true)
     }

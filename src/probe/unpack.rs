@@ -1,7 +1,6 @@
 //! Turns a WDL file back into planes: what it leaves out is worked out a row at a time.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use crate::Error;
 use crate::format::{Reader, Spot, shard_men};
@@ -18,7 +17,7 @@ pub(crate) fn unpack(
     workers: Workers,
 ) -> Result<Vec<Grid>, Error> {
     let summary = reader.summary()?;
-    let layout = Arc::new(Layout::new(reader.order().clone()));
+    let layout = Layout::new(reader.order().clone());
     let evaluate = |turn| {
         Ok::<_, Error>(
             Captures::new(&layout, turn, source, workers)?.evaluate(0..layout.rows(), workers),

@@ -1,0 +1,93 @@
+//! Values spelled in planes, one for each threshold.
+
+use super::{Plane, Row};
+use crate::index::Key;
+use crate::rules::Wdl;
+
+/// A threshold: the positions whose value is at least this good for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    Blessed,
+    Draw,
+    Cursed,
+    Win,
+}
+
+impl Level {
+    /// The thresholds that tell values apart, lowest first. Two suffice unless `fine`, which says
+    /// that the fifty-move rule changes some value.
+    #[inline(always)]
+    pub(crate) fn all(fine: bool) -> &'static [Level] {
+        use Level::*;
+        if fine { &[Blessed, Draw, Cursed, Win] } else { &[Blessed, Win] }
+    }
+
+    /// A move reaches this level if it leaves the opponent below the opposite one.
+    #[inline(always)]
+    pub(crate) fn opposite(self) -> Level {
+        Level::all(true)[3 - self as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_met_by(self, wdl: Wdl) -> bool {
+        wdl.index() > self as usize
+    }
+
+    /// Its place in [`Level::all`], or that of the level that stands in for it.
+    #[inline(always)]
+    pub(crate) fn place(self, fine: bool) -> usize {
+        self as usize >> u8::from(!fine)
+    }
+}
+
+/// Values as one plane for each level, so that the best of several moves is an OR.
+///
+/// A placement that is no position counts as won, so that no move into it gains anything.
+pub(crate) struct Values {
+    pub(crate) planes: arrayvec::ArrayVec<Plane, 4>,
+}
+
+impl Values {
+    pub(crate) fn new(rows: usize, fine: bool) -> Values {
+        Values { planes: Level::all(fine).iter().map(|_| Plane::new(rows)).collect() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_fine(&self) -> bool {
+        self.planes.len() == 4
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_least(&self, level: Level) -> &[Row] {
+        &self.planes[level.place(self.is_fine())]
+    }
+
+    pub(crate) fn at_least_mut(&mut self, level: Level) -> &mut Plane {
+        let place = level.place(self.is_fine());
+        &mut self.planes[place]
+    }
+
+    #[inline(always)]
+    pub(crate) fn wdl(&self, row: usize, key: Key) -> Wdl {
+        let met: usize = self.planes.iter().map(|plane| usize::from(plane[row].holds(key))).sum();
+        Wdl::ALL[met << u8::from(!self.is_fine())]
+    }
+
+    /// Makes room for cursed wins and blessed losses.
+    pub(crate) fn refine(&mut self) {
+        if !self.is_fine() {
+            self.planes.insert(1, self.planes[1].clone());
+            self.planes.insert(1, self.planes[0].clone());
+        }
+    }
+
+    /// Drops that room if nothing uses it.
+    pub(crate) fn coarsen(&mut self) {
+        if self.is_fine()
+            && *self.planes[0] == *self.planes[1]
+            && *self.planes[2] == *self.planes[3]
+        {
+            self.planes.drain(1..3);
+        }
+    }
+}
