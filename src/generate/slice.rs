@@ -16,7 +16,6 @@ pub(super) struct Solver<'a> {
     pub(super) rules: Rules,
     pub(super) captures: &'a [Captures<'a>; 2],
     pub(super) pushes: [Option<Pushes<'a>>; 2],
-    pub(super) workers: Workers,
 }
 
 /// The values of a slice that later ones may move into.
@@ -27,6 +26,7 @@ pub(super) struct Finished {
 
 pub(super) struct Slice<'a> {
     solver: &'a Solver<'a>,
+    workers: Workers,
     pub(super) rows: Range<usize>,
     pub(super) sides: [Side; 2],
     /// By side and row.
@@ -41,11 +41,12 @@ impl<'a> Solver<'a> {
         rows: Range<usize>,
         ahead: &[Finished],
         ahead_is_fine: bool,
+        workers: Workers,
     ) -> Slice<'a> {
         let sides =
-            self.captures.each_ref().map(|captures| captures.evaluate(rows.clone(), self.workers));
+            self.captures.each_ref().map(|captures| captures.evaluate(rows.clone(), workers));
         let losses = [(); 2].map(|()| vec![Vec::new(); rows.len()]);
-        let mut slice = Slice { solver: self, rows, sides, losses, batches: Vec::new() };
+        let mut slice = Slice { solver: self, workers, rows, sides, losses, batches: Vec::new() };
         for stage in self.stages() {
             slice.solve_stage(&stage, ahead, ahead_is_fine);
         }
@@ -79,16 +80,12 @@ impl<'a> Solver<'a> {
 
 impl<'a> Slice<'a> {
     pub(super) fn region(&self) -> Region<'a> {
-        Region {
-            layout: self.solver.layout,
-            first: self.rows.start,
-            simd: self.solver.workers.simd,
-        }
+        Region { layout: self.solver.layout, first: self.rows.start, simd: self.workers.simd }
     }
 
     fn solve_stage(&mut self, stage: &Row, ahead: &[Finished], ahead_is_fine: bool) {
         let (solver, region) = (self.solver, self.region());
-        let workers = solver.workers.for_rows(self.rows.len());
+        let workers = self.workers.for_rows(self.rows.len());
         let pushes = Color::ALL.map(|turn| self.best_pushes(turn, stage, ahead, ahead_is_fine));
         let stalemates = Color::ALL
             .map(|turn| pushes[turn as usize].as_ref().map(|_| self.stalemates(turn, stage)));
@@ -160,7 +157,7 @@ impl<'a> Slice<'a> {
             stage,
             &solved,
             fine,
-            self.solver.workers,
+            self.workers,
         ))
     }
 
@@ -168,7 +165,7 @@ impl<'a> Slice<'a> {
         let (region, own, opponent) =
             (self.region(), &self.sides[turn as usize], &self.sides[!turn as usize]);
         let mut found = Plane::new(self.rows.len());
-        self.solver.workers.fill([&mut found[..]], |row, out| {
+        self.workers.fill([&mut found[..]], |row, out| {
             region.simd.run(
                 #[inline(always)]
                 || {
@@ -190,7 +187,7 @@ impl<'a> Slice<'a> {
         pushes: Option<&Values>,
         stalemates: Option<&[Row]>,
     ) -> Plane {
-        let (workers, result) = (self.solver.workers, self.solver.stalemate(turn));
+        let (workers, result) = (self.workers, self.solver.stalemate(turn));
         let Side { forced, values } = &mut self.sides[turn as usize];
         if pushes.is_some_and(Values::is_fine) {
             values.refine();

@@ -82,7 +82,7 @@ pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
     let pushes =
         |turn: Color| Pushes::new(&layout, turn, &captures[!turn as usize], source, workers);
     let pushes = [pushes(Color::White)?, pushes(Color::Black)?];
-    let solver = Solver { layout: &layout, rules, captures: &captures, pushes, workers };
+    let solver = Solver { layout: &layout, rules, captures: &captures, pushes };
 
     let shard_men = format::shard_men(layout.order());
     let shards = layout.runs(0..layout.rows(), shard_men);
@@ -90,8 +90,10 @@ pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
     let (mut ahead, mut behind) = (Vec::<Finished>::new(), Vec::new());
     for (advance, slices) in slices_by_advance(&layout).into_iter().rev() {
         let fine = ahead.iter().any(|slice| slice.values.iter().any(Values::is_fine));
+        // Threads that have slices of their own need not share the many short plies of one.
+        let parallel = workers.parallel && slices.len() < 2 * rayon::current_num_threads();
         let solved = workers.map(slices, |rows| {
-            let slice = solver.solve(rows.clone(), &ahead, fine);
+            let slice = solver.solve(rows.clone(), &ahead, fine, Workers { parallel, ..workers });
             workers.map(layout.runs(rows.clone(), shard_men), |part| {
                 let shard = &shards[shards.partition_point(|shard| shard.end <= part.start)];
                 deliver(request, &layout, shard, &part, slice.harvest(part.clone()), &output);
