@@ -1,0 +1,7 @@
+"""Builds antichess tablebases with antitb on a Dask cluster."""
+
+from ._antitb import Antitb, ClusterError
+from ._driver import Event, Report, generate
+from ._graph import Graph
+
+__all__ = ["Antitb", "ClusterError", "Event", "Graph", "Report", "generate"]

@@ -1,0 +1,90 @@
+"""Running the `antitb` command."""
+
+import json
+import signal
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ._graph import Graph, Table
+
+_ERROR_LINES = 5
+
+
+class ClusterError(Exception):
+    """A failure whose message is meant for the user."""
+
+
+class UsageError(ClusterError):
+    """The request itself is at fault."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Antitb:
+    """How to run antitb, on the driver and on every worker."""
+
+    program: str = "antitb"
+    rules: str = "lichess"
+    threads: int = 1
+    """Threads for each table."""
+    sample: int = 10_000
+    """Positions that are verified in each table before others may use it."""
+
+    def plan(self, materials: Sequence[str] = (), *, men: int | None = None) -> Graph:
+        """These tables and all of up to `men` men, with whatever they depend on."""
+        wanted = [] if men is None else ["--men", str(men)]
+        with tempfile.TemporaryDirectory() as empty:
+            output = self._run(
+                Path(empty), "generate", "--dry-run", "--json", *wanted, "--", *materials
+            )
+        rows = (json.loads(line) for line in output.splitlines())
+        return Graph(
+            Table(
+                material=row["material"],
+                dependencies=tuple(row["dependencies"]),
+                seconds=row["seconds"],
+                memory_bytes=row["memory_bytes"],
+                disk_bytes=row["disk_bytes"],
+            )
+            for row in rows
+            if "material" in row
+        )
+
+    def _build(self, table: Table, folder: Path, lock: int) -> None:
+        memory = str(table.memory_bytes)
+        self._run(folder, "generate", table.material, "--memory", memory, lock=lock)
+
+    def _verify(self, table: Table, folder: Path, lock: int) -> None:
+        self._run(folder, "verify", table.material, "--sample", str(self.sample), lock=lock)
+
+    def _run(self, folder: Path, command: str, *arguments: str, lock: int | None = None) -> str:
+        options = ["--tables", str(folder), "--rules", self.rules, "--threads", str(self.threads)]
+        try:
+            done = subprocess.run(
+                [self.program, command, *options, *arguments],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                # If the worker dies and antitb lives on, antitb keeps the folder locked.
+                pass_fds=() if lock is None else (lock,),
+                check=False,
+            )
+        except OSError as error:
+            raise UsageError(
+                f"cannot run {self.program}: {error.strerror}; install it, or name it with --antitb"
+            ) from error
+        if done.returncode == 0:
+            return done.stdout
+        if done.returncode < 0:
+            ending = f"was ended by a signal ({signal.strsignal(-done.returncode)})"
+        else:
+            ending = f"exited with {done.returncode}"
+        said = [
+            *done.stdout.splitlines()[-_ERROR_LINES:],
+            *done.stderr.splitlines()[-_ERROR_LINES:],
+        ]
+        kind = UsageError if done.returncode == 2 else ClusterError
+        raise kind("\n".join([f"antitb {command} {ending}", *said]))

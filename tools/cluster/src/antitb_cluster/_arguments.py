@@ -1,0 +1,95 @@
+"""The options of `antitb-cluster`."""
+
+import argparse
+import math
+import os
+import re
+from importlib.metadata import version
+
+from ._antitb import Antitb
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is no positive whole number")
+    return int(text)
+
+
+def _size(text: str) -> int:
+    found = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) *([KMGT]?)(?:I?B)?", text.strip().upper())
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is no size, such as 512M or 12G")
+    return math.ceil(float(found[1]) * (1 << 10 * ["", "K", "M", "G", "T"].index(found[2])))
+
+
+def _add_shared(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("materials", nargs="*", metavar="MATERIAL", help="a table, such as KRvN")
+    add("--men", type=_count, metavar="N", help="all tables of up to N men")
+    add("--rules", choices=["lichess", "fics"], default=Antitb.rules, help="(default: %(default)s)")
+    add("--threads", type=_count, default=1, metavar="N", help="cores for each table (default: 1)")
+    add(
+        "--antitb",
+        default=Antitb.program,
+        metavar="PROGRAM",
+        help="the antitb command, here and on every worker (default: from PATH)",
+    )
+    add("--json", action="store_true", help="print the result as JSON")
+
+
+def _add_generate(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--tables",
+        default=os.environ.get("ANTITB_TABLES") or "tables",
+        metavar="DIR|URL",
+        help="a folder that all workers share, or an object store such as s3://bucket/tables "
+        "(default: ANTITB_TABLES, or ./tables)",
+    )
+    add("--scheduler", metavar="ADDRESS", help="join this Dask scheduler, not a local cluster")
+    add("--jobs", type=_count, metavar="N", help="local tables at once (default: fill the cores)")
+    add("--memory", type=_size, metavar="SIZE", help="for all local tables (default: 80%% of RAM)")
+    add(
+        "--scratch",
+        metavar="DIR",
+        help="where each worker builds (default: in a shared store, or else Dask's folder)",
+    )
+    add(
+        "--sample",
+        type=_count,
+        default=Antitb.sample,
+        metavar="N",
+        help="positions to verify in each table (default: %(default)s)",
+    )
+    add("--attempts", type=_count, default=3, metavar="N", help="for each table (default: 3)")
+
+
+def parse(arguments: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="antitb-cluster", description="Build antichess tablebases on a Dask cluster."
+    )
+    parser.add_argument("--version", action="version", version=version("antitb-cluster"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    generate = commands.add_parser("generate", help="build tables and all that they depend on")
+    _add_shared(generate)
+    _add_generate(generate)
+
+    estimate = commands.add_parser("estimate", help="simulate what building them would cost")
+    _add_shared(estimate)
+    estimate.add_argument(
+        "--workers",
+        type=_count,
+        nargs="+",
+        default=[10, 100, 1000],
+        metavar="N",
+        help="sizes of cluster to simulate (default: 10 100 1000)",
+    )
+
+    options = parser.parse_args(arguments)
+    command = commands.choices[options.command]
+    if not options.materials and options.men is None:
+        command.error("name some tables, or give --men")
+    if command is generate and options.scheduler and (options.jobs or options.memory):
+        command.error("--jobs and --memory size a local cluster, so they don't go with --scheduler")
+    return options

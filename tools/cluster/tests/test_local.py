@@ -1,0 +1,137 @@
+"""Runs on the default local cluster, with a shared folder or a store in memory."""
+
+import json
+import shutil
+from collections import Counter
+
+import fsspec
+import pytest
+from harness import ANTITB, assert_same_tables, table_files
+
+from antitb_cluster import Antitb
+from antitb_cluster._cache import Cache
+from antitb_cluster._cli import main
+from antitb_cluster._store import File
+
+KRVN = ["KvN", "RvN", "KRvN"]
+
+
+@pytest.fixture
+def tables(tmp_path):
+    return tmp_path / "my tables"
+
+
+@pytest.fixture
+def run(spy, tables, capsys):
+    def run(*arguments, store=tables, code=0):
+        options = ["--tables", str(store), "--antitb", str(spy.program), "--json"]
+        assert main(["generate", *arguments, *options]) == code
+        printed = capsys.readouterr()
+        return json.loads(printed.out) if printed.out else printed.err
+
+    return run
+
+
+def flip_a_bit(data):
+    return data[:-1] + bytes([data[-1] ^ 1])
+
+
+def test_a_shared_folder_gets_the_same_bytes_and_nothing_is_built_twice(
+    run, spy, tables, reference
+):
+    assert sorted(run("nvrk")["built"]) == sorted(KRVN)
+    assert_same_tables(table_files(tables), reference("KRvN"), KRVN)
+    again = run("KRvN")
+    assert (again["built"], sorted(again["skipped"])) == ([], sorted(KRVN))
+    assert spy.counts() == Counter(KRVN)
+
+
+def test_tables_start_in_the_order_of_their_chains(run, spy):
+    run("QvB", "KRvN", "--jobs", "1")
+    graph = Antitb(program=ANTITB).plan(["QvB", "KRvN"])
+    chains = [graph.chain_seconds(table) for table, _ in spy.builds()]
+    assert len(chains) == 4
+    assert chains == sorted(chains, reverse=True)
+
+
+@pytest.mark.parametrize("step", ["generate", "verify"])
+def test_a_table_that_keeps_failing_stops_only_its_dependents(step, run, spy, tables):
+    hook = spy.hook(step, "RvN", "echo 'the disk is on fire' >&2; exit 1")
+    report = run("KRvN", "KQvN", code=1)
+    assert list(report["failed"]) == ["RvN"]
+    assert "the disk is on fire" in report["failed"]["RvN"]
+    assert report["blocked"] == {"KRvN": ["RvN"]}
+    assert sorted(report["built"]) == ["KQvN", "KvN", "QvN"]
+    assert spy.counts()["RvN"] == 3
+    assert not (tables / "RvN.wdl").exists()
+
+    hook.unlink()
+    assert run("KRvN", "KQvN")["built"] == ["RvN", "KRvN"]
+
+
+def test_a_table_that_is_damaged_when_built_fails_its_check_and_is_built_again(
+    run, spy, tables, reference
+):
+    spy.hook("verify", "RvN", 'rm "$here/verify-RvN"; truncate -s -1 "$3/RvN.wdl"')
+    run("KRvN")
+    assert spy.counts()["RvN"] == 2
+    assert_same_tables(table_files(tables), reference("KRvN"), KRVN)
+
+
+def test_tables_that_antitb_built_earlier_are_adopted_in_place(run, tables, reference):
+    tables.mkdir()
+    for kind in ["wdl", "dtz"]:
+        shutil.copy(reference("KvN") / f"KvN.{kind}", tables)
+    before = (tables / "KvN.wdl").stat()
+    run("KRvN")
+    after = (tables / "KvN.wdl").stat()
+    assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+def test_a_lost_file_or_a_broken_receipt_is_made_good(run, tables, reference):
+    run("KRvN")
+    (tables / "RvN.dtz").unlink()
+    (tables / "receipts/lichess/KvN.json").write_text('{"files": [')
+    assert sorted(run("KRvN")["built"]) == ["KvN", "RvN"]
+    assert_same_tables(table_files(tables), reference("KRvN"), KRVN)
+
+
+@pytest.mark.parametrize("protocol", ["file", "memory"])
+def test_a_damaged_dependency_is_named_and_the_next_run_mends_it(protocol, run, tmp_path):
+    store, scratch = f"{protocol}://{tmp_path}/store", str(tmp_path / "scratch")
+    files, root = fsspec.core.url_to_fs(store)
+    run("RvN", store=store)
+    sound = files.cat_file(f"{root}/RvN.wdl")
+    files.pipe_file(f"{root}/RvN.wdl", flip_a_bit(sound))
+    report = run("KRvN", "--scratch", scratch, store=store, code=1)
+    assert "RvN.wdl is damaged" in report["failed"]["KRvN"]
+    assert run("KRvN", "--scratch", scratch, store=store)["built"] == ["RvN", "KRvN"]
+    assert files.cat_file(f"{root}/RvN.wdl") == sound
+
+
+def test_a_table_too_large_for_every_worker_is_refused_with_its_need(run, spy):
+    report = run("KvN", "--memory", "1", code=1)
+    assert "of memory, and no worker offers more than 1 B" in report["failed"]["KvN"]
+    assert spy.builds() == []
+
+
+def test_a_store_keeps_to_one_set_of_rules(run, tables):
+    run("KvN", "--rules", "fics")
+    before = table_files(tables)
+    assert "holds tables for fics rules" in run("KvN", code=1)
+    shutil.rmtree(tables / "receipts")
+    assert "fics" in run("KvN", code=1)["failed"]["KvN"]
+    assert table_files(tables) == before
+
+
+def test_a_full_disk_evicts_only_copies_that_no_build_uses(tmp_path):
+    cache = Cache(tmp_path / "cache")
+    files = []
+    for name in ["KvK.wdl", "KvQ.wdl"]:
+        (tmp_path / name).write_text(name)
+        files.append(File.of(tmp_path / name))
+        cache.keep(files[-1], tmp_path)
+    (tmp_path / "KvQ.wdl").unlink()
+    cache.make_room(shutil.disk_usage(tmp_path).total + 1)
+    (tmp_path / "build").mkdir()
+    assert [cache.lend(file, tmp_path / "build") for file in files] == [True, False]

@@ -1,0 +1,158 @@
+"""A scheduler, three workers and a MinIO server, each in a process of its own on loopback.
+
+`ANTITB_CLUSTER_SET="--men 4"` builds a larger set than the default.
+"""
+
+import json
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import urllib.request
+
+import fsspec
+import pytest
+from harness import ANTITB, assert_same_tables, free_ports, wait_for
+
+from antitb_cluster import Antitb
+
+WANTED = os.environ.get("ANTITB_CLUSTER_SET", "KRvBN KPvR").split()
+INTERRUPTED = "KRvBN"
+STORE = "s3://antitb/tables"
+DASK = [sys.executable, "-m", "dask"]
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a process that logs to a file and ends with the test."""
+    processes = []
+
+    def start(name, *command, **options):
+        with (tmp_path / f"{name}.log").open("w") as log:
+            processes.append(subprocess.Popen(command, **{"stdout": log, **options}, stderr=log))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def bucket(start, tmp_path, monkeypatch):
+    (port,) = free_ports(1)
+    url, key, secret = f"http://127.0.0.1:{port}", "antitb", secrets.token_hex()
+    settings = {
+        "MINIO_ROOT_USER": key,
+        "MINIO_ROOT_PASSWORD": secret,
+        "MINIO_BROWSER": "off",
+        "MINIO_UPDATE": "off",
+        "MINIO_CALLHOME_ENABLE": "off",
+        "AWS_ACCESS_KEY_ID": key,
+        "AWS_SECRET_ACCESS_KEY": secret,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_ENDPOINT_URL": url,
+        "FSSPEC_S3_ENDPOINT_URL": url,
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    folders = ["--certs-dir", tmp_path / "certs", tmp_path / "objects"]
+    server = start("minio", "minio", "server", "--address", f"127.0.0.1:{port}", *folders)
+
+    def ready():
+        assert server.poll() is None
+        try:
+            return urllib.request.urlopen(f"{url}/minio/health/cluster").close() is None
+        except OSError:
+            return False
+
+    wait_for(ready, "MinIO")
+    files = fsspec.filesystem("s3", endpoint_url=url, use_listings_cache=False)
+    files.mkdir("antitb")
+    return files
+
+
+@pytest.fixture
+def cluster(start, bucket, tmp_path, monkeypatch):
+    """The scheduler's address, and the workers by process id."""
+    # On a busy machine, silence is no sign of death. A killed worker closes its connection.
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL", "1h")
+    (port,) = free_ports(1)
+    address = f"tcp://127.0.0.1:{port}"
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    start("scheduler", *DASK, "scheduler", "--port", str(port), *loopback)
+    size = ["--no-nanny", "--nthreads", "1", "--resources", "MEMORY=4e9"]
+    names = [f"worker-{number}" for number in range(3)]
+    workers = [
+        start(
+            name, *DASK, "worker", address, *loopback, *size, "--local-directory", tmp_path / name
+        )
+        for name in names
+    ]
+    logs = [tmp_path / f"{name}.log" for name in names]
+    wait_for(lambda: all("Registered to" in log.read_text() for log in logs), "the workers")
+    return address, {worker.pid: worker for worker in workers}
+
+
+def test_a_set_survives_a_killed_worker_and_a_killed_driver(
+    start, bucket, cluster, spy, reference, tmp_path
+):
+    address, workers = cluster
+    command = [sys.executable, "-m", "antitb_cluster", "generate", *WANTED, "--json"]
+    command += ["--scheduler", address, "--tables", STORE, "--antitb", spy.program]
+    men = int(WANTED[1]) if WANTED[0] == "--men" else None
+    graph = Antitb(program=ANTITB).plan([] if men else WANTED, men=men)
+    materials = {table.material for table in graph.tables}
+
+    def finished():
+        receipts = bucket.ls(f"{STORE}/receipts/lichess")
+        return {path.rpartition("/")[2].removesuffix(".json") for path in receipts}
+
+    def process_ids(material):
+        assert driver.poll() is None, (tmp_path / "driver-1.log").read_text()
+        path = spy.folder / f"{material}.pids"
+        return [int(pid) for pid in path.read_text().split()] if path.exists() else None
+
+    # The first attempt at this table starts antitb, names the processes and never returns. The
+    # second waits for the first driver's death.
+    spy.hook(
+        "generate",
+        INTERRUPTED,
+        """
+        if [ ! -e "$here/$8.pids" ]; then
+            "$antitb" "$@" &
+            echo $PPID $$ $! > "$here/pids" && mv "$here/pids" "$here/$8.pids"
+            exec sleep 3600
+        fi
+        while [ ! -e "$here/restarted" ] && [ -e /proc/$PPID ]; do sleep 0.1; done
+        """,
+    )
+    driver = start("driver-1", *command)
+    worker, *children = wait_for(lambda: process_ids(INTERRUPTED), INTERRUPTED)
+    workers[worker].kill()
+    for child in reversed(children):
+        os.kill(child, signal.SIGKILL)
+
+    wait_for(lambda: spy.counts()[INTERRUPTED] == 2, "another worker to take over")
+    driver.kill()
+    assert driver.wait() == -signal.SIGKILL
+    early = finished()
+    assert graph.closure(INTERRUPTED) <= early < materials
+
+    driver = start("driver-2", *command, stdout=subprocess.PIPE)
+    (spy.folder / "restarted").touch()
+    report = json.loads(driver.communicate(timeout=3600)[0])
+    assert (driver.returncode, report["failed"]) == (0, {})
+    assert early <= set(report["skipped"])
+    assert sorted(report["built"] + report["skipped"]) == sorted(materials)
+
+    counts = spy.counts()
+    print(f"{len(materials)} tables, {len(early)} before the restart, {counts.total()} builds")
+    assert {counts[material] for material in early} == {1}
+    for material, present in spy.builds():
+        assert present == graph.closure(material)
+    stored = bucket.cat(f"{STORE}/*v*.???")
+    files = {path.rpartition("/")[2]: data for path, data in stored.items()}
+    assert_same_tables(files, reference(*WANTED), materials)
