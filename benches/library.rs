@@ -1,0 +1,75 @@
+//! Criterion benchmarks of the library: the rules, the generator and the prober.
+
+mod common;
+
+use std::hint::black_box;
+
+use antitb::{Generator, Material, Position, Rules, Tablebase};
+use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
+
+/// Enough that the probes do not all hit the same few cache lines.
+const POSITIONS: usize = 200_000;
+
+fn generate(folder: &std::path::Path, tables: &[Material]) {
+    let generator = Generator::new(folder, Rules::Lichess).threads(1);
+    generator.plan(tables).unwrap().run(|_| {}).unwrap();
+}
+
+fn perft(position: &Position, depth: u32) -> usize {
+    match (position.moves(), depth) {
+        (moves, 1) => moves.len(),
+        (moves, _) => moves.iter().map(|&m| perft(&position.play(m).unwrap(), depth - 1)).sum(),
+    }
+}
+
+fn rules(c: &mut Criterion) {
+    c.bench_function("rules/perft 4", |b| b.iter(|| perft(black_box(&Position::START), 4)));
+    let fen = Position::START.to_string();
+    c.bench_function("rules/read a FEN", |b| b.iter(|| black_box(&fen).parse::<Position>()));
+}
+
+fn generator(c: &mut Criterion) {
+    let mut group = c.benchmark_group("generate");
+    group.sample_size(10);
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["KRvBN", "KBNvK", "KPvBN"] {
+        let table = [name.parse::<Material>().unwrap().table()];
+        group.bench_function(name, |b| {
+            generate(folder.path(), &table);
+            let remove = || {
+                for end in ["wdl", "dtz"] {
+                    std::fs::remove_file(folder.path().join(format!("{}.{end}", table[0])))
+                        .unwrap();
+                }
+            };
+            b.iter_batched(remove, |()| generate(folder.path(), &table), BatchSize::PerIteration);
+        });
+    }
+}
+
+fn prober(c: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let materials = ["KRvBN", "KBNvK", "KPvBN", "QRvKN"].map(|name| name.parse().unwrap());
+    generate(folder.path(), &materials);
+    let random = || common::random_positions(&materials, 1);
+    let any: Vec<_> = random().take(POSITIONS).collect();
+    let quiet: Vec<_> = random().filter(|at| !common::has_capture(at)).take(POSITIONS).collect();
+    for (budget, bytes) in [("from files", 0), ("unpacked", 1 << 30)] {
+        let tables = Tablebase::open(folder.path(), Rules::Lichess).with_memory(bytes);
+        for material in materials {
+            tables.preload(material).unwrap();
+        }
+        let mut group = c.benchmark_group(format!("probe {budget}"));
+        let mut time = |name: &str, positions: &[Position], probe: &dyn Fn(&Position) -> i32| {
+            let mut positions = positions.iter().cycle();
+            group.bench_function(name, |b| b.iter(|| probe(positions.next().unwrap())));
+        };
+        time("wdl", &any, &|at| tables.wdl(at).unwrap() as i32);
+        time("wdl without captures", &quiet, &|at| tables.wdl(at).unwrap() as i32);
+        time("dtz", &any, &|at| tables.value(at).unwrap().dtz);
+        time("ranked moves", &any, &|at| tables.ranked_moves(at).unwrap().len() as i32);
+    }
+}
+
+criterion_group!(benches, rules, generator, prober);
+criterion_main!(benches);
