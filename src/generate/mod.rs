@@ -3,7 +3,6 @@
 mod estimate;
 mod harvest;
 mod library;
-mod pushes;
 mod retrograde;
 mod run;
 mod slice;

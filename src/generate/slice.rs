@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::pushes::{Pushes, standing};
 use super::retrograde::{Chase, Known, Loss, Player};
 use super::tally::Batch;
 use crate::index::Layout;
+use crate::planes::pushes::{Pushes, standing};
 use crate::planes::tactics::{cornered, stalemates};
 use crate::planes::{Captures, Level, Plane, Region, Row, Side, Values, Workers, valid};
 use crate::rules::{CLOCK_LIMIT, Color, Rules, Value, Wdl};

@@ -6,12 +6,12 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::harvest::{Harvest, Zugzwangs};
-use super::pushes::Pushes;
 use super::slice::{Finished, Solver};
 use super::tally::Tally;
 use crate::Error;
 use crate::format::{self, Entry, Kind, Shards, SideSummary, Summary};
 use crate::index::{Key, Layout, Order};
+use crate::planes::pushes::Pushes;
 use crate::planes::{Captures, Grid, Half, Level, Source, Values, Workers, digest};
 use crate::rules::{Color, Material, Rules};
 

@@ -9,8 +9,8 @@ use crate::rules::{Color, Material, Position, Rules, Value};
 use crate::{Error, Tablebase};
 
 /// Between them: inner pawns, en passant, like men in every place, and cursed wins.
-const FOUR_MEN: [&str; 9] =
-    ["KBNvK", "KKvKK", "RRRvN", "NNvBB", "BNPvK", "KKPvN", "QRvBN", "BPvP", "PPvP"];
+const FOUR_MEN: [&str; 10] =
+    ["KBNvK", "KKvKK", "RRRvN", "NNvBB", "BNPvK", "KKPvN", "QRvBN", "BPvP", "PPPvN", "PPvP"];
 
 fn build(rules: Rules) -> TempDir {
     let folder = tempfile::tempdir().unwrap();

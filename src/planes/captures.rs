@@ -84,7 +84,6 @@ impl<'a> Captures<'a> {
     }
 
     /// The value of one position that has a capture, which may be en passant.
-    #[cfg(feature = "generate")]
     #[inline(always)]
     pub(crate) fn value(&self, position: &crate::Position) -> crate::Wdl {
         let mut best = crate::Wdl::Loss;

@@ -6,6 +6,7 @@ mod captures;
 pub(crate) mod digest;
 mod grid;
 mod plane;
+pub(crate) mod pushes;
 mod reach;
 mod row;
 pub(crate) mod steps;

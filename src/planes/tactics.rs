@@ -1,11 +1,13 @@
 //! What one quiet move and a forced capture settle, for whole rows at once.
 //!
 //! A *sacrifice* is a piece move after which the opponent must capture. Files leave out every
-//! position that has a capture, a winning sacrifice, or no moves but sacrifices. The prober's
-//! search makes the same three tests on one position, and the two must agree exactly.
+//! position that has a capture, a winning sacrifice, or no moves but sacrifices. They also leave out
+//! those of bare pawns against a piece, unless a pawn is on its seventh rank. The prober's search
+//! makes the same tests on one position, and the two must agree exactly.
 
+use super::pushes::standing;
 use super::{Level, Region, Row, SQUARE, Side, Targets, if_holds};
-use crate::index::Layout;
+use crate::index::{Layout, Order};
 use crate::rules::{Color, Role};
 
 /// The positions of a row that have no capture, by what sacrifices make of them.
@@ -42,8 +44,25 @@ impl Tactics {
                 tactics.stored.update(|i, _| below[i] & !tactics.cornered[i]);
             }
         }
+        let order = region.layout.order();
+        if has_bare_pawns(order, turn) {
+            let mut promoting = Row::EMPTY;
+            for slot in (0..order.len()).filter(|&slot| order.men()[slot].color == turn) {
+                let there = standing(region.layout, region.first + row, slot, turn.rank_mask(6));
+                promoting.update(|i, word| word | there[i]);
+            }
+            tactics.stored.update(|i, word| word & promoting[i]);
+        }
         tactics
     }
+}
+
+/// Whether a side has only pawns and the other has a piece. Such a side has no sacrifices, but so
+/// few moves that trying them all is cheap.
+#[inline(always)]
+pub(crate) fn has_bare_pawns(order: &Order, turn: Color) -> bool {
+    let has_piece = |color| order.men().iter().any(|man| man.color == color && !man.is_pawn());
+    !has_piece(turn) && has_piece(!turn)
 }
 
 /// The positions of `asked` that have no move but sacrifices.

@@ -61,6 +61,9 @@ impl Tablebase {
                         .map(|side| position.side(side).count_ones());
                     return Ok(best.unwrap_or(self.rules().stalemate(own, other)));
                 }
+                if has_bare_pawns_short_of_promotion(position) {
+                    return self.best_push(position);
+                }
                 let key = reader.order().key(position, place.swapped);
                 reader.lookup(key, place.turn, best >= Some(Wdl::Draw), |symbol| {
                     Wdl::ALL.get(usize::from(symbol)).copied()
@@ -95,6 +98,18 @@ impl Tablebase {
         Ok(best)
     }
 
+    fn best_push(&self, position: &Position) -> Probed<Wdl> {
+        let mut best = Ok(Wdl::Loss);
+        position.for_each_pawn_push(|m| {
+            if let Ok(so_far) = best
+                && so_far < Wdl::Win
+            {
+                best = self.probe(&position.after(m)).map(|reply| so_far.max(-reply));
+            }
+        });
+        best
+    }
+
     #[inline(always)]
     pub(super) fn sacrifices(&self, position: &Position) -> Probed<Sacrifices> {
         let mut found = Sacrifices { best: None, has_other_move: can_push(position) };
@@ -120,6 +135,13 @@ impl Tablebase {
 #[inline(always)]
 pub(super) fn pieces(position: &Position) -> impl Iterator<Item = Square> {
     squares(position.side(position.turn()) & !position.role(Role::Pawn))
+}
+
+/// Whether the mover has only pawns, none on its seventh rank, and the opponent has a piece.
+#[inline(always)]
+fn has_bare_pawns_short_of_promotion(position: &Position) -> bool {
+    let (us, pawns) = (position.turn(), position.role(Role::Pawn));
+    position.side(us) & (!pawns | us.rank_mask(6)) == 0 && position.side(!us) & !pawns != 0
 }
 
 #[inline(always)]

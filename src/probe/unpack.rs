@@ -5,8 +5,9 @@ use std::ops::Range;
 use crate::Error;
 use crate::format::{Reader, Spot, shard_men};
 use crate::index::{Key, Layout, Order};
-use crate::planes::tactics::{Tactics, stalemates};
-use crate::planes::{Captures, Grid, Level, Plane, Region, Row, Side, Source, Workers};
+use crate::planes::pushes::Pushes;
+use crate::planes::tactics::{Tactics, has_bare_pawns, stalemates};
+use crate::planes::{Captures, Grid, Level, Plane, Region, Row, Side, Source, Values, Workers};
 use crate::rules::{Color, Wdl};
 
 /// The grids of `turns`, in that order.
@@ -18,13 +19,16 @@ pub(crate) fn unpack(
 ) -> Result<Vec<Grid>, Error> {
     let summary = reader.summary()?;
     let layout = Layout::new(reader.order().clone());
-    let evaluate = |turn| {
-        Ok::<_, Error>(
-            Captures::new(&layout, turn, source, workers)?.evaluate(0..layout.rows(), workers),
-        )
+    let evaluate = |turn: Color| {
+        let captures = Captures::new(&layout, turn, source, workers)?;
+        let side = captures.evaluate(0..layout.rows(), workers);
+        Ok::<_, Error>((side, has_bare_pawns(layout.order(), !turn).then_some(captures)))
     };
-    let mut sides = [evaluate(Color::White)?, evaluate(Color::Black)?];
-    for &turn in turns {
+    let ((white, by_white), (black, by_black)) = (evaluate(Color::White)?, evaluate(Color::Black)?);
+    let (mut sides, replies) = ([white, black], [by_black, by_white]);
+    // Bare pawns get their values from the positions that they move into, which must come first.
+    let bare = turns.iter().find(|&&turn| has_bare_pawns(layout.order(), turn));
+    for turn in bare.map_or(turns.to_vec(), |&bare| vec![!bare, bare]) {
         let [white, black] = &mut sides;
         let (own, opponent) = if turn == Color::White { (white, black) } else { (black, white) };
         let is_cursed = |wdl| matches!(wdl, Wdl::CursedWin | Wdl::BlessedLoss);
@@ -33,7 +37,19 @@ pub(crate) fn unpack(
         }
         let region = Region { layout: &layout, first: 0, simd: workers.simd };
         let levels = Level::all(own.values.is_fine());
-        let filler = Filler { reader, region, turn, levels, forced: &own.forced, opponent };
+        let pushed = replies[turn as usize].as_ref().map(|replies| {
+            let (values, pushes) =
+                (&opponent.values, Pushes::without_promotions(&layout, turn, replies));
+            pushes.evaluate(
+                0..layout.rows(),
+                own,
+                &Row::FULL,
+                &|row| (values, row),
+                values.is_fine(),
+                workers,
+            )
+        });
+        let filler = Filler { reader, region, turn, levels, forced: &own.forced, opponent, pushed };
         let shards = layout.runs(0..layout.rows(), shard_men(layout.order()));
         let planes = own.values.planes.iter_mut().map(|plane| &mut plane[..]);
         let filled = workers.parts(planes, shards, |rows, planes| {
@@ -55,9 +71,14 @@ pub(crate) fn peak_bytes(order: &Order, fine: bool) -> usize {
     let rows = Layout::most_rows(order);
     let views = Color::ALL.map(|turn| Captures::bytes(order, turn, fine));
     let items = rows.min(64) * 4096 * size_of::<Item>();
+    let passing = if Color::ALL.into_iter().any(|turn| has_bare_pawns(order, turn)) {
+        views[0] + views[1] + Grid::bytes(order, true) + items
+    } else {
+        views[0].max(views[1]).max(items)
+    };
     Layout::bytes(order)
         + 2 * (Grid::bytes(order, fine) + Plane::bytes(rows))
-        + views[0].max(views[1]).max(items)
+        + passing
         + (64 << 10)
 }
 
@@ -71,6 +92,8 @@ struct Filler<'a> {
     levels: &'static [Level],
     forced: &'a [Row],
     opponent: &'a Side,
+    /// The best pawn move, where the side has bare pawns.
+    pushed: Option<Values>,
 }
 
 impl Filler<'_> {
@@ -146,7 +169,10 @@ impl Filler<'_> {
         let result =
             self.reader.file().rules.stalemate(own as u32, (layout.order().len() - own) as u32);
         for (plane, level) in planes.zip(self.levels) {
-            let floor = &tactics.floor[level.place(self.opponent.values.is_fine())];
+            let floor = match &self.pushed {
+                Some(pushed) => &pushed.at_least(*level)[row],
+                None => &tactics.floor[level.place(self.opponent.values.is_fine())],
+            };
             let met = u64::from(level.is_met_by(result)).wrapping_neg();
             plane
                 .update(|i, word| word & forced[i] | floor[i] & !tactics.stored[i] | over[i] & met);

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
+use super::tactics::front_is_empty;
+use super::{Captures, Half, Level, Row, Side, Source, Values, View, Workers, if_holds};
 use crate::Error;
 use crate::index::{Layout, Symmetry};
-use crate::planes::tactics::front_is_empty;
-use crate::planes::{Captures, Half, Level, Row, Side, Source, Values, View, Workers, if_holds};
 use crate::rules::{Color, Material, Move, Role, Square, attacks, squares};
 
 /// The opponent's values in a solved row, and the row's place among them.
-pub(super) type Solved<'a> = &'a (dyn Fn(usize) -> (&'a Values, usize) + Sync);
+pub(crate) type Solved<'a> = &'a (dyn Fn(usize) -> (&'a Values, usize) + Sync);
 
 /// The pawn moves of one side of a table.
-pub(super) struct Pushes<'a> {
+pub(crate) struct Pushes<'a> {
     layout: &'a Layout,
     turn: Color,
     /// The rows in which a pawn may promote, and the best promotion in each.
@@ -29,7 +29,7 @@ fn pawn_slots(layout: &Layout, color: Color) -> impl Iterator<Item = usize> + Cl
 
 /// The placements in which the man in `slot` stands on `set`.
 #[inline(always)]
-pub(super) fn standing(layout: &Layout, row: usize, slot: usize, set: u64) -> Row {
+pub(crate) fn standing(layout: &Layout, row: usize, slot: usize, set: u64) -> Row {
     match slot.checked_sub(layout.order().outer()) {
         None => Row([if_holds(set, layout.placement(row)[slot].into()); 64]),
         Some(0) => Row::from_fn(|i| if_holds(set, i)),
@@ -59,7 +59,7 @@ fn gains(layout: &Layout, slot: usize, ranks: usize, replies: &Row) -> Row {
 impl<'a> Pushes<'a> {
     /// `None` if the side has no pawn. The five promotion tables are read one at a time and only
     /// their best is kept, because together they are larger than the table itself.
-    pub(super) fn new(
+    pub(crate) fn new(
         layout: &'a Layout,
         turn: Color,
         replies: &'a Captures<'a>,
@@ -127,9 +127,18 @@ impl<'a> Pushes<'a> {
         Ok(Some(Pushes { layout, turn, promoting, promotions, replies }))
     }
 
-    /// The best pawn move in each position of `asked`, with no move counted as a loss.
+    /// The pawn moves of a side, but for its promotions.
+    pub(crate) fn without_promotions(
+        layout: &'a Layout,
+        turn: Color,
+        replies: &'a Captures<'a>,
+    ) -> Pushes<'a> {
+        Pushes { layout, turn, promoting: Vec::new(), promotions: Values::new(0, false), replies }
+    }
+
+    /// The best pawn move in each position of `stage` that has no capture; no move counts as a loss.
     /// `fine` says whether any row that `solved` gives is.
-    pub(super) fn evaluate(
+    pub(crate) fn evaluate(
         &self,
         rows: Range<usize>,
         own: &Side,
