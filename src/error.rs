@@ -24,7 +24,7 @@ pub enum Error {
     #[error("table {} is missing (no file {}); build it with: {}", .0.material, .0.path.display(), .0.command())]
     Missing(Arc<TableFile>),
     /// A file is cut short, corrupt, or not the table that its name says.
-    #[error("{} is damaged: {reason}; rebuild it with: {}", file.path.display(), file.command())]
+    #[error("{} is damaged: {reason}; delete it, then rebuild it with: {}", file.path.display(), file.command())]
     #[non_exhaustive]
     Damaged {
         /// The file.

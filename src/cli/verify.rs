@@ -127,7 +127,8 @@ fn print(
             "faults": report.faults,
         }))?,
         Ok(report) => {
-            let verdict = if report.faults.is_empty() { "ok" } else { "FAILED" };
+            let passed = if report.positions == 0 { "checksums ok" } else { "ok" };
+            let verdict = if report.faults.is_empty() { passed } else { "FAILED" };
             let known = if report.is_digest_known { " (known)" } else { "" };
             output.line(format_args!(
                 "{name:<8} {verdict:<6} {:>14} positions, digest {:016x}{known}",

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::ErrorKind;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use byteorder::{ByteOrder, LittleEndian};
 use memmap2::Mmap;
@@ -24,6 +24,7 @@ pub(crate) struct Reader {
     shards: usize,
     /// One bit for each shard that has passed its checksum.
     checked: Box<[AtomicU64]>,
+    has_failed: AtomicBool,
     checksum: u32,
     digest: u64,
     kind: Kind,
@@ -56,7 +57,18 @@ impl Reader {
             return Err(file.damaged("it ends within its directory"));
         }
         let checked = (0..shard_count(&order).div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Reader { order, map, directory, shards, checked, checksum, digest, kind, file })
+        Ok(Reader {
+            order,
+            map,
+            directory,
+            shards,
+            checked,
+            has_failed: AtomicBool::new(false),
+            checksum,
+            digest,
+            kind,
+            file,
+        })
     }
 
     #[inline(always)]
@@ -91,6 +103,15 @@ impl Reader {
         Err(self.file.damaged(format!("it does not belong with {}", other.file.path.display())))
     }
 
+    /// The file as it is now, if a shard of this one has failed its checksum and it is sound again.
+    pub(crate) fn repaired(&self) -> Option<Reader> {
+        if !self.has_failed.load(Relaxed) {
+            return None;
+        }
+        let reader = Reader::open(self.file.clone(), self.kind).ok()?;
+        reader.check_pair(self).and_then(|()| reader.check_shards()).ok().map(|()| reader)
+    }
+
     /// Checks every shard's checksum.
     pub(crate) fn check_shards(&self) -> Result<(), Error> {
         (0..shard_count(&self.order))
@@ -115,6 +136,7 @@ impl Reader {
         if self.shard_bytes(number).map(|shard| shard_checksum(self.checksum, number, shard))
             != Some(expected)
         {
+            self.has_failed.store(true, Relaxed);
             return Err(self.file.damaged(format!("block {number} fails its checksum")).into());
         }
         self.checked[number / 64].fetch_or(1 << (number % 64), Relaxed);

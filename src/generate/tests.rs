@@ -97,3 +97,23 @@ fn a_table_that_does_not_fit_is_refused_before_any_work() {
     assert!(matches!(plan.unwrap().run(|_| ()), Err(Error::DoesNotFit { resource: "memory", .. })));
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn a_refresh_picks_up_a_table_that_was_rebuilt_after_damage() {
+    let (folder, material) = (tempfile::tempdir().unwrap(), "KvR".parse().unwrap());
+    let generator = Generator::new(folder.path(), Rules::Lichess);
+    let generate = || generator.plan(&[material]).unwrap().run(|_| ()).unwrap();
+    generate();
+    let path = folder.path().join("KvR.wdl");
+    let mut bytes = std::fs::read(&path).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    std::fs::write(&path, bytes).unwrap();
+
+    let tables = Tablebase::open(folder.path(), Rules::Lichess);
+    assert!(matches!(tables.check_files(material), Err(Error::Damaged { .. })));
+    tables.refresh();
+    assert!(tables.check_files(material).is_err());
+    generate();
+    tables.refresh();
+    tables.check_files(material).unwrap();
+}

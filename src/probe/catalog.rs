@@ -70,9 +70,30 @@ pub(super) struct Table {
     pub(super) grids: [OnceLock<Arc<Grid>>; 2],
     /// Counts down a sample of the probes until the table is worth unpacking.
     pub(super) patience: AtomicU32,
-    readers: [OnceLock<Reader>; 2],
+    readers: [OnceLock<Opened>; 2],
     failures: Mutex<[Option<Error>; 2]>,
     pub(super) files: [Arc<TableFile>; 2],
+}
+
+/// A file, and its replacement if it was damaged. Probes may still be reading it, so it stays mapped.
+struct Opened {
+    reader: Reader,
+    replacement: OnceLock<Box<Opened>>,
+}
+
+impl Opened {
+    fn new(reader: Reader) -> Opened {
+        Opened { reader, replacement: OnceLock::new() }
+    }
+
+    #[inline(always)]
+    fn newest(&self) -> &Opened {
+        let mut opened = self;
+        while let Some(replacement) = opened.replacement.get() {
+            opened = replacement;
+        }
+        opened
+    }
 }
 
 /// Where a position's value is.
@@ -133,6 +154,11 @@ impl Catalog {
     pub(super) fn forget_failures(&self) {
         for table in self.tables.iter().filter_map(OnceLock::get) {
             *table.failures() = [None, None];
+            for opened in table.readers.iter().filter_map(OnceLock::get).map(Opened::newest) {
+                if let Some(reader) = opened.reader.repaired() {
+                    opened.replacement.get_or_init(|| Box::new(Opened::new(reader)));
+                }
+            }
         }
     }
 }
@@ -145,7 +171,7 @@ impl Table {
     #[inline(always)]
     pub(super) fn reader(&self, kind: Kind) -> Probed<&Reader> {
         match self.readers[kind as usize].get() {
-            Some(reader) => Ok(reader),
+            Some(opened) => Ok(&opened.newest().reader),
             None => self.open(kind),
         }
     }
@@ -159,8 +185,8 @@ impl Table {
     fn open(&self, kind: Kind) -> Probed<&Reader> {
         let wdl = (kind == Kind::Dtz).then(|| self.reader(Kind::Wdl)).transpose()?;
         let (slot, mut failures) = (&self.readers[kind as usize], self.failures());
-        if let Some(reader) = slot.get() {
-            return Ok(reader);
+        if let Some(opened) = slot.get() {
+            return Ok(&opened.newest().reader);
         } else if let Some(error) = &failures[kind as usize] {
             return Err(error.clone().into());
         }
@@ -168,7 +194,7 @@ impl Table {
         match opened
             .and_then(|reader| wdl.map_or(Ok(()), |wdl| reader.check_pair(wdl)).map(|()| reader))
         {
-            Ok(reader) => Ok(slot.get_or_init(|| reader)),
+            Ok(reader) => Ok(&slot.get_or_init(|| Opened::new(reader)).reader),
             // The system may be short of descriptors only for a moment.
             Err(error @ Error::Io { .. }) => Err(error.into()),
             Err(error) => Err(failures[kind as usize].insert(error).clone().into()),

@@ -97,7 +97,7 @@ impl Tablebase {
         }
     }
 
-    /// Looks again for files that were missing or could not be opened.
+    /// Looks again for files that were missing or damaged.
     pub fn refresh(&self) {
         self.catalog.forget_failures();
     }

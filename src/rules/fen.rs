@@ -7,6 +7,9 @@ use super::{Color, Position, PositionError, Role, Square};
 
 /// The longest text that is read as a FEN, EPD operations included.
 const MAX_BYTES: usize = 4096;
+/// The EPD operations that may stand alone, without their semicolon.
+const OPCODES: [&str; 12] =
+    ["am", "bm", "c0", "ce", "dm", "dtz", "fmvn", "hmvc", "id", "pv", "sm", "wdl"];
 const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
 
 fn syntax(reason: impl Into<String>) -> PositionError {
@@ -131,7 +134,10 @@ fn read_counters<'a>(
     };
     let mut fields = fields.peekable();
     for which in 0..2 {
-        if let Some(field) = fields.next_if(|field| !starts_operation(field)) {
+        // Without a semicolon, an unknown word is likelier a mistyped counter than an operation.
+        let is_known =
+            |field: &str| !tail.is_empty() || field.starts_with('#') || OPCODES.contains(&field);
+        if let Some(field) = fields.next_if(|field| !starts_operation(field) || !is_known(field)) {
             set(which, field)?;
         }
     }
@@ -140,18 +146,26 @@ fn read_counters<'a>(
     {
         return Err(follows(extra));
     }
-    let mut operate = |opcode: Option<&str>, operand: Option<&str>| match opcode {
-        Some("hmvc") => set(0, operand.unwrap_or("")),
-        Some("fmvn") => set(1, operand.unwrap_or("")),
-        _ => Ok(()),
-    };
-    operate(fields.next(), fields.next())?;
-    for operation in operations(tail) {
-        let mut words = operation.split(is_separator).filter(|word| !word.is_empty());
+    let mut operate = |words: &mut dyn Iterator<Item = &str>| {
+        let counter = |word: &str| ["hmvc", "fmvn"].iter().position(|opcode| *opcode == word);
         match words.next() {
             Some(board) if board.matches('/').count() == 7 => return Err(follows(board)),
-            opcode => operate(opcode, words.next())?,
+            Some(comment) if comment.starts_with('#') => return Ok(()),
+            opcode => opcode
+                .and_then(counter)
+                .map_or(Ok(()), |which| set(which, words.next().unwrap_or("")))?,
         }
+        match words
+            .take_while(|word| !word.starts_with(QUOTES))
+            .find(|word| counter(word).is_some())
+        {
+            Some(opcode) => Err(syntax(format!("a semicolon is missing before {opcode}"))),
+            None => Ok(()),
+        }
+    };
+    operate(&mut fields)?;
+    for operation in operations(tail) {
+        operate(&mut operation.split(is_separator).filter(|word| !word.is_empty()))?;
     }
     Ok((counters[0], counters[1].max(1)))
 }
@@ -266,5 +280,13 @@ mod tests {
             }
         }
         assert!(accepted > 1000);
+    }
+
+    #[test]
+    fn a_mistyped_clock_is_never_read_as_zero() {
+        for counters in ["l00 90", "lO 90", "ce 3 hmvc 99;", "bm Kd2; ce 3 hmvc 99"] {
+            let fen = format!("8/8/8/3K4/8/8/8/5r2 b - - {counters}");
+            assert!(matches!(fen.parse::<Position>(), Err(PositionError::Syntax(_))), "{fen}");
+        }
     }
 }

@@ -10,19 +10,22 @@ use super::census::Census;
 use super::classes::{Classes, Placement};
 use super::judge::{Findings, Judge};
 use crate::planes::digest;
-use crate::{Error, Position, Stats, Tablebase, Value, Wdl};
+use crate::{Error, Material, Position, Stats, Tablebase, Value, Wdl};
 
 /// Numbers in one parallel task.
 const RUN: u64 = 1 << 14;
-/// Larger tables, which are those of six men, are probed for every successor instead.
-const MAX_COPIED_VALUES: u64 = 1 << 30;
 
-pub(super) fn check(judge: &Judge<'_>, stats: &Stats) -> Result<Findings, Stop> {
+/// The memory that a copy of a table's values takes. Without one, every successor is probed.
+pub(super) fn copy_bytes(material: Material) -> u64 {
+    Classes::new(material).len() * size_of::<AtomicI16>() as u64
+}
+
+pub(super) fn check(judge: &Judge<'_>, stats: &Stats, may_copy: bool) -> Result<Findings, Stop> {
     let (tables, classes) = (judge.tables, &Classes::new(stats.material));
     for material in std::iter::once(stats.material).chain(stats.material.dependencies()) {
         tables.preload(material)?;
     }
-    let copy = Unpacked::of(tables, classes)?;
+    let copy = if may_copy { Unpacked::of(tables, classes)? } else { None };
 
     let check_run = |(mut findings, mut census): (Findings, Census), run| {
         for (number, at, size) in representatives(classes, run) {
@@ -93,7 +96,7 @@ impl Unpacked {
     /// `None` where the table or one of its distances is too large.
     fn of(tables: &Tablebase, classes: &Classes) -> Result<Option<Unpacked>, Error> {
         let (mut values, len) = (Vec::new(), classes.len() as usize);
-        if classes.len() > MAX_COPIED_VALUES || values.try_reserve_exact(len).is_err() {
+        if values.try_reserve_exact(len).is_err() {
             return Ok(None);
         }
         values.par_extend((0..len).into_par_iter().map(|_| AtomicI16::new(0)));

@@ -26,7 +26,7 @@ pub(crate) struct Verifier<'a> {
     /// So many random positions of each table, instead of one of each symmetry class.
     pub(crate) sample: Option<u64>,
     pub(crate) syzygy: Option<Syzygy>,
-    /// For unpacking the table and those that its moves lead to.
+    /// For a copy of the table's values, and for unpacking it and those that its moves lead to.
     pub(crate) memory: usize,
 }
 
@@ -56,9 +56,12 @@ pub(crate) enum Stop {
 
 impl Verifier<'_> {
     pub(crate) fn table(&self, material: Material) -> Result<Report, Stop> {
-        // A new one for each table, so that the whole budget serves that table.
-        let tables = Tablebase::open(self.folder, self.rules).with_memory(self.memory);
-        let stats = tables.stats(material)?;
+        let stats = Tablebase::open(self.folder, self.rules).stats(material)?;
+        let copy = usize::try_from(full::copy_bytes(material)).ok();
+        let copy = copy.filter(|&bytes| self.sample.is_none() && bytes <= self.memory / 4 * 3);
+        // A new one for each table, so that the rest of the budget serves that table.
+        let tables =
+            Tablebase::open(self.folder, self.rules).with_memory(self.memory - copy.unwrap_or(0));
         tables.check_files(material)?;
         if let Some(syzygy) = &self.syzygy {
             syzygy.require(material)?;
@@ -67,7 +70,7 @@ impl Verifier<'_> {
         let judge = Judge { tables: &tables, syzygy: self.syzygy.as_ref() };
         let mut findings = match self.sample {
             Some(count) => sample::check(&judge, material, count)?,
-            None => full::check(&judge, &stats)?,
+            None => full::check(&judge, &stats, copy.is_some())?,
         };
         for (position, dtz) in [&stats.white, &stats.black].iter().filter_map(|s| s.longest_win) {
             let found = tables.value(&position)?.dtz;

@@ -119,3 +119,12 @@ fn stats_give_white_the_men_before_the_v() {
     let page = antitb(three_man_tables(), &["stats", "KRvKR", "BvN"]).exits(3);
     assert_has(&page.stdout, "Longest win for White (DTZ 6)");
 }
+
+#[test]
+fn one_missing_dtz_file_does_not_put_a_losing_move_first() {
+    let folder = copy_of_tables("");
+    std::fs::remove_file(folder.path().join("KNvK.dtz")).unwrap();
+    let answer = probe(folder.path(), &["4K3/3P4/6k1/8/8/8/8/8 w - - 97 1"]);
+    let exact = probe(three_man_tables(), &["4K3/3P4/6k1/8/8/8/8/8 w - - 97 1"]);
+    assert_eq!(answer["moves"][0]["category"], exact["moves"][0]["category"]);
+}

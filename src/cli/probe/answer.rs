@@ -132,9 +132,12 @@ impl Answer {
             let judge = |m| Ok((m, Verdict::best_known(tables, &position.after(m))?));
             let mut verdicts =
                 position.moves().into_iter().map(judge).collect::<Result<Vec<_>, Error>>()?;
-            verdicts.sort_by_key(|&(m, Verdict { wdl, dtz, .. })| {
+            verdicts.sort_by_key(|&(m, Verdict { category, wdl, dtz })| {
+                // A win that the clock may spoil ranks between a sure one and a cursed one.
+                let unsure = 2 * wdl as i32 - (wdl as i32).signum();
+                let result = category.map_or(unsure, |category| 2 * category as i32);
                 let is_progress = position.is_zeroing(m) || dtz == Some(0);
-                (wdl, is_progress == (wdl > Wdl::Draw), m)
+                (result, wdl, is_progress == (wdl > Wdl::Draw), dtz.map(|dtz| -dtz), m)
             });
             answer.moves = Some(choices(position, verdicts.into_iter()));
         }
