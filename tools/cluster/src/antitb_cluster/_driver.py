@@ -3,6 +3,7 @@
 import hashlib
 import os
 import queue
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from functools import partial
 from typing import Literal
 
 from dask.utils import format_bytes
-from distributed import Client, Future, Scheduler, fire_and_forget
+from distributed import Client, Future, fire_and_forget
 
 from . import _task
 from ._antitb import Antitb
@@ -21,6 +22,7 @@ MEMORY = "MEMORY"
 """The Dask resource in which a worker offers memory, in bytes."""
 
 _POLL_SECONDS = 1.0
+_CENSUS_SECONDS = 5.0
 
 EventKind = Literal["built", "retrying", "failed", "waiting"]
 
@@ -65,11 +67,11 @@ def generate(
     return _Run(client, graph, store, antitb, scratch, attempts, progress).complete()
 
 
-def _capacity(dask_scheduler: Scheduler) -> tuple[int, float]:
+def _capacity(client: Client) -> tuple[int, float]:
     """How many tasks the cluster runs at once, and the most memory that a worker offers."""
-    workers = dask_scheduler.workers.values()
-    memory = max((worker.resources.get(MEMORY, 0) for worker in workers), default=0)
-    return sum(worker.nthreads for worker in workers), memory
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    memory = max((worker["resources"].get(MEMORY, 0) for worker in workers), default=0)
+    return sum(worker["nthreads"] for worker in workers), memory
 
 
 class _Run:
@@ -103,8 +105,11 @@ class _Run:
 
     def complete(self) -> Report:
         had_workers = True
+        next_census = 0.0
         while self._frontier or self._running:
-            slots, memory = self._client.run_on_scheduler(_capacity)
+            if not self._running or time.monotonic() >= next_census:
+                slots, memory = _capacity(self._client)
+                next_census = time.monotonic() + _CENSUS_SECONDS
             if had_workers and not slots:
                 self._tell("waiting")
             had_workers = slots > 0
