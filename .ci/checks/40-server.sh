@@ -1,0 +1,30 @@
+#!/bin/bash
+# Lints the explorer, then drives the server with Chromium and with lichess's Python client.
+set -euo pipefail
+
+clients=tests/server/clients
+scratch=$(mktemp -d)
+trap '[[ -z ${server:-} ]] || kill "$server"; rm -rf "$scratch"' EXIT
+
+if ! command -v chromium >/dev/null; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+fi
+npm ci --prefix $clients --no-audit --no-fund --ignore-scripts
+python3 -m venv "$scratch/python"
+"$scratch/python/bin/pip" install --quiet --disable-pip-version-check --no-compile berserk ruff
+
+$clients/node_modules/.bin/tsc --project $clients
+$clients/node_modules/.bin/eslint --config $clients/eslint.config.js --max-warnings 0 \
+    src/serve/explorer $clients
+"$scratch/python/bin/ruff" check --no-cache $clients
+
+exec 3< <(exec target/release/antitb serve --bind 127.0.0.1:0 --json)
+server=$!
+read -r started <&3
+ANTITB_URL=$(node --print 'JSON.parse(process.argv[1]).url' "$started")
+CHROMIUM=$(command -v chromium)
+export ANTITB_URL CHROMIUM
+
+"$scratch/python/bin/python" $clients/test_berserk.py
+node --test --test-reporter=spec $clients/explorer.test.js
