@@ -85,11 +85,35 @@ fn a_move_list_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn the_printed_line_of_moves_replays_as_it_stands() {
+    let shown = text("star play --second human", b"f1\nswap\ne5\nquit\n");
+    let line = shown.lines().find(|line| line.starts_with("Moves: ")).unwrap();
+    let replayed = object("star replay --file -", line.as_bytes());
+    assert_eq!(replayed["moves"], json!(["f1", "swap", "e5"]));
+}
+
+#[test]
+fn a_comment_ends_with_its_argument() {
+    assert_eq!(object("hex replay a1#weak b2", b"")["moves"], json!(["a1", "b2"]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_not_reported_as_an_illegal_move() {
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_antitb-games"));
+    let output = command.args(["hex", "replay", "a1"]).stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+}
+
+#[test]
 fn bad_input_is_refused_with_its_cause() {
     for (arguments, code, cause) in [
         ("hex replay a1 b2 a1", 1, "move 3: a1 is occupied"),
         ("hex replay a1 swap", 1, "--swap"),
         ("hex replay --file absent.txt", 2, "cannot read absent.txt"),
+        ("hex replay --file -", 2, "holds no moves"),
+        ("star replay #comment", 2, "holds no moves"),
         ("hex play --size 20", 2, "1..=19"),
         ("hex solve --size 11", 2, "1..=5"),
         ("star play --time nan", 2, "positive number of seconds"),

@@ -89,6 +89,8 @@ impl HexBoard {
 enum Error {
     #[error("move {number}: {cause}")]
     Move { number: usize, cause: MoveError },
+    #[error("the list holds no moves")]
+    NoMoves,
     #[error("cannot read {name}: {cause}")]
     Input { name: String, cause: io::Error },
     #[error(transparent)]
@@ -101,7 +103,7 @@ pub(crate) fn main() -> ExitCode {
         Err(Error::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
-            ExitCode::from(if matches!(error, Error::Input { .. }) { 2 } else { 1 })
+            ExitCode::from(if matches!(error, Error::Move { .. }) { 1 } else { 2 })
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::game::{Game, Outcome, Rules};
 use crate::grid::Color;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
+/// Heads a printed list of moves, and so comes along when people copy that line.
+const MOVES_LABEL: &str = "Moves:";
 
 #[derive(Args)]
 pub(super) struct MoveList {
@@ -28,8 +30,12 @@ impl MoveList {
         let text = match &self.file {
             Some(path) => read(path)
                 .map_err(|cause| Error::Input { name: path.display().to_string(), cause })?,
-            None => self.moves.join(" "),
+            // Each argument is a line, so that a comment in one does not hide the next.
+            None => self.moves.join("\n"),
         };
+        if words(&text).next().is_none() {
+            return Err(Error::NoMoves);
+        }
         replay(game, &text)
     }
 }
@@ -43,7 +49,7 @@ pub(super) fn replay(mut game: Game, text: &str) -> Result<Game, Error> {
     Ok(game)
 }
 
-/// The moves of a list, without its comments, move numbers and punctuation.
+/// The moves of a list, without its label, comments, move numbers and punctuation.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let separates = |c: char| c.is_whitespace() || ",;\"'\u{feff}\u{200b}\u{1a}".contains(c);
     text.split(['\n', '\r'])
@@ -53,7 +59,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
             Some((number, rest)) if number.parse::<u32>().is_ok() => rest.trim_start_matches('.'),
             _ => word,
         })
-        .filter(|word| !word.is_empty())
+        .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case(MOVES_LABEL))
 }
 
 fn read(path: &Path) -> io::Result<String> {
@@ -107,7 +113,7 @@ pub(super) fn print(game: &Game, json: bool, out: &mut dyn Write) -> io::Result<
         return writeln!(out, "{object}");
     }
     print_board(game, out)?;
-    writeln!(out, "Moves: {}", moves.join(" "))?;
+    writeln!(out, "{MOVES_LABEL} {}", moves.join(" "))?;
     match game.outcome() {
         Some(Outcome::Win(color)) => writeln!(out, "{} wins.", player(game, color)),
         Some(Outcome::Draw) => writeln!(out, "The game is drawn."),
