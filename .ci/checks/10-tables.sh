@@ -12,7 +12,7 @@ $antitb verify --sample 1000 >/dev/null
 $antitb verify KBNvK KRvBN PPvPP BPvNP
 ignored_tests --skip outside
 cargo fmt --manifest-path fuzz/Cargo.toml --check
-cargo clippy --manifest-path fuzz/Cargo.toml -- -D warnings
+cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 cargo package --locked --allow-dirty --no-verify --quiet --package antitb
 
 if [ ! -d ../shared/reference ]; then

@@ -71,6 +71,7 @@ impl Connections {
         });
         let connection = http1::Builder::new()
             .max_buf_size(MAX_HEAD_BYTES)
+            .max_header_size(MAX_HEAD_BYTES)
             .half_close(true)
             .serve_connection(TokioIo::new(stream), service);
         let connection = self.shutdown.watch(connection);

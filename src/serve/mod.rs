@@ -112,8 +112,8 @@ impl App {
         match error {
             Error::TooManyMen { .. } => Refusal::not_found(error),
             Error::Missing(file) => Refusal::not_found(format_args!(
-                "table {0} is missing; build it in the server's folder with: antitb generate {0}",
-                file.material
+                "table {0} is missing; build it in the server's folder with: antitb generate {0} --rules {1}",
+                file.material, file.rules
             )),
             _ => {
                 let message = error.to_string();

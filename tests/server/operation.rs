@@ -61,7 +61,7 @@ fn oversized_and_malformed_requests_are_refused() {
     let filler = |bytes| "8".repeat(bytes);
     assert_eq!(server.get(&format!("/antichess?fen={}", filler(5000))).status, 400);
     assert_eq!(server.get(&format!("/antichess?fen={}", filler(100_000))).status, 431);
-    assert_eq!(server.request("GET", "/", &format!("Cookie: {}\r\n", filler(100_000))).status, 431);
+    assert_eq!(server.request("GET", "/", &format!("Cookie: {}\r\n", filler(33_000))).status, 431);
     assert_eq!(server.send(b"\x16\x03\x01 not HTTP\r\n\r\n").status, 400);
     // The body never comes, and is not waited for.
     assert_eq!(server.request("POST", "/antichess", "Content-Length: 9999999999\r\n").status, 405);
