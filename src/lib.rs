@@ -17,10 +17,13 @@ mod generate;
 mod index;
 mod planes;
 mod probe;
+mod proof;
 mod rules;
 #[cfg(feature = "cli")]
 mod serve;
 mod simd;
+#[cfg(feature = "cli")]
+mod solve;
 #[cfg(feature = "cli")]
 mod verify;
 
@@ -28,6 +31,7 @@ pub use error::{Error, TableFile};
 #[cfg(feature = "generate")]
 pub use generate::{Generator, Job, Plan, Progress};
 pub use probe::{RankedMove, RootMove, SideStats, Stats, Tablebase};
+pub use proof::{Proof, ProofError};
 pub use rules::{
     Bitboards, Category, Color, Material, MaterialError, Move, Position, PositionError, Role,
     Rules, Square, Value, Wdl,

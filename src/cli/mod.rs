@@ -1,12 +1,17 @@
 //! The command line: one file for each command, and what they share.
 
+mod book;
+mod check;
 mod exit;
 mod generate;
+mod lines;
 mod output;
 mod probe;
 mod progress;
+mod proofs;
 pub(crate) mod san;
 mod serve;
+mod solve;
 mod stats;
 mod text;
 mod units;
@@ -20,6 +25,8 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::{Rules, Tablebase};
 use exit::{Exit, Failure};
+#[cfg(fuzzing)]
+pub use lines::write::assert_round_trip;
 
 const DEFAULT_TABLES: &str = "tables";
 
@@ -78,6 +85,14 @@ enum Command {
     Verify(verify::Verify),
     /// Serve the lichess tablebase API, and an explorer for the browser
     Serve(serve::Serve),
+    /// Check opening lines and games
+    Check(check::Args),
+    /// Search for a proof that one side wins
+    Solve(solve::Args),
+    /// Join proofs into one file
+    Merge(proofs::MergeArgs),
+    /// Write the winning moves of proofs as an opening book
+    Book(book::Args),
 }
 
 fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
@@ -87,6 +102,10 @@ fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
         Command::Stats(command) => command.run(options),
         Command::Verify(command) => command.run(options),
         Command::Serve(command) => command.run(options),
+        Command::Check(args) => check::run(args, options),
+        Command::Solve(args) => solve::run(args, options),
+        Command::Merge(args) => proofs::merge(args, options),
+        Command::Book(args) => book::run(args, options),
     }
 }
 

@@ -22,6 +22,9 @@ pub(super) struct Verify {
     /// Also compare with the Syzygy tables in this folder
     #[arg(long, value_name = "SYZYGY_DIR")]
     against: Option<PathBuf>,
+    /// Check this proof instead of tables; `repertoire` is the one that comes with antitb
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["materials", "sample", "against"])]
+    proof: Option<PathBuf>,
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
     threads: Option<usize>,
@@ -32,6 +35,9 @@ pub(super) struct Verify {
 
 impl Verify {
     pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
+        if let Some(path) = &self.proof {
+            return super::proofs::verify(path, options);
+        }
         let open = |folder: &PathBuf| {
             Syzygy::open(folder, options.rules).map_err(|error| {
                 Failure::usage(format_args!("cannot read {}: {error}", folder.display()))

@@ -8,6 +8,7 @@ mod classes;
 mod digests;
 mod full;
 mod judge;
+pub(crate) mod proof;
 mod sample;
 mod syzygy;
 #[cfg(test)]

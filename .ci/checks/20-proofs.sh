@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Verifies the repertoire, proves some of it again, and reads its book with python-chess.
+set -euo pipefail
+
+antitb=target/release/antitb
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+$antitb verify --proof src/proof/e3.proof
+for reply in d5 Na6; do
+    $antitb solve --line "e3 $reply" --out "$scratch/$reply.proof"
+done
+
+python3 -m venv "$scratch/venv"
+export PATH=$scratch/venv/bin:$PATH
+pip install --quiet --disable-pip-version-check --no-compile chess pytest ruff
+ruff check --no-cache tests/book
+pytest --quiet -p no:cacheprovider tests/book

@@ -1,0 +1,325 @@
+//! Reads games and lines: PGN, or one line of moves to a row.
+
+mod notation;
+#[cfg(test)]
+mod tests;
+mod tokens;
+pub(super) mod write;
+
+use std::path::Path;
+
+pub(super) use notation::numbered;
+pub(super) use write::to_pgn;
+
+use super::{Failure, text};
+use crate::proof::Line;
+use crate::{Move, Position, Rules};
+use tokens::{Token, Tokens};
+
+const MAX_FILE_BYTES: usize = 32 << 20;
+const MAX_NESTING: usize = 200;
+const MAX_LINE_PLIES: usize = 2000;
+const MAX_GAME_MOVES: usize = 500_000;
+
+/// A game with its variations. The first node is the start, and each comes after its parent.
+pub(super) struct Game {
+    /// Where it starts in its file, from 1.
+    pub(super) row: u64,
+    pub(super) tags: Vec<(String, String)>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) result: &'static str,
+    /// The rules that its Variant tag names.
+    pub(super) rules: Option<Rules>,
+}
+
+pub(super) struct Node {
+    pub(super) parent: usize,
+    /// The main line first.
+    pub(super) children: Vec<usize>,
+    pub(super) ply: usize,
+    pub(super) step: Step,
+    /// After the last legal move.
+    pub(super) position: Position,
+    pub(super) nags: Vec<u8>,
+    pub(super) comments: Vec<String>,
+}
+
+pub(super) enum Step {
+    Start,
+    Legal(Move),
+    /// A sentence that names the move and the reason.
+    Illegal(String),
+    /// It follows an illegal move.
+    Unreached,
+}
+
+/// A game that cannot be read at all.
+#[derive(Debug)]
+pub(super) struct Unreadable {
+    pub(super) row: u64,
+    pub(super) reason: String,
+}
+
+impl Game {
+    /// The last node of each line, in the order of the text.
+    pub(super) fn leaves(&self) -> Vec<usize> {
+        let (mut leaves, mut waiting) = (Vec::new(), vec![0]);
+        while let Some(node) = waiting.pop() {
+            let children = &self.nodes[node].children;
+            leaves.extend(children.is_empty().then_some(node));
+            waiting.extend(children.iter().rev());
+        }
+        leaves
+    }
+
+    /// The nodes from the start to `node`.
+    pub(super) fn path(&self, node: usize) -> Vec<usize> {
+        let parent = |&node: &usize| (node > 0).then(|| self.nodes[node].parent);
+        let mut path: Vec<_> = std::iter::successors(Some(node), parent).collect();
+        path.reverse();
+        path
+    }
+
+    /// The legal moves on the way to `node`.
+    pub(super) fn line(&self, node: usize) -> Line {
+        let moves = self.path(node).into_iter().filter_map(|node| self.nodes[node].mv());
+        Line { start: self.nodes[0].position, moves: moves.collect() }
+    }
+
+    /// The ply and the complaint of the illegal move on the way to `node`, if there is one.
+    pub(super) fn illegal_move(&self, node: usize) -> Option<(usize, &str)> {
+        self.path(node).into_iter().find_map(|node| match &self.nodes[node].step {
+            Step::Illegal(complaint) => Some((self.nodes[node].ply, complaint.as_str())),
+            _ => None,
+        })
+    }
+}
+
+impl Node {
+    fn new(parent: usize, ply: usize, step: Step, position: Position) -> Node {
+        let (children, nags, comments) = Default::default();
+        Node { parent, children, ply, step, position, nags, comments }
+    }
+
+    pub(super) fn mv(&self) -> Option<Move> {
+        if let Step::Legal(m) = self.step { Some(m) } else { None }
+    }
+}
+
+pub(super) fn read_file(path: &Path) -> Result<String, Failure> {
+    let text = text::read(path, MAX_FILE_BYTES)?;
+    if text.contains('\0') {
+        return Err(Failure::usage(format_args!("{} is not a text file", path.display())));
+    }
+    Ok(text)
+}
+
+/// The games of a text. One without a FEN tag begins at `start`.
+pub(super) fn games(text: &str, start: Position) -> impl Iterator<Item = Result<Game, Unreadable>> {
+    let mut tokens = Tokens::new(text);
+    std::iter::from_fn(move || Reader::new(start).read(&mut tokens))
+}
+
+/// The game that the value of `--line` gives, which may have no move.
+pub(super) fn argument(text: &str, start: Position) -> Result<Game, Unreadable> {
+    let text = text.replace(['\n', '\r'], " ");
+    let mut games = games(&text, start);
+    let game = games.next().unwrap_or_else(|| Ok(Reader::new(start).game))?;
+    match games.next() {
+        Some(_) => Err(Unreadable { row: 1, reason: "moves follow the end of the line".into() }),
+        None => Ok(game),
+    }
+}
+
+/// Reads one game.
+struct Reader {
+    game: Game,
+    current: usize,
+    /// Where each open variation was left.
+    outer: Vec<usize>,
+    /// Brackets that were opened after a fault.
+    skipped_depth: usize,
+    has_moves: bool,
+    is_numbered: bool,
+    awaits_move: bool,
+    fault: Option<Unreadable>,
+}
+
+impl Reader {
+    fn new(start: Position) -> Reader {
+        let nodes = vec![Node::new(0, 0, Step::Start, start)];
+        Reader {
+            game: Game { row: 0, tags: Vec::new(), nodes, result: "*", rules: None },
+            current: 0,
+            outer: Vec::new(),
+            skipped_depth: 0,
+            has_moves: false,
+            is_numbered: false,
+            awaits_move: false,
+            fault: None,
+        }
+    }
+
+    fn read(mut self, tokens: &mut Tokens) -> Option<Result<Game, Unreadable>> {
+        let mut blank_rows = 0;
+        loop {
+            let (row, before) = (tokens.row, tokens.clone());
+            let Some(token) = tokens.next() else { break };
+            let is_nested = self.outer.len() + self.skipped_depth > 0;
+            match token {
+                Token::RowEnd => {
+                    blank_rows += 1;
+                    if self.has_moves && !self.goes_on_after_row(tokens, is_nested) {
+                        break;
+                    }
+                    continue;
+                }
+                // Tags that repeat belong to the next game, even if this one has no move.
+                Token::Tag(name, _) if self.has_moves || blank_rows > 1 && self.has_tag(name) => {
+                    *tokens = before;
+                    break;
+                }
+                Token::Result(result) if !is_nested => {
+                    self.game.result = result;
+                    while let Some(Token::Comment(text)) = tokens.peek() {
+                        self.game.nodes[self.current].comments.push(text.trim().into());
+                        tokens.next();
+                    }
+                    if self.game.row > 0 {
+                        break;
+                    }
+                }
+                token => self.take(token, row),
+            }
+            blank_rows = 0;
+        }
+        if !self.outer.is_empty() {
+            self.fail(self.game.row, "a ( is never closed".into());
+        }
+        (self.game.row > 0).then(|| self.fault.map_or(Ok(self.game), Err))
+    }
+
+    fn has_tag(&self, name: &str) -> bool {
+        self.game.tags.iter().take(100).any(|tag| tag.0 == name)
+    }
+
+    /// Whether the next row holds more of this game. Without tags a row is a line of its own,
+    /// unless its move numbers or its brackets show that it was only wrapped.
+    fn goes_on_after_row(&self, tokens: &Tokens, is_nested: bool) -> bool {
+        let mut row = tokens.clone().take_while(|token| *token != Token::RowEnd);
+        let is_pgn = !self.game.tags.is_empty();
+        let first_number = self.game.nodes[0].position.move_number();
+        let mut moves = 0;
+        loop {
+            match row.next() {
+                Some(Token::Number(number, is_black)) => {
+                    let starts_black = self.game.nodes[0].position.turn() == crate::Color::Black;
+                    let starts_anew =
+                        moves == 0 && (number, is_black) == (first_number, starts_black);
+                    let is_alternative = is_nested && self.current == 0 && self.fault.is_none();
+                    return if starts_anew { is_alternative } else { is_pgn || self.is_numbered };
+                }
+                Some(Token::Move(_)) if moves < 2 => moves += 1,
+                Some(Token::Comment(_) | Token::Nag(_)) => {}
+                Some(Token::Open | Token::Close | Token::Result(_)) if moves == 0 => return true,
+                Some(Token::Result(_)) if moves == 1 && self.is_numbered => return true,
+                _ => {
+                    return is_pgn
+                        || self.awaits_move
+                        || moves == 0
+                        || is_nested && self.is_numbered;
+                }
+            }
+        }
+    }
+
+    fn fail(&mut self, row: u64, reason: String) {
+        self.fault.get_or_insert(Unreadable { row, reason });
+    }
+
+    fn take(&mut self, token: Token, row: u64) {
+        if self.game.row == 0 && !matches!(token, Token::Comment(_) | Token::Nag(_)) {
+            self.game.row = row;
+        }
+        self.has_moves |= matches!(token, Token::Move(_));
+        self.awaits_move = matches!(token, Token::Number(..));
+        self.is_numbered |= self.awaits_move;
+        if let Err(reason) = self.apply(token) {
+            self.fail(row, reason);
+        }
+    }
+
+    fn apply(&mut self, token: Token) -> Result<(), String> {
+        match token {
+            Token::Open if self.fault.is_some() => self.skipped_depth += 1,
+            Token::Close if self.skipped_depth > 0 => self.skipped_depth -= 1,
+            Token::Close => self.current = self.outer.pop().ok_or("a ) closes nothing")?,
+            Token::Tag(name, value) => self.tag(name, value)?,
+            _ if self.fault.is_some() => {}
+            Token::Open => self.open()?,
+            Token::Move(word) => self.play(word)?,
+            Token::Nag(nag) => self.game.nodes[self.current].nags.push(nag),
+            Token::Comment(text) => self.game.nodes[self.current].comments.push(text.trim().into()),
+            Token::Fault(reason) => return Err(reason.into()),
+            Token::Number(..) | Token::Result(_) | Token::RowEnd => {}
+        }
+        Ok(())
+    }
+
+    fn tag(&mut self, name: &str, value: String) -> Result<(), String> {
+        self.game.tags.push((name.into(), value.clone()));
+        if name.eq_ignore_ascii_case("FEN") {
+            self.game.nodes[0].position = value.parse().map_err(|error| format!("{error}"))?;
+        } else if name.eq_ignore_ascii_case("Variant") {
+            let letters: String = value.chars().filter(char::is_ascii_alphanumeric).collect();
+            self.game.rules = match letters.to_ascii_lowercase().trim_end_matches("chess") {
+                "anti" | "giveaway" | "wild26" | "w26" => Some(Rules::Lichess),
+                "suicide" => Some(Rules::Fics),
+                "losing" | "fromposition" => None,
+                _ if letters.is_empty() => None,
+                _ => {
+                    return Err(format!(
+                        "its Variant is {}, not antichess",
+                        notation::quoted(&value)
+                    ));
+                }
+            };
+        }
+        Ok(())
+    }
+
+    fn open(&mut self) -> Result<(), String> {
+        let left = self.current;
+        self.outer.push(left);
+        self.current = self.game.nodes[left].parent;
+        if self.outer.len() > MAX_NESTING {
+            return Err(format!("variations are nested more than {MAX_NESTING} deep"));
+        }
+        if left == 0 { Err("a variation comes before any move".into()) } else { Ok(()) }
+    }
+
+    fn play(&mut self, word: &str) -> Result<(), String> {
+        let (id, parent) = (self.game.nodes.len(), &self.game.nodes[self.current]);
+        if parent.ply >= MAX_LINE_PLIES {
+            return Err(format!("a line is longer than {MAX_LINE_PLIES} plies"));
+        }
+        if id > MAX_GAME_MOVES {
+            return Err(format!("it has more than {MAX_GAME_MOVES} moves"));
+        }
+        let mut position = parent.position;
+        let step = match parent.step {
+            Step::Illegal(_) | Step::Unreached => Step::Unreached,
+            _ => match notation::read(&position, word) {
+                Ok(m) => {
+                    position = position.after(m);
+                    Step::Legal(m)
+                }
+                Err(reason) => Step::Illegal(format!("{} {reason}", numbered(&position, word))),
+            },
+        };
+        self.game.nodes.push(Node::new(self.current, parent.ply + 1, step, position));
+        self.game.nodes[self.current].children.push(id);
+        self.current = id;
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! What can go wrong with a proof file.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::rules::Rules;
+
+/// Why a proof could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ProofError {
+    /// The file is cut short, corrupt, or no proof at all.
+    #[error("{name} is damaged: {reason}")]
+    #[non_exhaustive]
+    Damaged {
+        /// The file.
+        name: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The file was written by a later release.
+    #[error("{name} has format version {version}, which is newer than this antitb reads")]
+    #[non_exhaustive]
+    NewerVersion {
+        /// The file.
+        name: String,
+        /// Its format version.
+        version: u16,
+    },
+    /// The proof holds under the other rule set.
+    #[error("{name} was proved under {found} rules, not {wanted}; pass --rules {found}")]
+    #[non_exhaustive]
+    WrongRules {
+        /// The file.
+        name: String,
+        /// The rules that it was proved under.
+        found: Rules,
+        /// The rules that were asked for.
+        wanted: Rules,
+    },
+    /// The operating system refused to read or write.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// What was being done, such as `read`.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's error.
+        cause: io::Error,
+    },
+}
+
+impl ProofError {
+    pub(crate) fn io(action: &'static str, path: &Path, cause: io::Error) -> ProofError {
+        ProofError::Io { action, path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn damaged(name: &str, reason: impl Into<String>) -> ProofError {
+        ProofError::Damaged { name: name.into(), reason: reason.into() }
+    }
+}

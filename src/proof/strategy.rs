@@ -1,0 +1,138 @@
+//! Strategies in memory. Equal ones are stored once.
+
+use std::hash::BuildHasher;
+
+use super::format::{Node, Nodes};
+use super::{KeyMap, MAX_PLIES};
+use crate::rules::{CLOCK_LIMIT, Move};
+
+/// A leaf, or the number of a list of moves in some [`Strategies`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Strategy(pub(crate) u32);
+
+const LEAVES: u32 = 256;
+
+impl Strategy {
+    /// The game is over.
+    pub(crate) const OVER: Strategy = Strategy(0);
+
+    /// A table wins, at this clock and below.
+    pub(crate) fn table(clock: u32) -> Strategy {
+        Strategy(CLOCK_LIMIT - clock)
+    }
+
+    pub(crate) fn is_leaf(self) -> bool {
+        self.0 < LEAVES
+    }
+
+    /// The place among the strategies that are no leaves.
+    pub(crate) fn index(self) -> Option<usize> {
+        self.0.checked_sub(LEAVES).map(|index| index as usize)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Its edges start where those of the entry before end.
+    end: u32,
+    size: u32,
+}
+
+/// A strategy comes after all those that it leads to.
+#[derive(Default)]
+pub(crate) struct Strategies {
+    entries: Vec<Entry>,
+    edges: Vec<(Move, Strategy)>,
+    by_hash: KeyMap<u32, Strategy>,
+}
+
+impl Strategies {
+    /// The strategy that plays or answers these moves, which it sorts.
+    pub(crate) fn join(&mut self, edges: &mut [(Move, Strategy)]) -> Strategy {
+        edges.sort_unstable();
+        let known =
+            self.by_hash.get(&self.hash(edges)).filter(|&&known| self.edges(known) == edges);
+        known.copied().unwrap_or_else(|| self.append(edges))
+    }
+
+    fn hash(&self, edges: &[(Move, Strategy)]) -> u32 {
+        self.by_hash.hasher().hash_one(edges) as u32
+    }
+
+    /// Adds a strategy under the next number. Its moves must be in order.
+    pub(crate) fn append(&mut self, edges: &[(Move, Strategy)]) -> Strategy {
+        let strategy = Strategy(LEAVES + self.entries.len() as u32);
+        let size = edges.iter().fold(1u32, |sum, edge| sum.saturating_add(self.size(edge.1)));
+        self.edges.extend_from_slice(edges);
+        self.entries.push(Entry { end: self.edges.len() as u32, size });
+        self.by_hash.insert(self.hash(edges), strategy);
+        strategy
+    }
+
+    /// In the order of their moves; none for a leaf.
+    pub(crate) fn edges(&self, strategy: Strategy) -> &[(Move, Strategy)] {
+        let Some(index) = strategy.index() else { return &[] };
+        let start = index.checked_sub(1).map_or(0, |before| self.entries[before].end);
+        &self.edges[start as usize..self.entries[index].end as usize]
+    }
+
+    /// The positions in the strategy, were it written out as a tree.
+    pub(crate) fn size(&self, strategy: Strategy) -> u32 {
+        strategy.index().map_or(1, |index| self.entries[index].size)
+    }
+
+    /// Every strategy that is no leaf, oldest first.
+    pub(crate) fn all(&self) -> impl ExactSizeIterator<Item = Strategy> + use<> {
+        (LEAVES..LEAVES + self.entries.len() as u32).map(Strategy)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        8 * (self.entries.len() + self.edges.len()) + 11 * self.by_hash.capacity()
+    }
+
+    /// Drops all that `wanted` do not lead to, and gives those their new numbers.
+    pub(crate) fn retain<'a>(&mut self, wanted: impl IntoIterator<Item = &'a mut Strategy>) {
+        let (old, mut copies) = (std::mem::take(self), Vec::new());
+        copies.resize(old.entries.len(), Strategy::OVER);
+        let Strategies { entries, edges, .. } = old;
+        let old = Strategies { entries, edges, by_hash: KeyMap::default() };
+        for strategy in wanted {
+            *strategy = self.copy(&old, *strategy, &mut copies);
+        }
+    }
+
+    fn copy(&mut self, old: &Strategies, strategy: Strategy, copies: &mut [Strategy]) -> Strategy {
+        let Some(index) = strategy.index() else { return strategy };
+        if copies[index].is_leaf() {
+            let mut edges = old.edges(strategy).to_vec();
+            edges.iter_mut().for_each(|edge| edge.1 = self.copy(old, edge.1, copies));
+            copies[index] = self.join(&mut edges);
+        }
+        copies[index]
+    }
+
+    /// Copies a node of a file, unless it is unreadable. `copies` remembers the nodes of that file.
+    pub(crate) fn import(
+        &mut self,
+        nodes: Nodes<'_>,
+        node: u32,
+        copies: &mut KeyMap<u32, Strategy>,
+        depth: usize,
+    ) -> Option<Strategy> {
+        if let Some(&copy) = copies.get(&node) {
+            return Some(copy);
+        }
+        match nodes.get(node).filter(|_| depth <= MAX_PLIES)? {
+            Node::Over => Some(Strategy::OVER),
+            Node::Table { plies } => (plies > 0).then_some(Strategy(plies.into())),
+            Node::Moves(edges) => {
+                let mut edges: Vec<_> = edges
+                    .map(|(m, child)| Some((m, self.import(nodes, child, copies, depth + 1)?)))
+                    .collect::<Option<_>>()?;
+                let copy = self.join(&mut edges);
+                copies.insert(node, copy);
+                Some(copy)
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Settles the positions that need no search.
+
+use crate::proof::{Line, Strategy, same_board};
+use crate::rules::{CLOCK_LIMIT, Color, Position, Role, Wdl};
+use crate::{Error, Tablebase};
+
+const DARK_SQUARES: u64 = 0xaa55_aa55_aa55_aa55;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ruling {
+    Open,
+    Won(Strategy),
+    /// Drawn or lost.
+    Failed,
+}
+
+/// Judges for one side, from the end of one line.
+pub(super) struct Referee<'a> {
+    tables: &'a Tablebase,
+    /// No table in the folder has more men.
+    table_men: u32,
+    pub(super) winner: Color,
+    /// Reaching one of these draws.
+    pub(super) seen_twice: Vec<Position>,
+}
+
+impl<'a> Referee<'a> {
+    pub(super) fn new(tables: &'a Tablebase, table_men: u32, line: &Line, winner: Color) -> Self {
+        Referee { tables, table_men, winner, seen_twice: line.seen_twice() }
+    }
+
+    /// Rules on a position with `moves` legal moves. `earlier` ends with its parent, and goes back
+    /// to the root or at least to the last position at clock 0.
+    ///
+    /// A second visit counts as a draw. That loses no win, for a side that can force one can do so
+    /// without repeating.
+    #[inline(always)]
+    pub(super) fn rule(
+        &self,
+        position: &Position,
+        moves: u32,
+        earlier: &[Position],
+    ) -> Result<Ruling, Error> {
+        if moves == 0 {
+            let is_won = position.outcome(self.tables.rules()) == Some(self.win_for(position));
+            return Ok(if is_won { Ruling::Won(Strategy::OVER) } else { Ruling::Failed });
+        }
+        let clock = position.clock();
+        if clock >= 4 {
+            let mut same_side = earlier.iter().rev().take(clock as usize).skip(1).step_by(2);
+            let repeats = |seen: &Position| same_board(seen, position);
+            if clock >= CLOCK_LIMIT
+                || same_side.any(repeats)
+                || !earlier.is_empty() && self.seen_twice.iter().any(repeats)
+            {
+                return Ok(Ruling::Failed);
+            }
+        }
+        if bishops_never_meet(position) {
+            return Ok(Ruling::Failed);
+        }
+        if position.occupied().count_ones() > self.table_men {
+            return Ok(Ruling::Open);
+        }
+        match self.probe(position) {
+            Err(Error::Missing(_)) => Ok(Ruling::Open),
+            ruling => ruling,
+        }
+    }
+
+    /// The result for the side to move that is a win for the winner.
+    #[inline(always)]
+    fn win_for(&self, position: &Position) -> Wdl {
+        if position.turn() == self.winner { Wdl::Win } else { Wdl::Loss }
+    }
+
+    #[inline(never)]
+    fn probe(&self, position: &Position) -> Result<Ruling, Error> {
+        if self.tables.wdl(position)? != self.win_for(position) {
+            return Ok(Ruling::Failed);
+        }
+        if position.clock() == 0 {
+            return Ok(Ruling::Won(Strategy::table(0)));
+        }
+        let value = self.tables.value(position)?;
+        if value.category(position.clock()) != self.win_for(position) {
+            return Ok(Ruling::Failed);
+        }
+        // The table's win lowers the distance at every move, so it can only run into these.
+        for seen in self.seen_twice.iter().filter(|seen| same_men(seen, position)) {
+            let other = self.tables.value(seen)?;
+            if other.wdl == self.win_for(seen) && other.dtz.abs() < value.dtz.abs() {
+                return Ok(Ruling::Open);
+            }
+        }
+        Ok(Ruling::Won(Strategy(value.dtz.unsigned_abs())))
+    }
+}
+
+fn same_men(a: &Position, b: &Position) -> bool {
+    a.role(Role::Pawn) == b.role(Role::Pawn)
+        && a.occupied().count_ones() == b.occupied().count_ones()
+}
+
+/// Whether only bishops are left, each side's on a colour of its own.
+#[inline(always)]
+pub(super) fn bishops_never_meet(position: &Position) -> bool {
+    let dark = position.occupied() & DARK_SQUARES;
+    position.occupied() == position.role(Role::Bishop)
+        && Color::ALL.into_iter().any(|color| position.side(color) == dark)
+}

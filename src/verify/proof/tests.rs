@@ -1,0 +1,137 @@
+use super::*;
+use crate::Color;
+use crate::proof::tests::{Path, fixture, forge, line, paths};
+use crate::proof::{Strategy, format};
+use crate::solve::tests::tables;
+
+fn refusal(proof: &Proof) -> Refusal {
+    *check(proof, &proof.roots()[0], tables(3)).unwrap_err()
+}
+
+/// The fixture with one of its paths changed, and that path as it was.
+fn damaged(path: usize, change: impl Fn(&mut Vec<Path>)) -> (Refusal, Vec<Move>) {
+    let proof = fixture();
+    let (root, mut paths) = (&proof.roots()[0], paths(&proof));
+    paths.swap(0, path);
+    let whole = [&root.line.moves[..], &paths[0].0].concat();
+    change(&mut paths);
+    (refusal(&forge(Rules::Lichess, &root.line, root.winner, &paths)), whole)
+}
+
+/// A proof for White of one path.
+fn single(rules: Rules, fen: &str, before: &str, moves: &str, leaf: Strategy) -> Proof {
+    let root = line(fen, before);
+    let moves = line(&root.end().to_string(), moves).moves;
+    forge(rules, &root, Color::White, &[(moves, leaf)])
+}
+
+#[test]
+fn the_fixture_is_sound() {
+    check(&fixture(), &fixture().roots()[0], tables(0)).unwrap();
+}
+
+#[test]
+fn each_dropped_defence_is_named() {
+    for path in 0..paths(&fixture()).len() {
+        let (refusal, whole) = damaged(path, |paths| drop(paths.remove(0)));
+        assert!(matches!(refusal.fault, Fault::Unanswered), "{refusal:?}");
+        assert!(whole.starts_with(&refusal.line.moves) && refusal.line.moves.len() % 2 == 1);
+    }
+}
+
+#[test]
+fn a_line_that_stops_short_of_the_end_is_refused_there() {
+    for path in 0..paths(&fixture()).len() {
+        let (refusal, whole) = damaged(path, |paths| {
+            // The last capture may be one of several, which would stay behind.
+            paths[0].0.pop();
+            let stem = paths[0].0.clone();
+            paths.retain(|other| other.0 == stem || !other.0.starts_with(&stem));
+        });
+        assert!(matches!(refusal.fault, Fault::NotOver), "{refusal:?}");
+        assert_eq!(refusal.line.moves, whole[..whole.len() - 1]);
+    }
+}
+
+#[test]
+fn a_false_table_leaf_is_refused() {
+    let leaf = |fen| refusal(&single(Rules::Lichess, fen, "", "", Strategy::table(0))).fault;
+    assert!(matches!(leaf("8/8/8/8/8/8/7K/k7 w"), Fault::NoTableWin(Wdl::Draw)));
+    assert!(matches!(leaf("8/8/8/8/8/8/1K6/k7 w"), Fault::NoTableWin(Wdl::Loss)));
+    assert!(matches!(leaf(""), Fault::TooManyMen));
+}
+
+#[test]
+fn a_game_that_the_other_side_has_won_is_refused() {
+    let proof = single(Rules::Lichess, "8/8/8/8/8/8/1K6/k7 w", "", "b2a1", Strategy::OVER);
+    assert!(matches!(refusal(&proof).fault, Fault::NotWon(_)));
+}
+
+/// Black's only move is from a8 to b7.
+const SHUTTLE: &str = "b7/8/p1p5/P1P5/8/8/8/6K1 w";
+
+#[test]
+fn a_cycle_is_refused_with_the_line_that_closes_it() {
+    let root = line(SHUTTLE, "");
+    let cycle = line(SHUTTLE, "g1g2 a8b7 g2g1 b7a8 g1g2").moves;
+    let mut paths = vec![(cycle.clone(), Strategy::OVER)];
+    paths.push((line(SHUTTLE, "g1g2 a8b7 g2g1 b7c8").moves, Strategy::OVER));
+    let refusal = refusal(&forge(Rules::Lichess, &root, Color::White, &paths));
+    assert!(matches!(refusal.fault, Fault::Cycle), "{refusal:?}");
+    assert_eq!(refusal.line.moves, cycle[..4]);
+}
+
+#[test]
+fn a_proof_may_not_bring_about_a_third_repetition() {
+    let before = "g1g2 a8b7 g2g1 b7a8 g1g2 a8b7 g2h2 b7a8";
+    let proof = single(Rules::Lichess, SHUTTLE, before, "h2g2 a8b7", Strategy::OVER);
+    let refusal = refusal(&proof);
+    assert!(matches!(refusal.fault, Fault::Repetition), "{refusal:?}");
+    assert_eq!(refusal.line.moves.len(), 9);
+}
+
+#[test]
+fn the_clock_may_reach_one_hundred_only_with_the_last_move() {
+    let at = |clock, moves, leaf| {
+        let proof =
+            single(Rules::Lichess, &format!("8/8/8/8/8/8/7R/k7 w - - {clock} 1"), "", moves, leaf);
+        check(&proof, &proof.roots()[0], tables(3))
+    };
+    at(98, "h2b2 a1b2", Strategy::OVER).unwrap();
+    at(98, "", Strategy::table(98)).unwrap();
+    let late = at(99, "h2b2 a1b2", Strategy::OVER).unwrap_err();
+    assert!(matches!(late.fault, Fault::ClockOverrun) && late.line.moves.len() == 1);
+    assert!(matches!(at(99, "", Strategy::table(99)).unwrap_err().fault, Fault::ClockOverrun));
+    assert!(matches!(at(0, "", Strategy::table(99)).unwrap_err().fault, Fault::SlowTableWin(2)));
+}
+
+#[test]
+fn a_stalemate_that_wins_under_lichess_rules_is_refused_under_fics_rules() {
+    let proof = |rules| single(rules, "8/8/8/p7/8/P7/P7/8 b", "", "a5a4", Strategy::OVER);
+    let lichess = proof(Rules::Lichess);
+    check(&lichess, &lichess.roots()[0], tables(0)).unwrap();
+    let refusal = refusal(&proof(Rules::Fics));
+    assert!(matches!(refusal.fault, Fault::NotWon(Rules::Fics)));
+    assert_eq!(refusal.line.moves.len(), 1);
+}
+
+#[test]
+fn a_flipped_bit_under_a_mended_checksum_is_refused_or_changes_no_verdict() {
+    let (bytes, mut refused) = (fixture().bytes().to_vec(), 0);
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..2000 {
+        let mut bytes = bytes.clone();
+        let at = rng.usize(..bytes.len());
+        bytes[at] ^= 1 << rng.u8(..8);
+        format::seal(&mut bytes);
+        let Ok(proof) = Proof::from_bytes(bytes) else { continue };
+        let root = &proof.roots()[0];
+        match check(&proof, root, tables(0)) {
+            // The reader has a move generator of its own, and has to agree.
+            Ok(()) => assert_eq!(proof.winner(&root.line.end()), Some(root.winner)),
+            Err(_) => refused += 1,
+        }
+        let _ = proof.branches(&root.line.end());
+    }
+    assert!(refused > 1200, "{refused}");
+}

@@ -1,0 +1,46 @@
+"""Reads the repertoire's book with python-chess, and plays from it against random defences."""
+
+import random
+import subprocess
+
+import chess.polyglot
+import chess.variant
+import pytest
+
+REPLIES = ["d5", "d6", "Na6", "g6", "Nf6"]
+
+
+def antitb(*args):
+    subprocess.run(["target/release/antitb", *args], check=True)
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    path = tmp_path_factory.mktemp("book") / "e3.bin"
+    antitb("book", "src/proof/e3.proof", "--lead-in", "--polyglot", path)
+    with chess.polyglot.open_reader(path) as reader:
+        yield reader
+
+
+@pytest.mark.parametrize("reply", REPLIES)
+def test_the_book_has_a_move_until_white_has_won_or_the_tables_begin(book, reply):
+    rng = random.Random(reply)
+    for _ in range(20):
+        board = chess.variant.AntichessBoard()
+        board.push(book.find(board).move)
+        board.push_san(reply)
+        while not board.is_game_over() and len(board.piece_map()) > 4:
+            if board.turn == chess.WHITE:
+                board.push(book.find(board).move)
+            else:
+                board.push(rng.choice(list(board.legal_moves)))
+        assert board.result() in ("1-0", "*")
+
+
+def test_a_position_with_an_en_passant_right_is_found(tmp_path):
+    fen = "8/8/8/Pp6/8/8/8/1r6 w - b6 0 1"
+    proof, path = tmp_path / "x.proof", tmp_path / "x.bin"
+    antitb("solve", "--fen", fen, "--tables", tmp_path, "--out", proof)
+    antitb("book", proof, "--polyglot", path)
+    with chess.polyglot.open_reader(path) as reader:
+        assert reader.find(chess.variant.AntichessBoard(fen)).move.uci() == "a5b6"
