@@ -10,6 +10,8 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod engine;
 mod error;
 mod format;
 #[cfg(feature = "generate")]

@@ -14,6 +14,7 @@ mod serve;
 mod solve;
 mod stats;
 mod text;
+mod uci;
 mod units;
 mod verify;
 
@@ -93,6 +94,8 @@ enum Command {
     Merge(proofs::MergeArgs),
     /// Write the winning moves of proofs as an opening book
     Book(book::Args),
+    /// Play as a UCI engine
+    Uci,
 }
 
 fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
@@ -106,6 +109,7 @@ fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
         Command::Solve(args) => solve::run(args, options),
         Command::Merge(args) => proofs::merge(args, options),
         Command::Book(args) => book::run(args, options),
+        Command::Uci => uci::run(options),
     }
 }
 
