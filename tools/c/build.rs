@@ -1,0 +1,9 @@
+//! Gives the shared library the name under which it is installed.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    if target("FAMILY") == "unix" && target("VENDOR") != "apple" {
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libantitb.so.0");
+    }
+}
