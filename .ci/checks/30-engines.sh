@@ -1,0 +1,64 @@
+#!/bin/bash
+# The library as engines link it, from Rust, C, C++ and Python, and the UCI engine.
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export CARGO_TARGET_DIR="$PWD/target" PATH="$work/venv/bin:$PATH:/usr/games"
+ANTITB_TABLES=$(realpath "$ANTITB_TABLES")
+
+missing=()
+for program in cbindgen cmake cppcheck fairy-stockfish pkg-config valgrind; do
+    command -v "$program" >/dev/null || missing+=("$program")
+done
+if ((${#missing[@]})); then
+    apt-get update -qq
+    apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+fi
+python3 -m venv "$work/venv"
+pip install --quiet --disable-pip-version-check chess maturin mypy pytest pytest-timeout ruff
+
+echo "Licences"
+licences() { cargo tree --locked --edges normal,build --target all --prefix none --format '{p} {l}' "$@"; }
+# The command does link GPL crates, which shows that the search can find one.
+[[ $(licences --package antitb) == *GPL* ]]
+{
+    licences --package antitb --no-default-features --features generate
+    licences --package antitb-c
+    licences --manifest-path tools/python/Cargo.toml
+} >"$work/licences"
+if grep GPL "$work/licences"; then
+    echo "a library build depends on the GPL crates above" >&2
+    exit 1
+fi
+
+echo "Rust"
+answer=$(cargo run --quiet --release --no-default-features --example alpha_beta -- "$ANTITB_TABLES" "7k/6p1/8/8/8/8/8/RR2N3 w")
+grep -E 'by search with [1-9][0-9]* table hits' <<<"$answer"
+
+echo "C and C++"
+make --silent -C tools/c check-header all
+make --silent -C tools/c install PREFIX="$work/prefix"
+make --silent -C tools/c check PREFIX="$work/prefix" TABLES="$ANTITB_TABLES"
+cppcheck --quiet --enable=warning,portability --error-exitcode=1 -I tools/c/include tools/c/{examples,tests}
+
+echo "Python"
+cargo fmt --check --manifest-path tools/python/Cargo.toml
+cargo clippy --quiet --release --locked --manifest-path tools/python/Cargo.toml -- -D warnings
+maturin build --quiet --release --locked --manifest-path tools/python/Cargo.toml --out "$work/wheels"
+pip install --quiet --disable-pip-version-check --no-index "$work"/wheels/*.whl
+ruff check --no-cache tools/python tests/uci
+ruff format --no-cache --check tools/python tests/uci
+mypy --strict --cache-dir "$work/mypy" tools/python/benches tests/uci/{games,endgames,openings,match}.py
+(cd "$work" && python -m mypy.stubtest --allowlist <(echo antitb.antitb) antitb)
+pytest --quiet --timeout 600 -p no:cacheprovider tools/python/tests tests/uci
+if [[ -d ../shared/syzygy ]]; then
+    python tools/python/benches/versus_syzygy.py "$ANTITB_TABLES" ../shared/syzygy --men 3 --boards 1000
+fi
+
+echo "Games"
+python tests/uci/endgames.py --won 100 --drawn 20
+python tests/uci/openings.py --games 2
+for player in own fronted; do
+    python tests/uci/match.py "$player" "$work/$player.jsonl" --games 2 --time 2+0.02 --overhead 500
+done
