@@ -13,8 +13,8 @@ use serde::{Serialize, Serializer};
 use super::App;
 use super::analysis::{self, Analysis, Verdict};
 use super::reply::{self, Refusal, Text};
-use crate::rules::{MAX_MEN, PAWN_SQUARES, squares};
-use crate::{Category, Error, Material, Move, Position, Role, Rules, Square, Value, Wdl};
+use crate::rules::{CLOCK_LIMIT, MAX_MEN, PAWN_SQUARES, squares};
+use crate::{Category, Error, Material, Move, Position, Proof, Role, Rules, Square, Value, Wdl};
 
 pub(super) fn routes() -> Router<Arc<App>> {
     Router::new().route("/explorer/position", get(position)).route("/explorer/map", get(map))
@@ -122,11 +122,37 @@ impl Explored {
                 .map(|missing| Text(wanted(&position).unwrap_or(missing))),
             moves: moves.collect(),
         };
+        // The first look-up in a proof indexes it, which a table's answer can spare.
+        if let (None, Some(proof)) = (root.value, &app.repertoire) {
+            explored.consult(proof);
+        }
         // Among lost moves the first is the best defence, which practice plays.
         explored.moves.sort_by_key(|m| {
             Reverse((m.result != Some(Wdl::Loss), m.result, m.proof, m.dtz.map(Value::preference)))
         });
         Ok(explored)
+    }
+
+    /// Fills in what the tables left unknown.
+    fn consult(&mut self, proof: &Proof) {
+        let position = self.fen.0;
+        if position.clock() >= CLOCK_LIMIT {
+            return;
+        }
+        let result_of = |reached: &Position| {
+            Some(if proof.winner(reached)? == position.turn() { Wdl::Win } else { Wdl::Loss })
+        };
+        let (proved, branches) = (result_of(&position), proof.branches(&position));
+        for m in self.moves.iter_mut().filter(|m| m.result.is_none()) {
+            m.result = proved.filter(|&proved| proved == Wdl::Loss).or_else(|| result_of(&m.fen.0));
+            let branch = branches.iter().find(|branch| branch.mv == m.uci.0);
+            m.proof = branch.map(|branch| branch.positions);
+        }
+        let by_moves = self.moves.iter().any(|m| m.result == Some(Wdl::Win)).then_some(Wdl::Win);
+        self.result = self.result.or(proved).or(by_moves);
+        self.proved = proved.is_some();
+        // A table is still wanted where the proof hands over to one.
+        self.missing.take_if(|_| !branches.is_empty() || by_moves.is_some());
     }
 }
 

@@ -22,7 +22,7 @@ use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio::sync::Semaphore;
 
-use crate::{Error, Tablebase};
+use crate::{Error, Proof, Tablebase};
 use reply::Refusal;
 
 /// How soon a table that was missing or damaged is looked for again.
@@ -55,6 +55,7 @@ impl Server {
         let Server { listener, stop, runtime } = self;
         let lanes = SLOW_LANES_PER_CORE * runtime.metrics().num_workers();
         let app = Arc::new(App {
+            repertoire: Some(Proof::repertoire()).filter(|proof| proof.rules() == tables.rules()),
             tables,
             slow_lanes: Arc::new(Semaphore::new(lanes)),
             reported: Mutex::default(),
@@ -83,6 +84,7 @@ impl Server {
 /// What the routes share.
 struct App {
     tables: Tablebase,
+    repertoire: Option<Proof>,
     slow_lanes: Arc<Semaphore>,
     reported: Mutex<HashSet<String>>,
     report: fn(&str),

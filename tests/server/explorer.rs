@@ -1,8 +1,9 @@
 //! The answers on which the explorer's pages rest.
 
+use antitb::Position;
 use serde_json::Value;
 
-use crate::{Server, common};
+use crate::{Server, column, common};
 
 fn explore(server: &Server, fen: &str) -> Value {
     server.json(&format!("/explorer/position?fen={fen}"))
@@ -48,6 +49,25 @@ fn the_first_move_of_a_lost_position_is_the_longest_defence() {
         position = explore(&server, position["moves"][0]["fen"].as_str().unwrap());
     }
     assert_eq!(position["ending"], "no-men");
+}
+
+#[test]
+fn the_repertoire_leads_from_the_start_down_to_the_tables() {
+    let server = Server::with_three_men();
+    let start = explore(&server, &Position::START.to_string());
+    assert_eq!([&start["result"], &start["moves"][0]["san"]], ["unknown", "e3"]);
+    let replies = explore(&server, start["moves"][0]["fen"].as_str().unwrap());
+    let d5 = replies["moves"].as_array().unwrap().iter().find(|m| m["san"] == "d5").unwrap();
+    let mut position = explore(&server, d5["fen"].as_str().unwrap());
+    while position["material"].as_str().unwrap().len() > "KRvKR".len()
+        && position["ending"].is_null()
+    {
+        let white = position["fen"].as_str().unwrap().contains(" w ");
+        assert_eq!(position["result"], if white { "win" } else { "loss" }, "{position}");
+        let results = column(&position["moves"], "result");
+        assert!(if white { results[0] == "win" } else { results.iter().all(|&r| r == "loss") });
+        position = explore(&server, position["moves"][0]["fen"].as_str().unwrap());
+    }
 }
 
 #[test]

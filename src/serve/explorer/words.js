@@ -1,6 +1,6 @@
 // Results in words.
 
-import { MAX_MEN, clockOf, menOf, other, sideOf, turnOf } from "./fen.js";
+import { MAX_MEN, START, clockOf, menOf, other, repetitionKey, sideOf, turnOf } from "./fen.js";
 
 /** @typedef {import("./api.js").Result} Result */
 /** @typedef {import("./api.js").Position} Position */
@@ -81,9 +81,16 @@ function describeDistance(fen, distance, winner) {
 }
 
 /** @type {(position: Position) => [string, ...string[]]} */
-function describeUnknown({ fen, missing, moves }) {
+function describeUnknown({ fen, missing, moves, rules }) {
   if (missing) {
     return [`The table ${missing} is missing`, "Build it in the server’s folder of tables, and this page will pick it up:"];
+  }
+  if (repetitionKey(fen) === repetitionKey(START) && rules === "lichess") {
+    return [
+      "White wins with 1.e3",
+      "Mark Watkins solved the game in 2016. The proofs built in here cover some of Black’s replies, under the fifty-move rule.",
+      "Play e3, choose a reply, and follow its proof down into the tables.",
+    ];
   }
   const proved = moves.filter((move) => move.result === "loss").length;
   if (proved > 0) {

@@ -141,6 +141,18 @@ browse("a material's page leads to its longest win", "tables", async (page) => {
   await sees(page, "Longest wins");
 });
 
+browse("the proof of 1.e3 d5 is followed to the end of the game", "", async (page) => {
+  await move(page, "e2", "e3");
+  await sees(page, "proved to lose");
+  await move(page, "d7", "d5");
+  await sees(page, "A built-in proof answers every defence");
+  for (let ply = 2; (await page.locator("h1").textContent()) === "White wins"; ply++) {
+    await page.keyboard.press("ArrowRight");
+    await page.locator(".line button").nth(ply).waitFor();
+  }
+  assert.equal(await page.locator("h1").textContent(), "White has won");
+});
+
 browse("practice names the move that lost the win, and takes it back", "practice&fen=8/8/8/8/8/3K4/8/4k3_w", async (page) => {
   await move(page, "d3", "d4");
   await sees(page, "Kd4 lost the win");
