@@ -78,7 +78,6 @@ impl Proof {
     }
 
     /// Builds the whole index now, so that no later look-up has to wait.
-    #[allow(dead_code)] // For the engine.
     pub(crate) fn prepare(&self) {
         for root in 0..self.roots().len() {
             (0..FLOORS.len()).for_each(|tier| _ = self.tier(root, tier));
@@ -142,7 +141,6 @@ impl Proof {
     }
 
     /// The moves of the proof in a position, or else those that lead to its roots; largest first.
-    #[allow(dead_code)] // For the explorer.
     pub(crate) fn branches(&self, position: &Position) -> Vec<Branch> {
         let mut branches = match self.find(position) {
             Some(found) => self.branches_below(position, found),
