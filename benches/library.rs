@@ -5,7 +5,7 @@ mod common;
 use std::hint::black_box;
 
 use antitb::{Generator, Material, Position, Rules, Tablebase};
-use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 
 /// Enough that the probes do not all hit the same few cache lines.
 const POSITIONS: usize = 200_000;
@@ -47,6 +47,22 @@ fn generator(c: &mut Criterion) {
     }
 }
 
+/// The limit that memory sets the generator: two threads that each read and write their own planes.
+fn bandwidth(c: &mut Criterion) {
+    const WORDS: usize = 1 << 27;
+    let (mut group, mut words) = (c.benchmark_group("memory"), vec![1u64; WORDS]);
+    group.sample_size(10).throughput(Throughput::Bytes(8 * WORDS as u64));
+    group.bench_function("update 1 GiB on two threads", |b| {
+        b.iter(|| {
+            std::thread::scope(|scope| {
+                for half in black_box(&mut words).chunks_mut(WORDS / 2) {
+                    scope.spawn(|| half.iter_mut().for_each(|word| *word = !*word));
+                }
+            });
+        });
+    });
+}
+
 fn prober(c: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let materials = ["KRvBN", "KBNvK", "KPvBN", "QRvKN"].map(|name| name.parse().unwrap());
@@ -71,5 +87,5 @@ fn prober(c: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, rules, generator, prober);
+criterion_group!(benches, rules, generator, bandwidth, prober);
 criterion_main!(benches);

@@ -17,15 +17,22 @@ mod format;
 #[cfg(feature = "generate")]
 mod generate;
 mod index;
+#[cfg(feature = "cli")]
+mod network;
 mod planes;
 mod probe;
 mod proof;
 mod rules;
 #[cfg(feature = "cli")]
+mod san;
+#[cfg(feature = "cli")]
 mod serve;
 mod simd;
 #[cfg(feature = "cli")]
 mod solve;
+#[cfg(any(feature = "train", all(test, feature = "cli")))]
+#[cfg_attr(not(feature = "train"), allow(dead_code, reason = "only its tests run"))]
+mod train;
 #[cfg(feature = "cli")]
 mod verify;
 

@@ -8,7 +8,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 antitb=${ANTITB:-$root/target/release/antitb}
 work=${1:-$root/target/repertoire}
-read -ra replies <<<"${REPLIES:-d5 d6 Na6 g6 Nf6}"
+read -ra replies <<<"${REPLIES:-d5 d6 Na6 g6 Nf6 h6 e5 h5 f5 a6 f6 a5}"
 
 [ -x "$antitb" ] || cargo build --release --manifest-path "$root/Cargo.toml"
 mkdir -p "$work"

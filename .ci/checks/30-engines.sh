@@ -54,6 +54,8 @@ mypy --strict --cache-dir "$work/mypy" tools/python/benches tests/uci/{games,end
 pytest --quiet --timeout 600 -p no:cacheprovider tools/python/tests tests/uci
 if [[ -d ../shared/syzygy ]]; then
     python tools/python/benches/versus_syzygy.py "$ANTITB_TABLES" ../shared/syzygy --men 3 --boards 1000
+else
+    echo "no ../shared/syzygy, so no comparison with python-chess"
 fi
 
 echo "Games"

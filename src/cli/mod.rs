@@ -9,11 +9,12 @@ mod output;
 mod probe;
 mod progress;
 mod proofs;
-pub(crate) mod san;
 mod serve;
 mod solve;
 mod stats;
 mod text;
+#[cfg(feature = "train")]
+mod train;
 mod uci;
 mod units;
 mod verify;
@@ -96,6 +97,9 @@ enum Command {
     Book(book::Args),
     /// Play as a UCI engine
     Uci,
+    /// Train the network that steers the solver and the engine
+    #[cfg(feature = "train")]
+    Train(train::Args),
 }
 
 fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
@@ -110,6 +114,8 @@ fn run(command: Command, options: &Options) -> Result<Exit, Failure> {
         Command::Merge(args) => proofs::merge(args, options),
         Command::Book(args) => book::run(args, options),
         Command::Uci => uci::run(options),
+        #[cfg(feature = "train")]
+        Command::Train(args) => train::run(args, options),
     }
 }
 

@@ -7,8 +7,9 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::output::Output;
-use super::{Exit, Failure, Options, san, units};
+use super::{Exit, Failure, Options, units};
 use crate::proof::{Line, Proof, ProofError, Root};
+use crate::san;
 use crate::solve::SolveError;
 use crate::verify::proof::{self as checker, Fault, Refusal};
 use crate::{Color, Position, Rules, Tablebase};

@@ -13,8 +13,9 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::output::{Output, note};
 use super::proofs::{self, Side};
-use super::{Exit, Failure, Options, lines, san, units};
+use super::{Exit, Failure, Options, lines, units};
 use crate::proof::{Line, Proof, ProofError};
+use crate::san;
 use crate::solve::{Checkpoint, Event, Guide, Outcome, Solver, Verdict};
 use crate::verify::proof::{self as checker, Fault};
 use crate::{Color, Error, Position, Tablebase};

@@ -17,11 +17,15 @@ impl Book {
         if options.own_book {
             stored.extend(Some(Proof::repertoire()).filter(|proof| proof.rules() == options.rules));
             if !options.proofs.as_os_str().is_empty() {
-                match Proof::open_all(&options.proofs, options.rules) {
+                match Proof::open_each(&options.proofs, options.rules).map(Vec::from_iter) {
                     Ok(proofs) if proofs.is_empty() => {
                         output.note(format_args!("no proofs in {}", options.proofs.display()));
                     }
-                    Ok(proofs) => stored.extend(proofs),
+                    Ok(proofs) => stored.extend(
+                        proofs
+                            .into_iter()
+                            .filter_map(|proof| proof.map_err(|e| output.note(e)).ok()),
+                    ),
                     Err(error) => output.note(error),
                 }
             }

@@ -91,9 +91,31 @@ impl Signals {
 pub(super) struct Timer<'a> {
     pub signals: &'a Signals,
     pub budget: Option<Budget>,
+    /// What the move had taken before this budget began.
+    spent: Duration,
 }
 
-impl Timer<'_> {
+impl<'a> Timer<'a> {
+    pub fn new(signals: &'a Signals, budget: Option<Budget>) -> Timer<'a> {
+        Timer { signals, budget, spent: Duration::ZERO }
+    }
+
+    /// A budget from what is left of the limits now.
+    pub fn for_the_rest(self, limits: &Limits, turn: Color, overhead: Duration) -> Timer<'a> {
+        let spent = self.signals.elapsed();
+        let left = |time: Option<Duration>| time.map(|time| time.saturating_sub(spent));
+        let (time, move_time) = (limits.time.map(left), left(limits.move_time));
+        Timer {
+            budget: Limits { time, move_time, ..limits.clone() }.budget(turn, overhead),
+            spent,
+            ..self
+        }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.signals.elapsed().saturating_sub(self.spent)
+    }
+
     /// Whether the move must be sent now.
     pub fn expired(&self) -> bool {
         self.exceeds(|budget| budget.limit)
@@ -105,7 +127,7 @@ impl Timer<'_> {
     }
 
     fn exceeds(&self, time: impl Fn(Budget) -> Duration) -> bool {
-        let late = |budget| !self.signals.pondering() && self.signals.elapsed() >= time(budget);
+        let late = |budget| !self.signals.pondering() && self.elapsed() >= time(budget);
         self.signals.stopped() || self.budget.is_some_and(late)
     }
 }
@@ -140,7 +162,7 @@ mod tests {
     fn pondering_takes_nothing_from_the_clock() {
         let signals = Signals::default();
         let budget = Some(Budget { target: Duration::ZERO, limit: Duration::ZERO });
-        let timer = Timer { signals: &signals, budget };
+        let timer = Timer::new(&signals, budget);
         assert!(!timer.expired());
         signals.clock_start.get_or_init(Instant::now);
         assert!(timer.expired());

@@ -108,7 +108,7 @@ impl Delegate {
         // The engine manages the clock, but must leave time for our own search should it hang.
         let clock = limits.time[position.turn() as usize].filter(|_| !limits.infinite);
         let clock = clock.map(|time| time.saturating_sub(overhead));
-        let stop_at = clock.map(|time| time * 3 / 4).into_iter().chain(limits.move_time).min();
+        let stop_at = clock.map(|time| time / 2).into_iter().chain(limits.move_time).min();
         let grace = clock.map_or(STOP_TIME, |time| (time / 8 + overhead / 2).min(STOP_TIME));
         let mut stopped: Option<Instant> = None;
         loop {

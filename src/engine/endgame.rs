@@ -10,6 +10,9 @@ use super::output::Output;
 use super::score::{self, KNOWN_WIN};
 use crate::{Error, Material, Move, Position, RootMove, Rules, Tablebase, Wdl};
 
+/// A search meets many of the tables that a partial set lacks, and names only so many.
+const MISSING_LIMIT: usize = 5;
+
 pub(super) struct Endgames<'a> {
     tables: Tablebase,
     /// The men in the largest table of the folder.
@@ -22,7 +25,9 @@ pub(super) struct Endgames<'a> {
 impl<'a> Endgames<'a> {
     pub fn open(options: &Options, output: &'a Output) -> Endgames<'a> {
         let memory = (options.table_mebibytes as usize).saturating_mul(1 << 20);
-        let tables = Tablebase::open(&options.tables, options.rules).with_memory(memory);
+        let tables = Tablebase::open(&options.tables, options.rules)
+            .with_memory(memory)
+            .without_long_waits();
         let mut endgames = Endgames { tables, largest: 0, failed: RwLock::default(), output };
         endgames.refresh();
         endgames
@@ -67,7 +72,11 @@ impl<'a> Endgames<'a> {
     #[cold]
     fn report(&self, position: &Position, error: &Error) {
         let material = Material::of(position);
-        if self.failed.read().is_ok_and(|failed| !failed.contains(&material))
+        let limit = if matches!(error, Error::Missing(_)) { MISSING_LIMIT } else { usize::MAX };
+        if self
+            .failed
+            .read()
+            .is_ok_and(|failed| failed.len() < limit && !failed.contains(&material))
             && self.failed.write().is_ok_and(|mut failed| failed.insert(material))
         {
             self.output.warn(error);
@@ -112,6 +121,11 @@ impl<'a> Endgames<'a> {
         // A move that cannot be probed stays.
         if let Some(least) = moves.iter().filter_map(|&mv| left(mv)).min() {
             moves.retain(|&mv| left(mv).is_none_or(|wdl| wdl == least));
+            // A win that resets the clock is sure to be in time.
+            let is_sure = |&mv: &Move| position.is_zeroing(mv) && left(mv) == Some(Wdl::Loss);
+            if moves.iter().any(is_sure) {
+                moves.retain(is_sure);
+            }
         }
     }
 

@@ -76,8 +76,7 @@ impl<'a> Player<'a> {
             output.line(format_args!("info depth 0 {}", score::spell(score)));
             return Vec::new();
         }
-        let timer =
-            Timer { signals, budget: limits.budget(position.turn(), self.options.overhead) };
+        let mut timer = Timer::new(signals, limits.budget(position.turn(), self.options.overhead));
         let known = |mv: Move, score: i32, source: &str| {
             output
                 .line(format_args!("info depth 1 {} pv {mv} string {source}", score::spell(score)));
@@ -104,10 +103,15 @@ impl<'a> Player<'a> {
 
         if let Some(delegate) = &mut self.delegate {
             match delegate.choose(game, &moves, limits, signals, self.options.overhead, output) {
-                Ok(line) => return line,
-                Err(fault) => report_delegate(&self.options, &fault, output),
+                Ok(line) if moves.contains(&line[0]) => return line,
+                // Some engines know no `searchmoves`.
+                Ok(line) => output.note(format_args!("the engine's {} is ruled out", line[0])),
+                Err(fault) => {
+                    report_delegate(&self.options, &fault, output);
+                    self.delegate = None;
+                }
             }
-            self.delegate = None;
+            timer = timer.for_the_rest(limits, position.turn(), self.options.overhead);
         }
 
         let Player { options, endgames, cache, .. } = &*self;

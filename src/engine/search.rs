@@ -11,6 +11,7 @@ use super::eval::evaluate;
 use super::game::Game;
 use super::score::{self, DECIDED, KNOWN_WIN, MAX_PLY, WIN};
 use crate::rules::CLOCK_LIMIT;
+use crate::simd::Simd;
 use crate::{Move, Position, Role, Wdl};
 
 /// Enough for [`MAX_PLY`] frames with a probe or the solver on top.
@@ -40,6 +41,7 @@ pub(super) struct Searcher<'a> {
     /// How well each move has done, by side, origin and destination.
     history: Box<[[[i32; 64]; 64]; 2]>,
     killers: [Option<Move>; MAX_PLY],
+    simd: Simd,
     uncounted_nodes: u64,
     aborted: bool,
 }
@@ -52,6 +54,7 @@ impl<'a> Searcher<'a> {
             path: played.map(cache::key).collect(),
             history: Box::new([[[0; 64]; 64]; 2]),
             killers: [None; MAX_PLY],
+            simd: Simd::detect(),
             uncounted_nodes: 0,
             aborted: false,
         }
@@ -134,7 +137,7 @@ impl<'a> Searcher<'a> {
         }
         // A side that must capture cannot stand on the evaluation, so captures go on past depth 0.
         if (depth <= 0 && !forced) || ply >= MAX_PLY {
-            return evaluate(position);
+            return evaluate(position, self.simd);
         }
         self.path.push(key);
         let score = self.expand(position, key, forced, depth.max(0), ply, (alpha, beta));

@@ -67,7 +67,7 @@ impl Thinker<'_> {
         let time = match self.timer.budget {
             _ if !self.options.solver || self.timer.expired() => return None,
             Some(budget) => {
-                let left = budget.limit.saturating_sub(self.timer.signals.elapsed());
+                let left = budget.limit.saturating_sub(self.timer.elapsed());
                 budget.target.mul_f64(SOLVER_SHARE).min(left)
             }
             // A search to a depth or a node count should give the same move every time.

@@ -1,6 +1,7 @@
 //! The UCI session. One thread reads commands and another thinks, so `stop` is always heard.
 
 use std::io::{self, BufRead, Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
@@ -72,7 +73,13 @@ fn think<'a>(queue: mpsc::Receiver<Job>, output: &'a Output) {
             Job::Go(options, game, limits, signals) => {
                 let player = prepared(slot.take(), options);
                 let player = slot.insert(player);
-                let line = player.choose(&game, &limits, &signals);
+                // A bug should cost a good move, and not the game on time.
+                let choose = AssertUnwindSafe(|| player.choose(&game, &limits, &signals));
+                let line = catch_unwind(choose).unwrap_or_else(|_| {
+                    output.note("internal error; playing the first legal move");
+                    slot = None;
+                    game.position().moves().into_iter().take(1).collect()
+                });
                 while (limits.infinite || signals.pondering()) && !signals.stopped() {
                     thread::park();
                 }

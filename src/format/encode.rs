@@ -18,7 +18,7 @@ const MAX_SPLITS: u32 = 12;
 
 /// A spot, and above it the symbol to store there.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry(u32);
+pub(crate) struct Entry(pub(crate) u32);
 
 impl Entry {
     #[inline(always)]

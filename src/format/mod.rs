@@ -17,6 +17,8 @@ mod split;
 mod spot;
 mod summary;
 #[cfg(feature = "generate")]
+pub(crate) mod summed;
+#[cfg(feature = "generate")]
 mod weave;
 #[cfg(feature = "generate")]
 mod writer;
@@ -28,4 +30,4 @@ pub(crate) use reader::Reader;
 pub(crate) use spot::{Spot, shard_men, shard_number};
 pub(crate) use summary::{SideSummary, Summary};
 #[cfg(feature = "generate")]
-pub(crate) use writer::{Shards, remove_abandoned_files, write_file};
+pub(crate) use writer::{Shards, remove_abandoned_files, replace, write_file};

@@ -56,7 +56,7 @@ pub(crate) fn write_file(
     result.map_err(|cause| Error::io("write", &file.path, cause))
 }
 
-fn replace(
+pub(crate) fn replace(
     path: &Path,
     contents: impl Fn(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> io::Result<()> {

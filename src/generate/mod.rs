@@ -1,6 +1,8 @@
 //! The generator: plans which tables to build, and builds them by retrograde analysis.
 
+mod checkpoint;
 mod estimate;
+mod game;
 mod harvest;
 mod library;
 mod retrograde;

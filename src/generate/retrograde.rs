@@ -147,6 +147,12 @@ impl<'a, 'b> Chase<'a, 'b> {
         }
     }
 
+    /// By colour.
+    pub(super) fn players(&self) -> [&Player<'b>; 2] {
+        Color::ALL
+            .map(|color| if color == self.winner.color { &*self.winner } else { &*self.loser })
+    }
+
     /// Decides the positions of distance `ply`, and says whether there were any.
     pub(super) fn step(&mut self, ply: u16, known: Known<'_>, batches: &mut Vec<Batch>) -> bool {
         let before = batches.len();

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
+use super::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
 use super::library::{Library, halves_read_by};
 use super::table::{self, Request};
 use super::{Generator, Job, Plan, Progress, estimate};
@@ -34,6 +35,9 @@ impl Plan {
     /// A plan that does not fit in memory or on the disk is refused before any work.
     pub fn run(&self, progress: impl Fn(Progress) + Sync) -> Result<(), Error> {
         let generator = &self.generator;
+        for job in self.jobs.iter().filter(|job| job.sound) {
+            generator.checkpoint(job.material).remove();
+        }
         let jobs = schedule(&self.jobs);
         let Some(largest) = jobs.iter().max_by_key(|job| job.memory) else {
             remove_abandoned_files(&generator.folder);
@@ -69,6 +73,12 @@ impl Plan {
             Error::io("start threads to write in", folder, std::io::Error::other(cause))
         })?;
         pool.install(|| run.build_all(&jobs))
+    }
+}
+
+impl Generator {
+    fn checkpoint(&self, material: Material) -> Checkpoint<'static> {
+        Checkpoint::new(&self.folder, material, self.rules, EVERY_TWO_MINUTES)
     }
 }
 
@@ -193,10 +203,12 @@ impl Run<'_> {
             workers,
             keep: &Vec::from_iter(keep.iter().map(|half| half.turn)),
             progress: &|share| report(share, false),
+            checkpoint: &self.generator.checkpoint(material),
             edit: None,
         };
         let mut table = table::solve(&request)?;
         table.write(folder, material, *rules)?;
+        request.checkpoint.remove();
         keep.into_iter()
             .zip(table.grids.drain(..))
             .for_each(|(half, grid)| self.library.put(half, grid));

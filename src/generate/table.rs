@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 
+use super::checkpoint::Checkpoint;
 use super::harvest::{Harvest, Zugzwangs};
 use super::slice::{Finished, Solver};
-use super::tally::Tally;
+use super::tally::{Batch, Tally};
 use crate::Error;
 use crate::format::{self, Entry, Kind, Shards, SideSummary, Summary};
 use crate::index::{Key, Layout, Order};
@@ -21,7 +22,7 @@ pub(super) struct Table {
     summary: Summary,
     wdl: Shards,
     dtz: Shards,
-    /// The halves that were asked for.
+    /// The halves that were asked for, unless the work was resumed.
     pub(super) grids: Vec<Grid>,
 }
 
@@ -59,21 +60,22 @@ pub(super) struct Request<'a> {
     pub(super) keep: &'a [Color],
     /// Told the share of the table that each piece of work finishes.
     pub(super) progress: &'a (dyn Fn(f64) + Sync),
+    pub(super) checkpoint: &'a Checkpoint<'a>,
     pub(super) edit: Option<Edit<'a>>,
 }
 
 /// What the slices leave behind.
 #[derive(Default)]
-struct Output {
+pub(super) struct Output {
     /// Parts of the shards that span several slices, by shard and then by first row.
-    waiting: BTreeMap<usize, (usize, BTreeMap<usize, Harvest>)>,
-    wdl: Shards,
-    dtz: Shards,
-    zugzwangs: Zugzwangs,
+    pub(super) waiting: BTreeMap<usize, (usize, BTreeMap<usize, Harvest>)>,
+    pub(super) wdl: Shards,
+    pub(super) dtz: Shards,
+    pub(super) zugzwangs: Zugzwangs,
 }
 
 pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
-    let Request { material, rules, source, workers, .. } = *request;
+    let Request { material, rules, source, workers, checkpoint, .. } = *request;
     let layout = Layout::new(Order::of(material));
     let captures = [
         Captures::new(&layout, Color::White, source, workers)?,
@@ -86,14 +88,27 @@ pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
 
     let shard_men = format::shard_men(layout.order());
     let shards = layout.runs(0..layout.rows(), shard_men);
-    let (output, mut tally) = (Mutex::new(Output::default()), Tally::default());
-    let (mut ahead, mut behind) = (Vec::<Finished>::new(), Vec::new());
-    for (advance, slices) in slices_by_advance(&layout).into_iter().rev() {
+    // Without pawns a table is one slice, saved between its plies. Others are saved between waves.
+    let has_pawns = layout.order().has_pawns();
+    let saved = has_pawns.then(|| checkpoint.load()).flatten();
+    let (skipped, output, batches, mut ahead): (usize, Output, Vec<Batch>, Vec<Finished>) =
+        saved.unwrap_or_default();
+    let (mut output, mut tally, mut behind) = (Mutex::new(output), Tally::default(), Vec::new());
+    tally.extend(batches);
+    let keep = if skipped == 0 { request.keep } else { &[] };
+    for (wave, (advance, slices)) in slices_by_advance(&layout).into_iter().rev().enumerate() {
+        if wave < skipped {
+            let rows: usize = slices.iter().map(Range::len).sum();
+            (request.progress)(rows as f64 / layout.rows() as f64);
+            continue;
+        }
         let fine = ahead.iter().any(|slice| slice.values.iter().any(Values::is_fine));
         // Threads that have slices of their own need not share the many short plies of one.
         let parallel = workers.parallel && slices.len() < 2 * rayon::current_num_threads();
         let solved = workers.map(slices, |rows| {
-            let slice = solver.solve(rows.clone(), &ahead, fine, Workers { parallel, ..workers });
+            let (solvers, own) =
+                (Workers { parallel, ..workers }, (!has_pawns).then_some(checkpoint));
+            let slice = solver.solve(rows.clone(), &ahead, fine, solvers, own);
             workers.map(layout.runs(rows.clone(), shard_men), |part| {
                 let shard = &shards[shards.partition_point(|shard| shard.end <= part.start)];
                 deliver(request, &layout, shard, &part, slice.harvest(part.clone()), &output);
@@ -104,17 +119,21 @@ pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
         // The next slices are one step further back, and only a double step reaches past these.
         let passed =
             ahead.extract_if(.., |slice| advance_of(&layout, slice.rows.start) > advance + 1);
-        behind.extend(passed.filter(|_| !request.keep.is_empty()));
+        behind.extend(passed.filter(|_| !keep.is_empty()));
         for (slice, batches) in solved {
             ahead.push(slice);
             tally.extend(batches);
         }
         ahead.sort_unstable_by_key(|slice| slice.rows.start);
+        if has_pawns {
+            let output = &*output.get_mut().expect("no worker panicked");
+            checkpoint.save_if_due(&(wave + 1, output, Vec::from_iter(tally.batches()), &ahead));
+        }
     }
     drop(solver);
 
     behind.append(&mut ahead);
-    let grids = join(&layout, behind, request.keep, workers);
+    let grids = join(&layout, behind, keep, workers);
     let Output { wdl, dtz, zugzwangs, .. } = output.into_inner().expect("no worker panicked");
     let digest =
         digest::finish(tally.batches().fold(0, |sum, batch| sum.wrapping_add(batch.digest)));

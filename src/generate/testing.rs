@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Mutex;
 
+use super::checkpoint::Checkpoint;
 use super::library::Library;
 use super::table::{self, Request};
 use crate::format::{Entry, Kind};
@@ -41,6 +42,7 @@ pub(crate) fn write_with_one_wrong_value(
         workers,
         keep: &[],
         progress: &|_| (),
+        checkpoint: &Checkpoint::new(folder, material, rules, &|_| false),
         edit: Some(&edit),
     };
     table::solve(&request).unwrap().write(folder, material, rules).unwrap();

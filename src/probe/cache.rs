@@ -23,6 +23,8 @@ const KEPT_FOR_SMALL_TABLES: usize = 8 << 20;
 
 pub(super) struct Budget {
     limit: usize,
+    /// A probe unpacks no table of more men.
+    pub(super) most_men: usize,
     /// Whoever unpacks holds the lock.
     store: Mutex<Store>,
 }
@@ -37,7 +39,7 @@ struct Store {
 
 impl Budget {
     pub(super) fn new(limit: usize) -> Budget {
-        Budget { limit, store: Mutex::default() }
+        Budget { limit, most_men: usize::MAX, store: Mutex::default() }
     }
 }
 
@@ -90,7 +92,9 @@ impl Tablebase {
         {
             table.patience.store(0, Relaxed);
             // A table that can't be unpacked is probed in its file, which reports any damage.
-            let _ = self.unpack_within_budget(table, &mut store);
+            if table.material().men() <= self.budget.most_men {
+                let _ = self.unpack_within_budget(table, &mut store);
+            }
         }
     }
 
@@ -138,5 +142,32 @@ impl Tablebase {
             slot.get_or_init(|| store.keep(grid));
         }
         Ok(true)
+    }
+}
+
+#[cfg(all(test, feature = "generate"))]
+mod tests {
+    use super::*;
+    use crate::{Generator, Rules};
+
+    #[test]
+    fn unpacked_tables_stay_within_the_budget() {
+        let folder = tempfile::tempdir().unwrap();
+        let large = ["KQvRB", "KRvBN", "QRvBN", "KBNvK"].map(|name| name.parse().unwrap());
+        Generator::new(folder.path(), Rules::Lichess).plan(&large).unwrap().run(|_| ()).unwrap();
+        let unpacked = [0, 1, 3, 8, 14, 17, 64].map(|mebibytes: usize| {
+            let tables =
+                Tablebase::open(folder.path(), Rules::Lichess).with_memory(mebibytes << 20);
+            let all = tables.tables().unwrap();
+            let fitted = all.iter().filter(|&&material| tables.preload(material).unwrap()).count();
+            let grids = all.iter().flat_map(|&m| &tables.catalog.by_material(m).unwrap().grids);
+            let planes = grids.filter_map(|grid| grid.get()).flat_map(|grid| &grid.values.planes);
+            let bytes: usize = planes.map(|plane| size_of_val(&plane[..])).sum();
+            let counted = tables.budget.store.lock().unwrap().used;
+            assert!(bytes <= counted && counted <= mebibytes << 20, "{bytes} {counted}");
+            (fitted, all.len())
+        });
+        assert_eq!((unpacked[0].0, unpacked[6].0), (0, unpacked[6].1));
+        assert!(unpacked.iter().any(|&(fitted, all)| 0 < fitted && fitted < all));
     }
 }

@@ -32,7 +32,7 @@ type Probed<T> = Result<T, Box<Error>>;
 /// A folder of tables.
 ///
 /// Files are mapped when first needed, and hold no descriptor. Share one `Tablebase` between
-/// threads: a warm probe takes no lock and allocates nothing.
+/// threads: a warm probe that finds its tables takes no lock and allocates nothing.
 ///
 /// A mapped file may be deleted or replaced, as the generator does, but must not be overwritten in
 /// place.
@@ -70,6 +70,13 @@ impl Tablebase {
     pub fn with_memory(self, bytes: usize) -> Tablebase {
         let catalog = Catalog::new(self.folder().to_owned(), self.rules());
         Tablebase { catalog, budget: Budget::new(bytes), simd: self.simd }
+    }
+
+    /// Leaves tables of five men or more in their files: to unpack one can take seconds.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_long_waits(mut self) -> Tablebase {
+        self.budget.most_men = 4;
+        self
     }
 
     /// The folder of the tables.

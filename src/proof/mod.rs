@@ -124,6 +124,13 @@ impl Proof {
 
     /// Opens a file, or every `*.proof` in a folder.
     pub(crate) fn open_all(path: &Path, rules: Rules) -> Result<Vec<Proof>, ProofError> {
+        Proof::open_each(path, rules)?.collect()
+    }
+
+    pub(crate) fn open_each(
+        path: &Path,
+        rules: Rules,
+    ) -> Result<impl Iterator<Item = Result<Proof, ProofError>>, ProofError> {
         let mut files = vec![path.to_owned()];
         if path.is_dir() {
             files = fs::read_dir(path)
@@ -132,8 +139,8 @@ impl Proof {
             files.retain(|file| file.extension().is_some_and(|e| e.eq_ignore_ascii_case("proof")));
             files.sort();
         }
-        let open = |file| Proof::open(file).and_then(|p| p.check_rules(rules).map(|()| p));
-        files.into_iter().map(open).collect()
+        let open = move |file| Proof::open(file).and_then(|p| p.check_rules(rules).map(|()| p));
+        Ok(files.into_iter().map(open))
     }
 
     /// Reads a proof from memory, without [`Proof::check_nodes`].

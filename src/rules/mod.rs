@@ -17,7 +17,6 @@ pub(crate) use material::MAX_MEN;
 pub use material::{Material, MaterialError};
 pub use men::{Color, Role, Square};
 pub(crate) use men::{PAWN_SQUARES, squares};
-pub(crate) use movegen::Mobility;
 pub use moves::Move;
 pub(crate) use moves::MoveList;
 pub use position::{Bitboards, Position, PositionError, Rules};

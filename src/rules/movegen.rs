@@ -2,21 +2,6 @@
 
 use super::{Color, Move, MoveList, PAWN_SQUARES, Position, Role, Square, attacks, squares};
 
-/// The mover's moves, counted.
-#[derive(Clone, Copy)]
-pub(crate) struct Mobility {
-    pub(crate) captures: u32,
-    /// The other moves, which are legal only if there is no capture.
-    pub(crate) quiet: u32,
-}
-
-impl Mobility {
-    #[inline(always)]
-    pub(crate) fn legal(self) -> u32 {
-        if self.captures > 0 { self.captures } else { self.quiet }
-    }
-}
-
 impl Position {
     /// Every legal move. There is none once the game is over.
     pub fn moves(&self) -> Vec<Move> {
@@ -46,24 +31,12 @@ impl Position {
         }
     }
 
+    /// The mover's capture, if it has exactly one.
     #[inline(always)]
-    pub(crate) fn mobility(&self) -> Mobility {
-        let (us, occupied) = (self.turn(), self.occupied());
-        let victims = self.side(!us);
-        let (mut captures, mut quiet) = (0, 0);
-        self.for_each_piece(us, occupied, |_, reach| {
-            captures += (reach & victims).count_ones();
-            quiet += (reach & !occupied).count_ones();
-        });
-        let pawns = self.men(us, Role::Pawn);
-        let pawn_moves = |to: u64| to.count_ones() + 4 * (to & !PAWN_SQUARES).count_ones();
-        let targets = victims | self.en_passant().map_or(0, Square::bit);
-        captures += pawn_moves(us.advance((pawns & !attacks::FILE_A) >> 1) & targets)
-            + pawn_moves(us.advance((pawns & !attacks::FILE_H) << 1) & targets);
-        let single = us.advance(pawns) & !occupied;
-        let double = us.advance(single & us.rank_mask(2)) & !occupied;
-        quiet += pawn_moves(single) + double.count_ones();
-        Mobility { captures, quiet: if victims == 0 { 0 } else { quiet } }
+    pub(crate) fn only_capture(&self) -> Option<Move> {
+        let (mut count, mut last) = (0, None);
+        self.for_each_capture(|m| (count, last) = (count + 1, Some(m)));
+        last.filter(|_| count == 1)
     }
 
     /// The squares that `color` attacks, were the board's men on `occupied`.
@@ -198,7 +171,8 @@ mod tests {
                 expected.sort();
                 found.sort();
                 assert_eq!(found, expected, "{fen}");
-                assert_eq!(ours.mobility().legal() as usize, legal.len(), "{fen}");
+                let only = legal.first().filter(|m| legal.len() == 1 && m.is_capture());
+                assert_eq!(ours.only_capture().map(|m| m.to_string()), only.map(name), "{fen}");
                 assert_eq!(ours.outcome(Rules::Lichess).is_some(), legal.is_empty(), "{fen}");
                 let Some(m) = rng.choice(&legal) else { break };
                 ours = ours.after(ours.parse_uci(&name(m)).unwrap());

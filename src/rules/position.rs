@@ -332,7 +332,7 @@ impl Position {
     }
 
     /// The result for the side to move, if a side has no men or the mover has no move.
-    #[inline]
+    #[inline(always)]
     pub fn outcome(&self, rules: Rules) -> Option<Wdl> {
         let (us, them) = (self.side(self.turn), self.side(!self.turn));
         if us == 0 {

@@ -2,8 +2,8 @@
 //!
 //! Unlike a probe, this goes on where a table is missing.
 
-use crate::cli::san::Namer;
 use crate::rules::CLOCK_LIMIT;
+use crate::san::Namer;
 use crate::{Category, Color, Error, Material, Move, Position, Role, Tablebase, Value, Wdl};
 
 const DARK_SQUARES: u64 = 0xaa55_aa55_aa55_aa55;

@@ -17,8 +17,8 @@ use serde::Serialize;
 use super::App;
 use super::analysis::{self, Analysis, Choice, Verdict};
 use super::reply::{self, Text};
-use crate::cli::san;
 use crate::rules::CLOCK_LIMIT;
+use crate::san;
 use crate::{Category, Color, Error, Move, Position, Tablebase, Wdl};
 
 /// Up to here a probe takes less time than handing it to another thread.

@@ -1,7 +1,6 @@
 //! Keeps the graph within its memory.
 
 use super::graph::{Graph, Node, ROOT};
-use super::tree::Tree;
 use crate::proof::{Key, Strategy};
 use crate::rules::Move;
 
@@ -19,11 +18,11 @@ impl Graph {
 
     /// Shrinks the graph to `target` bytes, unless what has been proved needs more. It drops what
     /// is no longer needed, and then the subtrees that took least work. No search may be running.
-    pub(super) fn collect(&mut self, target: usize, bytes_per_job: usize) {
+    pub(super) fn collect(&mut self, target: usize, job_limit: usize) {
         self.keep_reachable(0);
         if self.bytes() > target {
             // Larger jobs leave fewer nodes for the same work.
-            let most = (bytes_per_job / Tree::BYTES_PER_NODE).min(MAX_JOB_NODES);
+            let most = job_limit.min(MAX_JOB_NODES);
             self.job_nodes = self.job_nodes.max(most.min(2 * self.job_nodes));
         }
         while self.bytes() > target && self.nodes.len() > 1000 {

@@ -13,29 +13,11 @@ use crate::proof::{Key, KeyMap, MAX_PLIES, Proof, Strategies, Strategy};
 use crate::rules::{Move, Position};
 
 pub(super) const ROOT: u32 = 0;
-const JOB_NODES: usize = 400_000;
+const JOB_NODES: usize = 50_000;
 /// Many positions fall to a very small search, which is why the first is one.
 const FIRST_JOB_NODES: usize = 16_000;
 /// A search's nodes enter the graph if they took one part in this many of a job.
 const KEPT_SHARE: usize = 24;
-/// Below these odds for the winner, a leaf gets only a few times the work that it has had.
-const PROMISING_ODDS: f32 = 2.0;
-
-/// How a side picks its moves. The constants were found by trial.
-struct Style {
-    /// At 1 the odds of all moves add up, as in the small searches. Above, the best counts for more.
-    sharpness: f32,
-    /// At 1 the choice is that of plain proof-number search. At 0 it follows the odds alone.
-    curiosity: f32,
-}
-
-/// The defender's, then the winner's. One winning move is enough, so the winner stays with a good one.
-const STYLES: [Style; 2] =
-    [Style { sharpness: 2.0, curiosity: 0.3 }, Style { sharpness: 4.0, curiosity: 0.12 }];
-
-/// Some endings look won and take for ever. Past this much work on a move, curiosity rises.
-const PATIENCE: f32 = 1e6;
-const LATE_CURIOSITY: f32 = 0.6;
 
 /// A hinted move gets this many times the work of all the others, so a wrong one is outlived.
 const HINT_SHARE: u64 = 32;
@@ -45,8 +27,8 @@ const HINT_HEAD_START: u64 = 250_000;
 pub(super) struct Node {
     /// The nodes that searches have created below.
     pub(super) work: u64,
-    /// The logarithm of the mover's odds of reaching its goal; infinite once that is settled.
-    pub(super) odds: f32,
+    /// The logarithms of the mover's proof and disproof numbers; infinite once it is settled.
+    pub(super) numbers: [f32; 2],
     /// The first edge, or the strategy of a settled node.
     pub(super) first: u32,
     pub(super) edges: u16,
@@ -55,8 +37,13 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// The logarithm of the mover's odds of reaching its goal.
+    pub(super) fn odds(&self) -> f32 {
+        self.numbers[1] - self.numbers[0]
+    }
+
     pub(super) fn is_settled(&self) -> bool {
-        self.odds.is_infinite()
+        self.odds().is_infinite()
     }
 
     pub(super) fn edge_range(&self) -> Range<usize> {
@@ -64,7 +51,7 @@ impl Node {
     }
 
     fn settle(&mut self, odds: f32, strategy: Strategy) {
-        (self.odds, self.first, self.edges) = (odds, strategy.0, 0);
+        (self.numbers, self.first, self.edges) = ([-odds, odds], strategy.0, 0);
     }
 }
 
@@ -124,14 +111,12 @@ impl Graph {
 
     fn budget(&self, task: &Task, job: &Job) -> usize {
         let depth = job.nodes.len() - 1;
-        let (leaf, position) = (&self.nodes[job.nodes[depth] as usize], &job.path[depth]);
-        let odds = if position.turn() == task.referee.winner { leaf.odds } else { -leaf.odds };
+        let position = &job.path[depth];
         // A guide already says where to look next.
         let is_guided = task.guide.is_some_and(|guide| !guide.moves(position).is_empty());
-        match odds {
+        match depth {
             _ if is_guided => 1000,
-            _ if depth == 0 => FIRST_JOB_NODES,
-            ..PROMISING_ODDS => (4 * leaf.work + 1000).try_into().unwrap_or(usize::MAX),
+            0 => FIRST_JOB_NODES,
             _ => usize::MAX,
         }
     }
@@ -160,7 +145,7 @@ impl Graph {
         }
     }
 
-    /// The most promising move for the mover, with a bias toward those that have had little work.
+    /// The most promising move for the mover.
     fn choose(
         &self,
         task: &Task,
@@ -175,11 +160,11 @@ impl Graph {
         let priority = |edge: &&(Move, u32)| {
             let child = &self.nodes[edge.1 as usize];
             // Threads part where the side that is losing moves, since all its moves need an answer.
-            let crowding = if node.odds < 0.0 { f32::from(child.busy) } else { 0.0 };
-            let curiosity = STYLES[usize::from(is_winner)].curiosity;
-            let work = child.work as f32;
-            let fatigue = curiosity * work.ln_1p() + LATE_CURIOSITY * (work / PATIENCE).ln_1p();
-            -child.odds - fatigue - 2.0 * crowding
+            let crowding = if node.odds() < 0.0 { f32::from(child.busy) } else { 0.0 };
+            // The winner takes the least proof number. The defender also looks for a large one, which
+            // shows soonest that a line is too hard.
+            let promise = if is_winner { -child.numbers[1] } else { -child.odds() };
+            promise - 2.0 * crowding
         };
         let best = |edges: &mut dyn Iterator<Item = &(Move, u32)>| {
             edges.map(|e| (priority(&e), *e)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
@@ -196,21 +181,22 @@ impl Graph {
 
     /// Recomputes a node from its children.
     fn refresh(&mut self, task: &Task, id: u32, position: &Position) {
-        let Some(best) = self.children(id).map(|(_, child)| -child.odds).reduce(f32::max) else {
+        let Some(best) = self.children(id).map(|(_, child)| -child.odds()).reduce(f32::max) else {
             return;
         };
         let is_winner = position.turn() == task.referee.winner;
         if best.is_finite() {
-            // Each move is another chance, so the odds add up.
-            let k = STYLES[usize::from(is_winner)].sharpness;
-            let sum: f32 =
-                self.children(id).map(|(_, child)| (k * (-child.odds - best)).exp()).sum();
-            self.nodes[id as usize].odds = best + sum.ln() / k;
+            let open =
+                || self.children(id).map(|(_, child)| child.numbers).filter(|n| n[0].is_finite());
+            let least = open().map(|n| n[1]).fold(f32::INFINITY, f32::min);
+            let most = open().map(|n| n[0]).fold(f32::NEG_INFINITY, f32::max);
+            let sum: f32 = open().map(|n| (n[0] - most).exp()).sum();
+            self.nodes[id as usize].numbers = [least, most + sum.ln()];
             return;
         }
         let mut strategy = Strategy::OVER;
         if is_winner == (best > 0.0) {
-            let won = self.children(id).filter(|(_, child)| -child.odds == best);
+            let won = self.children(id).filter(|(_, child)| -child.odds() == best);
             let mut edges: Vec<_> = won.map(|(mv, child)| (mv, Strategy(child.first))).collect();
             if is_winner {
                 edges.sort_by_key(|edge| self.strategies.size(edge.1));
@@ -298,7 +284,7 @@ impl Graft<'_> {
             return node.settle(odds, strategy);
         }
         if node.edges == 0 && u64::from(from.work) >= node.work {
-            node.odds = odds;
+            node.numbers = from.numbers();
         }
         if !is_top {
             node.work = node.work.max(from.work.into());

@@ -176,9 +176,9 @@ impl<'a> Solver<'a> {
             return Ok(Some((false, Basis::GameEnd)));
         }
         let (referee, end) = (Referee::new(self.tables, self.table_men, line, winner), line.end());
-        let moves = end.mobility().legal();
-        let is_over = moves == 0 || referee::bishops_never_meet(&end);
-        Ok(match referee.rule(&end, moves, &[])? {
+        let is_over =
+            end.outcome(self.tables.rules()).is_some() || referee::bishops_never_meet(&end);
+        Ok(match referee.rule(&end, &[])? {
             Ruling::Open => {
                 let find = |proof: &'a Proof| proof.find_avoiding(&end, &referee.seen_twice);
                 let found = self.proofs.iter().find_map(find);
@@ -204,11 +204,12 @@ impl<'a> Solver<'a> {
         let graph = self.search(&task, graph)?;
 
         let root = *graph.root();
-        let mut moves: Vec<_> = graph.children(ROOT).map(|(mv, child)| (mv, -child.odds)).collect();
+        let mut moves: Vec<_> =
+            graph.children(ROOT).map(|(mv, child)| (mv, -child.odds())).collect();
         moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         let verdict = if !root.is_settled() {
             Verdict::Unknown
-        } else if (root.odds > 0.0) != (task.root.turn() == winner) {
+        } else if (root.odds() > 0.0) != (task.root.turn() == winner) {
             Verdict::Refuted
         } else {
             let (mut strategies, mut strategy) = ({ graph }.strategies, Strategy(root.first));
@@ -216,8 +217,8 @@ impl<'a> Solver<'a> {
                 strategies.retain([&mut strategy]);
                 strategy = shrink::shrink(self, &task, &mut strategies, strategy)?;
             }
-            if root.odds > 0.0 {
-                moves.extend(strategies.edges(strategy).iter().map(|edge| (edge.0, root.odds)));
+            if root.odds() > 0.0 {
+                moves.extend(strategies.edges(strategy).iter().map(|edge| (edge.0, root.odds())));
             }
             let claim = Claim { line: line.clone(), winner, strategy };
             Verdict::Proved(Proof::build(self.tables.rules(), strategies, vec![claim])?)
@@ -237,6 +238,11 @@ impl<'a> Solver<'a> {
     /// Collecting the graph, and the growth of a hash table, need as much again for a moment.
     fn graph_bytes(&self) -> usize {
         (self.memory as u64 * 3 / 8).min(MAX_GRAPH_BYTES) as usize
+    }
+
+    /// The small searches of all threads get an eighth of the memory.
+    fn job_limit(&self) -> usize {
+        (self.memory / 8 / self.threads / tree::Tree::BYTES_PER_NODE).max(64)
     }
 
     fn resume(&self) -> Graph {

@@ -29,20 +29,15 @@ impl<'a> Referee<'a> {
         Referee { tables, table_men, winner, seen_twice: line.seen_twice() }
     }
 
-    /// Rules on a position with `moves` legal moves. `earlier` ends with its parent, and goes back
+    /// Rules on a position. `earlier` ends with its parent, and goes back
     /// to the root or at least to the last position at clock 0.
     ///
     /// A second visit counts as a draw. That loses no win, for a side that can force one can do so
     /// without repeating.
     #[inline(always)]
-    pub(super) fn rule(
-        &self,
-        position: &Position,
-        moves: u32,
-        earlier: &[Position],
-    ) -> Result<Ruling, Error> {
-        if moves == 0 {
-            let is_won = position.outcome(self.tables.rules()) == Some(self.win_for(position));
+    pub(super) fn rule(&self, position: &Position, earlier: &[Position]) -> Result<Ruling, Error> {
+        if let Some(outcome) = position.outcome(self.tables.rules()) {
+            let is_won = outcome == self.win_for(position);
             return Ok(if is_won { Ruling::Won(Strategy::OVER) } else { Ruling::Failed });
         }
         let clock = position.clock();

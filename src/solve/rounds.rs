@@ -31,9 +31,8 @@ struct Round<'a> {
 
 impl Solver<'_> {
     pub(super) fn search(&self, task: &Task, mut graph: Graph) -> Result<Graph, SolveError> {
-        // The memo gets an eighth of the memory, and so do the small searches together.
-        let (memo_bytes, bytes_per_job) = (self.memory / 8, self.memory / 8 / self.threads);
-        graph.job_nodes = graph.job_nodes.min(bytes_per_job / Tree::BYTES_PER_NODE).max(64);
+        let memo_bytes = self.memory / 8;
+        graph.job_nodes = graph.job_nodes.min(self.job_limit());
         let mut next_save = self.checkpoint.map(|_| Instant::now() + CHECKPOINT_INTERVAL);
         let (mut memo, mut memo_lasts) = (Memo::new(0), 0);
         while !graph.root().is_settled() {
@@ -63,7 +62,7 @@ impl Solver<'_> {
             let is_stuck = work == work_before && !is_due && !is_full;
             let mut is_last = self.should_stop() || work >= self.max_nodes || is_stuck;
             if is_full && !is_last {
-                graph.collect(self.graph_bytes() / 2, bytes_per_job);
+                graph.collect(self.graph_bytes() / 2, self.job_limit());
                 // Strategies have new numbers now.
                 memo.retain(|entry| entry[0] != tree::WON);
                 if graph.bytes() > self.graph_bytes() / 4 * 3 {
@@ -144,7 +143,7 @@ impl Round<'_> {
     fn progress(&self) -> Event {
         let graph = self.lock();
         let sign = if self.task.root.turn() == self.task.referee.winner { 1.0 } else { -1.0 };
-        let (nodes, odds) = (graph.root().work, sign * graph.root().odds);
+        let (nodes, odds) = (graph.root().work, sign * graph.root().odds());
         Event::Searching { nodes, odds, bytes: graph.bytes() }
     }
 }

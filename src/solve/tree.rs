@@ -2,7 +2,7 @@
 //!
 //! Numbers are for the side to move, whose goal is to win if it is the winner, and else not to lose.
 
-use super::estimate::ESTIMATES;
+use super::estimate;
 use super::memo::Memo;
 use super::referee::{Referee, Ruling};
 use crate::Error;
@@ -43,12 +43,14 @@ impl Node {
         position: &Position,
         earlier: &[Position],
         mv: Move,
-        opposing: u32,
+        inherited: Option<(u32, u32)>,
     ) -> Result<Node, Error> {
-        let mobility = position.mobility();
-        let (is_won, first) = match referee.rule(position, mobility.legal(), earlier)? {
+        let (is_won, first) = match referee.rule(position, earlier)? {
             Ruling::Open => {
-                let (proof, disproof) = ESTIMATES.numbers(mobility, opposing);
+                let (proof, disproof) = match inherited {
+                    Some(numbers) => numbers,
+                    None => estimate::numbers(referee, position)?,
+                };
                 return Ok(Node { proof, disproof, first: 0, work: 0, children: 0, mv });
             }
             Ruling::Won(strategy) => (true, strategy.0),
@@ -57,6 +59,10 @@ impl Node {
         let succeeds = is_won == (position.turn() == referee.winner);
         let (proof, disproof) = if succeeds { (0, SETTLED) } else { (SETTLED, 0) };
         Ok(Node { proof, disproof, first, work: 0, children: 0, mv })
+    }
+
+    pub(super) fn numbers(&self) -> [f32; 2] {
+        [self.proof, self.disproof].map(|number| (number as f32).ln())
     }
 
     /// The logarithm of the mover's odds, which is infinite once the node is settled.
@@ -112,7 +118,7 @@ impl Tree {
         let no_move = Move::new(Square::at(0), Square::at(0), None);
         self.nodes.clear();
         self.slots.clear();
-        self.nodes.push(Node::leaf(referee, position, earlier, no_move, 0)?);
+        self.nodes.push(Node::leaf(referee, position, earlier, no_move, None)?);
         if self.root().odds().is_infinite() {
             return Ok(());
         }
@@ -170,7 +176,6 @@ impl Tree {
         let place = key.map_or(0, |key| key.0[0] as usize & (self.slots.len() - 1));
         // These two often miss the cache. They are read first, and used once the moves are listed.
         let (slot, recalled) = (self.slots[place], key.map(|key| memo.read(key)));
-        let opposing = position.mobility().quiet;
         position.list_moves(&mut self.moves);
         if let Some((key, recalled)) = key.zip(recalled) {
             let is_winners_turn = position.turn() == referee.winner;
@@ -193,8 +198,11 @@ impl Tree {
             self.slots[place] = Slot { key, node, is_winners_turn };
         }
         let first = self.nodes.len() as u32;
+        // A forced move changes no estimate, which spares the network.
+        let parent = self.nodes[node as usize];
+        let inherited = (self.moves.len() == 1).then_some((parent.disproof, parent.proof));
         for &mv in &self.moves {
-            self.nodes.push(Node::leaf(referee, &position.after(mv), &self.path, mv, opposing)?);
+            self.nodes.push(Node::leaf(referee, &position.after(mv), &self.path, mv, inherited)?);
         }
         let node = &mut self.nodes[node as usize];
         (node.first, node.children) = (first, self.moves.len() as u16);

@@ -6,6 +6,7 @@ Fairy-Stockfish alone (plain). A game during which this process was suspended is
 
 import argparse
 import json
+import logging
 import math
 import random
 import signal
@@ -17,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import chess
-from chess.engine import INFO_BASIC, EngineError, Limit, SimpleEngine
+from chess.engine import EngineError, Limit, SimpleEngine
 from chess.variant import AntichessBoard
 
 import games
@@ -29,6 +30,16 @@ FIRST_MOVES = ["a2a4", "b2b3", "c2c4", "g2g3", "g2g4", "b1a3", "g1h3"]
 # Its own defaults would leave it almost no time to think in games this short.
 FAIRY_OPTIONS = {"Hash": 16, "Move Overhead": 10, "Minimum Thinking Time": 5}
 HANG_SECONDS = 60
+
+
+class Takeovers(logging.Handler):
+    """Hears, in all that python-chess logs, when antitb's search stands in for the other engine."""
+
+    heard: str | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if "takes over" in record.getMessage():
+            self.heard = record.getMessage()
 
 
 def openings(seed: int) -> list[list[str]]:
@@ -86,13 +97,13 @@ def play(engines: dict[chess.Color, SimpleEngine], line: list[str], time_control
         watchdog.start()
         start = time.perf_counter()
         try:
-            answer = engines[side].play(board, limit, game=game, info=INFO_BASIC)
+            answer = engines[side].play(board, limit, game=game)
             clocks[side] -= time.perf_counter() - start
             least[side] = min(least[side], clocks[side])
             if clocks[side] < 0:
                 raise EngineError("lost on time")
-            if not answer.move or "takes over" in answer.info.get("string", ""):
-                raise EngineError(answer.info.get("string", "no move"))
+            if not answer.move:
+                raise EngineError("no move")
             board.push(answer.move)
             clocks[side] += increment
         except EngineError as error:
@@ -145,6 +156,12 @@ def main() -> int:
     parser.add_argument("--option", action="append", default=[], help="NAME=VALUE for antitb")
     args = parser.parse_args()
 
+    if not any(Path(args.tables).glob("*.wdl")):
+        parser.error(f"no tables in {args.tables}")
+    takeovers = Takeovers()
+    logging.getLogger("chess.engine").addHandler(takeovers)
+    logging.getLogger("chess.engine").setLevel(logging.DEBUG)
+
     setup = [args.player, args.time, args.seed, args.overhead, args.option]
     rows = args.log.read_text().splitlines() if args.log.exists() else []
     records: list[Record] = [json.loads(row) for row in rows]
@@ -161,6 +178,7 @@ def main() -> int:
             sides = {number % 2 == 0: engines[0], number % 2 == 1: engines[1]}
             record = play(sides, lines[number // 2 % len(lines)], args.time)
             record |= {"number": number, "suspended": suspended.is_set(), "setup": setup}
+            record["fault"], takeovers.heard = record["fault"] or takeovers.heard, None
             records.append(record)
             with args.log.open("a") as log:
                 log.write(json.dumps(record) + "\n")

@@ -207,6 +207,23 @@ def test_another_engine_gets_the_middlegame_whatever_the_order_of_options(client
     assert "moves g2g3 b7b6\ngo wtime " in heard
 
 
+def test_the_other_engine_cannot_play_a_move_that_is_proved_to_lose(client, tmp_path):
+    path = other_engine(tmp_path, on_go='print("bestmove d7d5")')
+    setup = f"setoption name Engine value {path}", "position startpos moves e2e3"
+    move, said = client.go(*setup, "go depth 1 searchmoves d7d5 b7b6 c7c5")
+    assert move in ["b7b6", "c7c5"]
+    assert "ruled out" in said
+
+
+def test_a_bad_proof_leaves_the_others_in_use(client, tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures/e4.proof", tmp_path)
+    (tmp_path / "a.proof").write_text("junk")
+    setup = f"setoption name ProofPath value {tmp_path}", "position startpos moves e2e4"
+    _, said = client.go(*setup, "go depth 1")
+    assert "a.proof" in said
+    assert said.endswith("string proof")
+
+
 def test_stop_reaches_the_other_engine(client, tmp_path):
     path = other_engine(tmp_path, 'print("info depth 77")', on_stop='print("bestmove h2h4")')
     client.send(f"setoption name Engine value {path}", MIDDLEGAME, "go infinite")

@@ -6,7 +6,8 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 CARGO ?= cargo
-CARGO_TARGET_DIR ?= ../../target
+# Its own, because a build of the whole workspace leaves a library with the GPL features.
+CARGO_TARGET_DIR ?= ../../target/c
 export CARGO_TARGET_DIR
 
 BUILT = $(CARGO_TARGET_DIR)/release

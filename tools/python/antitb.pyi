@@ -79,5 +79,6 @@ def open_tablebase(
     *,
     rules: _Rules | None = None,
     memory: int | None = None,
+    max_fds: int | None = None,
     VariantBoard: type[_Board] | None = None,
 ) -> Tablebase: ...

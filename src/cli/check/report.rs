@@ -10,7 +10,8 @@ use super::judge::{Finding, Mistake};
 use crate::Color;
 use crate::cli::lines::{Game, numbered};
 use crate::cli::output::Output;
-use crate::cli::{Exit, Failure, proofs, san, units};
+use crate::cli::{Exit, Failure, proofs, units};
+use crate::san;
 use crate::solve::Basis;
 
 const MAX_GAPS_AS_TEXT: usize = 10;

@@ -1,6 +1,6 @@
 //! One move as people write it, and why it cannot be played.
 
-use crate::cli::san::{self, MoveError, Namer};
+use crate::san::{self, MoveError, Namer};
 use crate::{Color, Move, Position};
 
 /// No move is longer, so a longer word is cut when it is quoted.

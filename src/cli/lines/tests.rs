@@ -1,5 +1,5 @@
 use super::*;
-use crate::cli::san;
+use crate::san;
 
 /// Each line in SAN, then its complaint if it has one; or the reason why its game is unreadable.
 fn read(text: &str) -> Vec<String> {

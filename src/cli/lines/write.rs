@@ -1,7 +1,7 @@
 //! Writes a game as PGN.
 
 use super::{Game, Step, numbered};
-use crate::cli::san;
+use crate::san;
 use crate::{Color, Position, Rules};
 
 const ROW_CHARS: usize = 79;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::{Serialize, Serializer};
 
-use crate::cli::san::{self, Namer};
+use crate::san::{self, Namer};
 use crate::{Category, Error, Move, Position, Tablebase, Value, Wdl};
 
 #[derive(Clone, Copy)]

@@ -3,8 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::answer::{Answer, NamedMove, Verdict};
-use crate::cli::{san, units};
+use crate::cli::units;
 use crate::rules::CLOCK_LIMIT;
+use crate::san;
 use crate::{Color, Position, Square, Wdl};
 
 /// The board, the verdict, the moves and the best line.

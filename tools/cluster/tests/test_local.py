@@ -6,9 +6,10 @@ from collections import Counter
 
 import fsspec
 import pytest
+from distributed import Client
 from harness import ANTITB, assert_same_tables, table_files
 
-from antitb_cluster import Antitb
+from antitb_cluster import Antitb, generate
 from antitb_cluster._cache import Cache
 from antitb_cluster._cli import main
 from antitb_cluster._store import File
@@ -107,6 +108,31 @@ def test_a_damaged_dependency_is_named_and_the_next_run_mends_it(protocol, run, 
     assert "RvN.wdl is damaged" in report["failed"]["KRvN"]
     assert run("KRvN", "--scratch", scratch, store=store)["built"] == ["RvN", "KRvN"]
     assert files.cat_file(f"{root}/RvN.wdl") == sound
+
+
+def test_a_damaged_dependency_is_found_when_the_task_cannot_mend_it(run, spy, tables):
+    run("RvN")
+    (tables / "RvN.wdl").write_bytes(flip_a_bit((tables / "RvN.wdl").read_bytes()))
+    hook = spy.hook("generate", "KRvN", "echo 'RvN needs more memory' >&2; exit 3")
+    assert "RvN.wdl is damaged" in run("KRvN", "--attempts", "1", code=1)["failed"]["KRvN"]
+    hook.unlink()
+    assert run("KRvN")["built"] == ["RvN", "KRvN"]
+
+
+def test_a_table_fails_when_the_last_worker_that_it_fits_has_gone(spy, tables):
+    antitb = Antitb(program=str(spy.program))
+    local = {"n_workers": 1, "processes": False, "dashboard_address": None, "host": "127.0.0.1"}
+    with Client(**local, resources={"MEMORY": 1e9}) as client:
+        submit = client.submit
+
+        def shrink_and_submit(*arguments, **options):
+            (worker,) = client.cluster.workers.values()
+            client.sync(worker.set_resources, MEMORY=1)
+            return submit(*arguments, **options)
+
+        client.submit = shrink_and_submit
+        report = generate(client, antitb.plan(["KvN"]), tables, antitb=antitb)
+    assert "no worker offers more than 1 B" in report.failed["KvN"]
 
 
 def test_a_table_too_large_for_every_worker_is_refused_with_its_need(run, spy):

@@ -151,6 +151,7 @@ def test_a_set_survives_a_killed_worker_and_a_killed_driver(
     counts = spy.counts()
     print(f"{len(materials)} tables, {len(early)} before the restart, {counts.total()} builds")
     assert {counts[material] for material in early} == {1}
+    assert counts[INTERRUPTED] == 2
     for material, present in spy.builds():
         assert present == graph.closure(material)
     stored = bucket.cat(f"{STORE}/*v*.???")

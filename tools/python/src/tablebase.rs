@@ -25,15 +25,16 @@ fn exception(error: Error) -> PyErr {
 /// Opens a directory of tables; files are read when first needed.
 ///
 /// The rules are "lichess" unless `rules` or `VariantBoard` says otherwise. `memory` is the bytes
-/// that tables unpacked for speed may take.
+/// that tables unpacked for speed may take. `max_fds` has no effect, since no file stays open.
 #[pyfunction]
-#[pyo3(signature = (directory, *, rules=None, memory=None, VariantBoard=None))]
-#[allow(non_snake_case)]
+#[pyo3(signature = (directory, *, rules=None, memory=None, max_fds=None, VariantBoard=None))]
+#[allow(non_snake_case, unused_variables)]
 pub fn open_tablebase(
     py: Python,
     directory: PathBuf,
     rules: Option<&str>,
     memory: Option<usize>,
+    max_fds: Option<usize>,
     VariantBoard: Option<&Bound<PyAny>>,
 ) -> PyResult<Tablebase> {
     let named: Option<Rules> = rules.map(str::parse).transpose().map_err(PyValueError::new_err)?;

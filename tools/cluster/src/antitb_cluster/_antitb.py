@@ -56,6 +56,11 @@ class Antitb:
         memory = str(table.memory_bytes)
         self._run(folder, "generate", table.material, "--memory", memory, lock=lock)
 
+    def _unsound(self, table: Table, folder: Path) -> set[str]:
+        """Which of a table and its dependencies are missing from `folder`, or damaged."""
+        output = self._run(folder, "generate", "--dry-run", "--json", table.material)
+        return {row["material"] for row in map(json.loads, output.splitlines()) if not row["sound"]}
+
     def _verify(self, table: Table, folder: Path, lock: int) -> None:
         self._run(folder, "verify", table.material, "--sample", str(self.sample), lock=lock)
 

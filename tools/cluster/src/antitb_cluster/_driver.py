@@ -110,6 +110,7 @@ class _Run:
             if not self._running or time.monotonic() >= next_census:
                 slots, memory = _capacity(self._client)
                 next_census = time.monotonic() + _CENSUS_SECONDS
+                self._recall_stranded(slots, memory)
             if had_workers and not slots:
                 self._tell("waiting")
             had_workers = slots > 0
@@ -121,6 +122,14 @@ class _Run:
                 causes = self._graph.closure(table.material) & self._report.failed.keys()
                 self._report.blocked[table.material] = sorted(causes)
         return self._report
+
+    def _recall_stranded(self, slots: int, memory: float) -> None:
+        """Dask would hold a task for ever once the last worker with enough memory has gone."""
+        if slots:
+            needs = {table.material: table.memory_bytes for table in self._graph.tables}
+            for future, material in self._running.items():
+                if needs[material] > memory:
+                    self._client.cancel(future, force=True, reason="its worker has gone")
 
     def _fill(self, slots: int, memory: float) -> None:
         # Dask would spread a backlog over the workers at once and lose its order, so it gets none.

@@ -119,7 +119,8 @@ class Store:
     def publish(self, material: str, folder: Path) -> Receipt:
         """Stores a checked table from `folder`, and then its receipt."""
         receipt = tuple(File.of(folder / name) for name in file_names(material))
-        for file in receipt:
+        # The WDL file goes last, because it is what shows a prober that the table is there.
+        for file in reversed(receipt):
             if not (folder / file.name).is_symlink():
                 self._put(folder / file.name, f"{self._root}/{file.name}")
         text = json.dumps({"files": [asdict(file) for file in receipt]})

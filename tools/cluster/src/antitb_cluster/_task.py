@@ -55,12 +55,7 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
         cache = None if store.folder else Cache(scratch / "cache")
         try:
             _gather(task, store, cache, folder)
-            before = {file: _identity(folder / file.name) for file in task.needs}
-            task.antitb._build(task.table, folder, lock.fileno())
-            # antitb replaces any dependency that fails its checksums.
-            damaged = [file for file in task.needs if _identity(folder / file.name) != before[file]]
-            if damaged:
-                raise _withdraw(damaged[0], store, cache)
+            _build(task, store, cache, folder, lock.fileno())
             try:
                 task.antitb._verify(task.table, folder, lock.fileno())
             except ClusterError:
@@ -76,6 +71,26 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
         return receipt
 
 
+def _build(task: Task, store: Store, cache: Cache | None, folder: Path, lock: int) -> None:
+    before = {file: _identity(folder / file.name) for file in task.needs}
+    failure, unsound = None, set()
+    try:
+        task.antitb._build(task.table, folder, lock)
+    except ClusterError as error:
+        # Mending a dependency may take more memory than this task has.
+        failure, unsound = error, task.antitb._unsound(task.table, folder)
+    # antitb replaces any dependency that fails its checksums.
+    damaged = [
+        file
+        for file in task.needs
+        if file.material in unsound or _identity(folder / file.name) != before[file]
+    ]
+    if damaged:
+        raise _withdraw(damaged, store, cache)
+    if failure:
+        raise failure
+
+
 def _gather(task: Task, store: Store, cache: Cache | None, folder: Path) -> None:
     _clear(task, folder)
     missing = [file for file in task.needs if not (cache and cache.lend(file, folder))]
@@ -85,7 +100,7 @@ def _gather(task: Task, store: Store, cache: Cache | None, folder: Path) -> None
         store.fetch(file.name, folder / file.name)
         if cache:
             if File.of(folder / file.name) != file:
-                raise _withdraw(file, store, cache)
+                raise _withdraw([file], store, cache)
             cache.keep(file, folder)
     for name in task.leftovers:
         (folder / name).unlink(missing_ok=True)
@@ -103,8 +118,9 @@ def _identity(path: Path) -> tuple[int, int]:
     return status.st_ino, status.st_mtime_ns
 
 
-def _withdraw(file: File, store: Store, cache: Cache | None) -> ClusterError:
-    store.withdraw(file.material)
-    if cache:
-        cache.forget(file)
-    return ClusterError(f"{file.name} is damaged; run again, and it will be rebuilt")
+def _withdraw(files: list[File], store: Store, cache: Cache | None) -> ClusterError:
+    for file in files:
+        store.withdraw(file.material)
+        if cache:
+            cache.forget(file)
+    return ClusterError(f"{files[0].name} is damaged; run again, and it will be rebuilt")
