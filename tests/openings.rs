@@ -160,6 +160,19 @@ fn the_move_that_throws_a_win_away_is_named() {
 }
 
 #[test]
+fn a_stored_proof_does_not_win_through_a_third_occurrence() {
+    let folder = TempDir::new().unwrap();
+    let proof = file(&folder, "kf1.proof");
+    let fen = "rnbqkbnr/p1ppp2p/p5p1/8/6p1/4P1P1/PPPP1P1P/RNB2KNR b - - 1 5";
+    antitb(three_man_tables(), &["solve", "--fen", fen, "--out", &proof]).exits(0);
+    // Kf1 would reach the proof's root, for the third time.
+    let line = ["--fen", fen, "--line", "Nc6 Ke1 Nb8 Kf1 Kf7 Ke1 Ke8", "--proofs", &proof];
+    let rest = ["--nodes", "1000", "--out", &file(&folder, "out"), "--json"];
+    let run = antitb(three_man_tables(), &[&["solve"], &line[..], &rest].concat()).exits(3);
+    assert_eq!(run.json()[0]["verdict"], "unknown");
+}
+
+#[test]
 fn a_book_has_one_sorted_entry_for_each_position() {
     let folder = TempDir::new().unwrap();
     let out = file(&folder, "e4.bin");

@@ -17,8 +17,8 @@ use super::{Exit, Failure, Options, lines, units};
 use crate::proof::{Line, Proof, ProofError};
 use crate::san;
 use crate::solve::{Checkpoint, Event, Guide, Outcome, Solver, Verdict};
-use crate::verify::proof::{self as checker, Fault};
-use crate::{Color, Error, Position, Tablebase};
+use crate::verify::proof as checker;
+use crate::{Color, Position, Tablebase};
 
 const MIN_MEMORY: u64 = 16 << 20;
 /// Every table of up to four men fits in this.
@@ -234,10 +234,10 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
 
 /// Nothing is written that the independent checker refuses.
 fn confirm(proof: &Proof, tables: &Tablebase) -> Result<(), Failure> {
-    match checker::check(proof, &proof.roots()[0], tables).map_err(|refusal| *refusal) {
-        Ok(()) => Ok(()),
-        Err(checker::Refusal { fault: Fault::Table(error @ Error::Missing(_)), .. }) => {
-            note(format_args!("warning: the stored proofs were taken on trust, because {error}"));
+    match checker::check_with_tables_at_hand(proof, tables).map_err(|refusal| *refusal) {
+        Ok(None) => Ok(()),
+        Ok(Some(error)) => {
+            note(format_args!("warning: table wins were taken on trust, because {error}"));
             Ok(())
         }
         Err(checker::Refusal { line, fault }) => Err(Failure::finding(format_args!(

@@ -9,7 +9,7 @@ use super::guide::Guide;
 use super::memo::Memo;
 use super::referee::Referee;
 use super::tree::{self, Tree};
-use crate::proof::{Key, KeyMap, MAX_PLIES, Proof, Strategies, Strategy};
+use crate::proof::{Key, KeyMap, MAX_PLIES, Proof, Strategies, Strategy, same_board};
 use crate::rules::{Move, Position};
 
 pub(super) const ROOT: u32 = 0;
@@ -191,7 +191,9 @@ impl Graph {
             let least = open().map(|n| n[1]).fold(f32::INFINITY, f32::min);
             let most = open().map(|n| n[0]).fold(f32::NEG_INFINITY, f32::max);
             let sum: f32 = open().map(|n| (n[0] - most).exp()).sum();
-            self.nodes[id as usize].numbers = [least, most + sum.ln()];
+            let floor =
+                if is_winner { fatigue(self.nodes[id as usize].work, position) } else { 0.0 };
+            self.nodes[id as usize].numbers = [least.max(floor), most + sum.ln()];
             return;
         }
         let mut strategy = Strategy::OVER;
@@ -238,6 +240,10 @@ impl Graph {
     /// Settles a node if a stored proof holds its position, for either side.
     pub(super) fn consult_proofs(&mut self, task: &Task, id: u32, position: &Position) {
         let avoided = if position.clock() == 0 { &[] } else { &task.referee.seen_twice[..] };
+        // The root may stand for the second time. Below it, such a position is a draw.
+        if id != ROOT && avoided.iter().any(|seen| same_board(seen, position)) {
+            return;
+        }
         self.imports.resize_with(task.proofs.len(), KeyMap::default);
         for (proof, copies) in task.proofs.iter().zip(&mut self.imports) {
             let Some(found) = proof.find_avoiding(position, avoided) else { continue };
@@ -251,6 +257,15 @@ impl Graph {
             }
         }
     }
+}
+
+/// The logarithm of the least proof number of a position that has withstood so much work.
+///
+/// An ending in which the winner can manoeuvre for ever keeps a small proof number, and would take
+/// all the time. The fewer the men, the sooner a real win is found.
+fn fatigue(work: u64, position: &Position) -> f32 {
+    let men = position.occupied().count_ones().min(20) as f32;
+    (work as f32).ln() - 0.35 * men
 }
 
 /// Copies the top of a small search into the graph.

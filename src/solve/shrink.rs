@@ -54,7 +54,7 @@ pub(super) fn shrink(
 impl Shrinker<'_> {
     fn improve(&mut self, position: Position, strategy: Strategy) -> Result<Strategy, Error> {
         let bytes = self.strategies.bytes() + 20 * self.chosen.capacity();
-        if strategy.is_leaf() || bytes > self.solver.graph_bytes() {
+        if strategy.is_leaf() || bytes > self.solver.graph_bytes() || self.solver.should_stop() {
             return Ok(strategy);
         }
         let key = (position.clock() == 0).then(|| Key::of(&position));

@@ -79,10 +79,29 @@ struct Checker<'a> {
     /// and no time has been used, so one check holds for every path.
     sound: HashMap<(Zobrist128, u32), u32>,
     positions: u64,
+    trusts_missing_tables: bool,
+    first_missing: Option<Error>,
 }
 
 /// Checks that `root.winner` wins by force, and that the file states its size and tables rightly.
 pub(crate) fn check(proof: &Proof, root: &Root, tables: &Tablebase) -> Result<(), Box<Refusal>> {
+    run(proof, root, tables, false).map(drop)
+}
+
+/// Like [`check`], but takes a leaf on trust if its table is missing. Gives the first such table.
+pub(crate) fn check_with_tables_at_hand(
+    proof: &Proof,
+    tables: &Tablebase,
+) -> Result<Option<Error>, Box<Refusal>> {
+    run(proof, &proof.roots()[0], tables, true)
+}
+
+fn run(
+    proof: &Proof,
+    root: &Root,
+    tables: &Tablebase,
+    trusts_missing_tables: bool,
+) -> Result<Option<Error>, Box<Refusal>> {
     let mut checker = Checker {
         proof,
         root,
@@ -92,10 +111,13 @@ pub(crate) fn check(proof: &Proof, root: &Root, tables: &Tablebase) -> Result<()
         earlier: Vec::new(),
         sound: HashMap::new(),
         positions: 0,
+        trusts_missing_tables,
+        first_missing: None,
     };
     checker.check_root().map_err(|fault| {
         Box::new(Refusal { line: Line { start: root.line.start, moves: checker.moves }, fault })
-    })
+    })?;
+    Ok(checker.first_missing)
 }
 
 impl Checker<'_> {
@@ -159,7 +181,7 @@ impl Checker<'_> {
         }
         let longest = match self.proof.nodes().get(node).ok_or(Fault::Unreadable)? {
             Node::Over => self.check_end(position).map(|()| 0),
-            Node::Table { plies } => self.check_table(position, plies.into()).map(|()| 0),
+            Node::Table { plies } => self.check_leaf(position, plies.into()).map(|()| 0),
             Node::Moves(edges) => self.check_moves(position, edges),
         }?;
         if let Some(key) = key {
@@ -211,6 +233,17 @@ impl Checker<'_> {
         let other_wins = !mover_wins && other < mover;
         let is_won = if self.is_winners_turn(position) { mover_wins } else { other_wins };
         if is_won { Ok(()) } else { Err(Fault::NotWon(rules)) }
+    }
+
+    fn check_leaf(&mut self, position: &Antichess, plies: u32) -> Result<(), Fault> {
+        match self.check_table(position, plies) {
+            Err(Fault::Table(error @ Error::Missing(_))) if self.trusts_missing_tables => {
+                self.first_missing.get_or_insert(error);
+                let is_in_time = position.halfmoves() + plies <= CLOCK_LIMIT;
+                if is_in_time { Ok(()) } else { Err(Fault::ClockOverrun) }
+            }
+            result => result,
+        }
     }
 
     fn check_table(&self, position: &Antichess, plies: u32) -> Result<(), Fault> {

@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 
 use crate::cli::Failure;
 use crate::cli::lines::Game;
+use crate::cli::output::note;
 use crate::proof::Line;
 use crate::solve::{Basis, Solver, Verdict};
-use crate::{Color, Move};
+use crate::verify::proof::check_with_tables_at_hand;
+use crate::{Color, Move, Tablebase};
 
 /// Whether a side wins by force, and how that is known.
 #[derive(Clone, Copy)]
@@ -28,6 +30,7 @@ pub(super) struct Mistake {
 
 pub(super) struct Judge<'a> {
     solver: Solver<'a>,
+    tables: &'a Tablebase,
     side: Color,
     time: Duration,
     /// Every search for `side`, so that lines which start alike do not repeat one. An unknown
@@ -49,8 +52,13 @@ fn recent_line(game: &Game, node: usize) -> Line {
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(solver: Solver<'a>, side: Color, time: Duration) -> Judge<'a> {
-        Judge { solver, side, time, searched: HashMap::new(), findings: HashMap::new() }
+    pub(super) fn new(
+        solver: Solver<'a>,
+        tables: &'a Tablebase,
+        side: Color,
+        time: Duration,
+    ) -> Judge<'a> {
+        Judge { solver, tables, side, time, searched: HashMap::new(), findings: HashMap::new() }
     }
 
     pub(super) fn start_game(&mut self) {
@@ -116,7 +124,18 @@ impl<'a> Judge<'a> {
                 let outcome = self.solver.deadline(deadline).solve(&line, self.side)?;
                 let (basis, best) = (Basis::Search, outcome.moves.first().map(|best| best.0));
                 match outcome.verdict {
-                    Verdict::Proved(_) => Ok(Finding { wins: true, basis, best }),
+                    Verdict::Proved(proof) => {
+                        match check_with_tables_at_hand(&proof, self.tables) {
+                            Ok(_) => Ok(Finding { wins: true, basis, best }),
+                            Err(refusal) => {
+                                note(format_args!(
+                                    "warning: a proof was refused: {}",
+                                    refusal.fault
+                                ));
+                                Err(time)
+                            }
+                        }
+                    }
                     Verdict::Refuted => Ok(Finding { wins: false, basis, best: None }),
                     Verdict::Unknown => Err(time),
                 }

@@ -75,7 +75,7 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     let tables = Tablebase::open(&options.tables, rules);
     let solver = Solver::new(&tables).threads(units::threads_or_all(args.threads)).proofs(&stored);
     let mut check = Check {
-        judge: Judge::new(solver, side, args.time),
+        judge: Judge::new(solver, &tables, side, args.time),
         side,
         rules,
         coverage: Coverage::default(),

@@ -141,6 +141,8 @@ struct Reader {
     skipped_depth: usize,
     has_moves: bool,
     is_numbered: bool,
+    /// The number before the first move, which need not be that of the FEN.
+    first_number: Option<(u32, bool)>,
     awaits_move: bool,
     fault: Option<Unreadable>,
 }
@@ -155,6 +157,7 @@ impl Reader {
             skipped_depth: 0,
             has_moves: false,
             is_numbered: false,
+            first_number: None,
             awaits_move: false,
             fault: None,
         }
@@ -208,14 +211,14 @@ impl Reader {
     fn goes_on_after_row(&self, tokens: &Tokens, is_nested: bool) -> bool {
         let mut row = tokens.clone().take_while(|token| *token != Token::RowEnd);
         let is_pgn = !self.game.tags.is_empty();
-        let first_number = self.game.nodes[0].position.move_number();
+        let start = &self.game.nodes[0].position;
+        let first_number =
+            self.first_number.unwrap_or((start.move_number(), start.turn() == crate::Color::Black));
         let mut moves = 0;
         loop {
             match row.next() {
                 Some(Token::Number(number, is_black)) => {
-                    let starts_black = self.game.nodes[0].position.turn() == crate::Color::Black;
-                    let starts_anew =
-                        moves == 0 && (number, is_black) == (first_number, starts_black);
+                    let starts_anew = moves == 0 && (number, is_black) == first_number;
                     let is_alternative = is_nested && self.current == 0 && self.fault.is_none();
                     return if starts_anew { is_alternative } else { is_pgn || self.is_numbered };
                 }
@@ -240,6 +243,9 @@ impl Reader {
     fn take(&mut self, token: Token, row: u64) {
         if self.game.row == 0 && !matches!(token, Token::Comment(_) | Token::Nag(_)) {
             self.game.row = row;
+        }
+        if let (Token::Number(number, is_black), false) = (&token, self.has_moves) {
+            self.first_number = Some((*number, *is_black));
         }
         self.has_moves |= matches!(token, Token::Move(_));
         self.awaits_move = matches!(token, Token::Number(..));

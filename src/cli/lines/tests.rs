@@ -26,6 +26,8 @@ fn every_notation_gives_the_same_line() {
         "E2E4, B7B5, F1B5, G8F6",
         "1.e4?? b5 2.G:b5 2…Sf6 0-1 {refuted}",
         "1. e2-e4 $4 1... b7-b5! 2. Bf1xb5+ +- Ng8-f6 ; and so on",
+        "1. e4\n1. ... b5 2. Bxb5 Nf6 # a note",
+        "e4 b5 Bxb5 Nf6 // a note",
         "1 e4 b5 2 ♗b5 ♞f6 ½–½",
         "# a title\n\n1. e4\nb5 2.\nBxb5\nNf6 *\n",
         "[Event \"A \\\"b\\\" ]\"]\n[Variant \"Anti-chess\"]\n\n% skip\n1. e4 {a\n1. b}\n\nb5\nBxb5 Nf6",
@@ -40,6 +42,12 @@ fn without_tags_a_row_is_a_line() {
     assert_eq!(read("e3 d5\ne3\nd4 e5"), expected);
     assert_eq!(read("1. e3 d5\n1.e3 {x}\n\n1. d4 e5"), expected);
     assert_eq!(read("1. e3 d5\ne2e3\nd2d4 e7e5 1-0"), expected);
+}
+
+#[test]
+fn rows_stay_apart_whatever_their_first_number_and_after_an_open_brace() {
+    assert_eq!(read("40. e3 d5\n40. d4 e5\n41. dxe5"), ["1. e3 d5", "1. d4 e5 2. dxe5"]);
+    assert_eq!(read("e3 {a\nd4\nd3 {b}")[1..], ["1. d4", "1. d3"]);
 }
 
 #[test]
@@ -81,6 +89,7 @@ fn an_unreadable_game_leaves_the_next_alone() {
         ("[Event x]\n1. e4 *", "a tag is not"),
         ("1. e3 ) d5", "closes nothing"),
         ("1. e3 ( 1. d3", "never closed"),
+        ("1. e3 {note", "never closed"),
         (&deep, "nested more than 200"),
         (&long, "longer than 2000"),
     ] {

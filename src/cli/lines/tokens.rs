@@ -21,6 +21,8 @@ pub(super) struct Tokens<'a> {
     /// The row of the next token, from 1.
     pub(super) row: u64,
     is_row_start: bool,
+    /// Whether a tag has shown that the text is PGN, and not rows typed by hand.
+    is_pgn: bool,
 }
 
 /// The marks that stand for the first six NAGs.
@@ -41,7 +43,7 @@ fn result_of(word: &str) -> Option<&'static str> {
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str) -> Tokens<'a> {
-        Tokens { rest: text, row: 1, is_row_start: true }
+        Tokens { rest: text, row: 1, is_row_start: true, is_pgn: false }
     }
 
     pub(super) fn peek(&self) -> Option<Token<'a>> {
@@ -59,7 +61,16 @@ impl<'a> Tokens<'a> {
     }
 
     fn comment(&mut self) -> Token<'a> {
-        let text = self.take_until(|c| c == '}');
+        let whole = self.rest;
+        // Among bare rows, the next { shows that this one was left open. Only its own row is lost.
+        let (is_pgn, row) = (self.is_pgn, whole.split(['}', '\n']).next().unwrap_or_default());
+        self.rest = &whole[row.len()..];
+        let more = self.take_until(|c| c == '}' || c == '{' && !is_pgn);
+        if !is_pgn && !self.rest.starts_with('}') {
+            self.rest = &whole[row.len()..];
+            return Token::Fault("a { is never closed");
+        }
+        let text = &whole[..row.len() + more.len()];
         self.row += text.matches('\n').count() as u64;
         if self.skip('}') { Token::Comment(text) } else { Token::Fault("a { is never closed") }
     }
@@ -75,7 +86,7 @@ impl<'a> Tokens<'a> {
                 if c == '"' && !is_escaped {
                     let after = self.rest[at + 1..].trim_start_matches([' ', '\t']);
                     if let Some(rest) = after.strip_prefix(']') {
-                        self.rest = rest;
+                        (self.rest, self.is_pgn) = (rest, true);
                         return Token::Tag(name, value);
                     }
                 }
@@ -94,7 +105,10 @@ impl<'a> Tokens<'a> {
         let dots = self.take_until(|c| !DOTS.contains(&c));
         if !dots.is_empty() || !digits.is_empty() && self.rest.starts_with(char::is_whitespace) {
             let number = digits.parse().unwrap_or(u32::MAX);
-            return Some(Token::Number(number, !matches!(dots, "" | ".")));
+            // As in `1. ... d5`.
+            self.take_until(|c| !is_space(c));
+            let has_more_dots = !self.take_until(|c| !DOTS.contains(&c)).is_empty();
+            return Some(Token::Number(number, has_more_dots || !matches!(dots, "" | ".")));
         }
         self.rest = whole;
         if self.rest.starts_with(['!', '?']) {
@@ -122,6 +136,10 @@ impl<'a> Iterator for Tokens<'a> {
             self.take_until(|c| !is_space(c));
             if std::mem::take(&mut self.is_row_start) && self.rest.starts_with(['#', '%']) {
                 self.take_until(|c| c == '\n');
+            }
+            if !self.is_pgn && (self.rest.starts_with("# ") || self.rest.starts_with("//")) {
+                let text = self.take_until(|c| c == '\n');
+                return Some(Token::Comment(text.trim_start_matches(['#', '/'])));
             }
             let first = self.rest.chars().next()?;
             if "\n(){[;$".contains(first) {

@@ -121,8 +121,8 @@ def test_a_damaged_dependency_is_found_when_the_task_cannot_mend_it(run, spy, ta
 
 def test_a_table_fails_when_the_last_worker_that_it_fits_has_gone(spy, tables):
     antitb = Antitb(program=str(spy.program))
-    local = {"n_workers": 1, "processes": False, "dashboard_address": None, "host": "127.0.0.1"}
-    with Client(**local, resources={"MEMORY": 1e9}) as client:
+    local = {"n_workers": 1, "processes": False, "dashboard_address": None, "protocol": "tcp"}
+    with Client(**local, host="127.0.0.1", resources={"MEMORY": 1e9}) as client:
         submit = client.submit
 
         def shrink_and_submit(*arguments, **options):
