@@ -23,4 +23,5 @@ for reply in "${replies[@]}"; do
 done
 "$antitb" merge "${proofs[@]}" --out "$work/e3.merged"
 "$antitb" verify --proof "$work/e3.merged"
-mv "$work/e3.merged" "$root/src/proof/e3.proof"
+gzip -9 --no-name --force "$work/e3.merged"
+mv "$work/e3.merged.gz" "$root/src/proof/e3.proof.gz"

@@ -6,7 +6,7 @@ antitb=target/release/antitb
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-$antitb verify --proof src/proof/e3.proof
+$antitb verify --proof repertoire
 for reply in d5 Na6; do
     $antitb solve --line "e3 $reply" --out "$scratch/$reply.proof"
 done

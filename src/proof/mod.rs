@@ -13,10 +13,12 @@ mod write;
 
 use std::fmt;
 use std::fs::{self, File};
+use std::io::Read;
 use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use flate2::bufread::GzDecoder;
 use memmap2::Mmap;
 
 pub use error::ProofError;
@@ -55,9 +57,12 @@ struct Contents {
     indexes: Vec<index::Tiers>,
 }
 
+const PACKED_REPERTOIRE: &[u8] = include_bytes!("e3.proof.gz");
+
 enum Bytes {
     Mapped(Mmap),
-    Embedded(&'static [u8]),
+    /// The repertoire, which is trusted.
+    Embedded(Vec<u8>),
     Owned(Vec<u8>),
 }
 
@@ -67,8 +72,7 @@ impl Deref for Bytes {
     fn deref(&self) -> &[u8] {
         match self {
             Bytes::Mapped(bytes) => bytes,
-            Bytes::Embedded(bytes) => bytes,
-            Bytes::Owned(bytes) => bytes,
+            Bytes::Embedded(bytes) | Bytes::Owned(bytes) => bytes,
         }
     }
 }
@@ -93,11 +97,13 @@ impl Proof {
         Ok(proof)
     }
 
-    /// The lines after 1.e3 that come with antitb, under lichess rules.
+    /// The lines after 1.e3 that come with antitb, under lichess rules. The first call unpacks them.
     pub fn repertoire() -> Proof {
         static REPERTOIRE: OnceLock<Proof> = OnceLock::new();
         let open = || {
-            let bytes = Bytes::Embedded(include_bytes!("e3.proof"));
+            let mut bytes = Vec::new();
+            GzDecoder::new(PACKED_REPERTOIRE).read_to_end(&mut bytes).expect("a test unpacks it");
+            let bytes = Bytes::Embedded(bytes);
             Proof::parse("the 1.e3 repertoire".into(), bytes).expect("a test opens the repertoire")
         };
         REPERTOIRE.get_or_init(open).clone()

@@ -98,7 +98,7 @@ fn a_file_of_version_one_opens_and_wins_every_game() {
 fn the_repertoire_wins_against_each_of_its_replies() {
     let (proof, mut rng) = (Proof::repertoire(), fastrand::Rng::with_seed(2));
     proof.check_nodes().unwrap();
-    assert!(proof.bytes().len() < 5_000_000);
+    assert!(super::PACKED_REPERTOIRE.len() < 5_000_000);
     let after_e3 = proof.branches(&line("", "e2e3").end());
     assert!(after_e3.len() == proof.roots().len() && after_e3.iter().all(|reply| reply.proved));
     let [first] = proof.branches(&Position::START)[..] else { panic!() };

@@ -17,7 +17,7 @@ def antitb(*args):
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
     path = tmp_path_factory.mktemp("book") / "e3.bin"
-    antitb("book", "src/proof/e3.proof", "--lead-in", "--polyglot", path)
+    antitb("book", "repertoire", "--lead-in", "--polyglot", path)
     with chess.polyglot.open_reader(path) as reader:
         yield reader
 
