@@ -118,7 +118,7 @@ impl Game<'_> {
     fn refine(&mut self) {
         // The plies so far changed only the outer levels.
         for player in &mut self.players {
-            player.side.values.refine();
+            player.side.values.refine(self.workers);
             self.workers.fill(
                 player.side.values.planes.iter_mut().map(|plane| &mut plane[..]),
                 |_, levels| {

@@ -201,7 +201,7 @@ impl<'a> Slice<'a> {
         let (workers, result) = (self.workers, self.solver.stalemate(turn));
         let Side { forced, values } = &mut self.sides[turn as usize];
         if pushes.is_some_and(Values::is_fine) {
-            values.refine();
+            values.refine(workers);
         }
         let (levels, mut closed) = (Level::all(values.is_fine()), Plane::new(forced.len()));
         let planes = std::iter::once(&mut closed).chain(&mut values.planes);

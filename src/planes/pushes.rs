@@ -88,7 +88,7 @@ impl<'a> Pushes<'a> {
             let (half, swapped) = Half::of(material, !turn);
             let grid = source(half)?;
             if grid.values.is_fine() {
-                promotions.refine();
+                promotions.refine(workers);
             }
             let levels = Level::all(promotions.is_fine());
             for slot in slots.clone() {

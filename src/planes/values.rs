@@ -1,6 +1,6 @@
 //! Values spelled in planes, one for each threshold.
 
-use super::{Plane, Row};
+use super::{Plane, Row, Workers};
 use crate::index::Key;
 use crate::rules::Wdl;
 
@@ -74,11 +74,16 @@ impl Values {
     }
 
     /// Makes room for cursed wins and blessed losses.
-    pub(crate) fn refine(&mut self) {
-        if !self.is_fine() {
-            self.planes.insert(1, self.planes[1].clone());
-            self.planes.insert(1, self.planes[0].clone());
+    pub(crate) fn refine(&mut self, workers: Workers) {
+        if self.is_fine() {
+            return;
         }
+        // Most of the time goes to the first touch of the new pages, so all threads share it.
+        let Values { planes: mut copies } = Values::new(self.planes[0].len(), false);
+        workers.fill(copies.iter_mut().map(|plane| &mut plane[..]), |row, out| {
+            (*out[0], *out[1]) = (self.planes[0][row], self.planes[1][row]);
+        });
+        copies.into_iter().rev().for_each(|copy| self.planes.insert(1, copy));
     }
 
     /// Drops that room if nothing uses it.

@@ -33,7 +33,7 @@ pub(crate) fn unpack(
         let (own, opponent) = if turn == Color::White { (white, black) } else { (black, white) };
         let is_cursed = |wdl| matches!(wdl, Wdl::CursedWin | Wdl::BlessedLoss);
         if summary.sides[turn as usize].counts.iter().any(|(value, _)| is_cursed(value.wdl)) {
-            own.values.refine();
+            own.values.refine(workers);
         }
         let region = Region { layout: &layout, first: 0, simd: workers.simd };
         let levels = Level::all(own.values.is_fine());
