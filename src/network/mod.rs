@@ -70,8 +70,10 @@ impl Network {
                 sums[lane] = sums[lane].wrapping_add(weights[lane]);
             }
         }
+        // A compiler that knows the neurons to be positive passes over the fast signed multiply-add.
+        let zero = std::hint::black_box(0);
         for lane in 0..WIDTH {
-            neurons[lane] = sums[lane].max(0);
+            neurons[lane] = sums[lane].max(zero);
         }
         neurons
     }
