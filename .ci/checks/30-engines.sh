@@ -40,6 +40,11 @@ echo "C and C++"
 make --silent -C tools/c check-header all
 make --silent -C tools/c install PREFIX="$work/prefix"
 make --silent -C tools/c check PREFIX="$work/prefix" TABLES="$ANTITB_TABLES"
+for declarations in -UWITH_HEADER -DWITH_HEADER; do
+    cc -std=c99 -Wall -Wextra -Wpedantic -Werror -Wno-deprecated-declarations $declarations tests/release/api.c \
+        -I"$work/prefix/include" -L"$work/prefix/lib" -Wl,-rpath,"$work/prefix/lib" -lantitb -o "$work/release"
+    "$work/release" tests/fixtures "$(mktemp -d -p "$work")"
+done
 cppcheck --quiet --enable=warning,portability --error-exitcode=1 -I tools/c/include tools/c/{examples,tests}
 
 echo "Python"
@@ -47,11 +52,11 @@ cargo fmt --check --manifest-path tools/python/Cargo.toml
 cargo clippy --quiet --release --locked --manifest-path tools/python/Cargo.toml -- -D warnings
 maturin build --quiet --release --locked --manifest-path tools/python/Cargo.toml --out "$work/wheels"
 pip install --quiet --disable-pip-version-check --no-index "$work"/wheels/*.whl
-ruff check --no-cache tools/python tests/uci
-ruff format --no-cache --check tools/python tests/uci
+ruff check --no-cache tools/python tests/release tests/uci
+ruff format --no-cache --check tools/python tests/release tests/uci
 mypy --strict --cache-dir "$work/mypy" tools/python/benches tests/uci/{games,endgames,openings,match}.py
 (cd "$work" && python -m mypy.stubtest --allowlist <(echo antitb.antitb) antitb)
-pytest --quiet --timeout 600 -p no:cacheprovider tools/python/tests tests/uci
+pytest --quiet --timeout 600 -p no:cacheprovider tools/python/tests tests/release tests/uci
 if [[ -d ../shared/syzygy ]]; then
     python tools/python/benches/versus_syzygy.py "$ANTITB_TABLES" ../shared/syzygy --men 3 --boards 1000
 else
