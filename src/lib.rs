@@ -3,45 +3,26 @@
 //! A [`Tablebase`] gives the exact [`Value`] of a [`Position`] of up to six men, fifty-move rule
 //! included. With the feature `generate`, a `Generator` builds the tables.
 
-#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
-// Helpers that only the generator and the command use stay beside their types.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![warn(missing_docs)]
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(feature = "cli")]
-mod engine;
-mod error;
-mod format;
 #[cfg(feature = "generate")]
-mod generate;
-mod index;
-#[cfg(feature = "cli")]
-mod network;
-mod planes;
-mod probe;
-mod proof;
-mod rules;
-#[cfg(feature = "cli")]
-mod san;
-#[cfg(feature = "cli")]
-mod serve;
-mod simd;
-#[cfg(feature = "cli")]
-mod solve;
-#[cfg(any(feature = "train", all(test, feature = "cli")))]
-#[cfg_attr(not(feature = "train"), allow(dead_code, reason = "only its tests run"))]
-mod train;
-#[cfg(feature = "cli")]
-mod verify;
-
-pub use error::{Error, TableFile};
-#[cfg(feature = "generate")]
-pub use generate::{Generator, Job, Plan, Progress};
-pub use probe::{RankedMove, RootMove, SideStats, Stats, Tablebase};
-pub use proof::{Proof, ProofError};
-pub use rules::{
+pub use antitb_generate::{Generator, Job, Plan, Progress};
+pub use antitb_proof::{Proof, ProofError};
+pub use antitb_rules::{
     Bitboards, Category, Color, Material, MaterialError, Move, Position, PositionError, Role,
     Rules, Square, Value, Wdl,
 };
+pub use antitb_tables::{Error, RankedMove, RootMove, SideStats, Stats, TableFile, Tablebase};
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli {
+    /// Runs the command that the process's arguments name.
+    pub fn main() -> std::process::ExitCode {
+        // The lists are a part of this package, so it hands them down.
+        antitb_cli::main(antitb_cli::Digests {
+            lichess: include_str!("../tables/digests-lichess.tsv"),
+            fics: include_str!("../tables/digests-fics.tsv"),
+        })
+    }
+}

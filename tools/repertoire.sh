@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Proves the replies to 1.e3 without a guide, and joins them into the repertoire that is compiled
-# into antitb. It needs the tables of four men. Run it again to resume.
+# into antitb. It needs the tables of four men, and zstd. Run it again to resume.
 #
 # Usage: [REPLIES='d5 h6 ...'] tools/repertoire.sh [WORK_FOLDER [OPTION_OF_SOLVE...]]
 set -euo pipefail
@@ -23,5 +23,4 @@ for reply in "${replies[@]}"; do
 done
 "$antitb" merge "${proofs[@]}" --out "$work/e3.merged"
 "$antitb" verify --proof "$work/e3.merged"
-gzip -9 --no-name --force "$work/e3.merged"
-mv "$work/e3.merged.gz" "$root/src/proof/e3.proof.gz"
+zstd -19 --force "$work/e3.merged" -o "$root/src/proof/e3.proof.zst"

@@ -3,8 +3,11 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use antitb_lines::text::TextError;
+use antitb_rules::{MaterialError, PositionError};
+use antitb_tables::Error;
+
 use super::output::note;
-use crate::{Error, MaterialError, PositionError};
 
 pub(super) const HELP: &str = "\
 Exit codes:
@@ -85,6 +88,12 @@ impl From<Error> for Failure {
 
 impl From<PositionError> for Failure {
     fn from(error: PositionError) -> Failure {
+        Failure::usage(error)
+    }
+}
+
+impl From<TextError> for Failure {
+    fn from(error: TextError) -> Failure {
         Failure::usage(error)
     }
 }

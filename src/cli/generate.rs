@@ -1,15 +1,17 @@
 //! `antitb generate`.
 
 use std::sync::Mutex;
-use std::time::Instant;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use antitb_generate::{Generator, Job, Plan};
+use antitb_rules::Material;
+use antitb_tables::Error;
 use clap::{ArgGroup, Args};
 use serde::Serialize;
 
 use super::output::{Output, note};
-use super::progress::Bar;
+use super::progress::Progress;
 use super::{Exit, Failure, Options, units};
-use crate::{Error, Generator, Job, Material, Plan};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("request").required(true).multiple(true)))]
@@ -19,7 +21,7 @@ pub(super) struct Generate {
     materials: Vec<Material>,
     /// Build every table of up to this many men
     #[arg(long, value_name = "N", group = "request")]
-    #[arg(value_parser = clap::value_parser!(u8).range(2..=crate::rules::MAX_MEN as i64))]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=antitb_rules::MAX_MEN as i64))]
     men: Option<u8>,
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
@@ -131,18 +133,19 @@ pub(super) fn build(
 ) -> Result<(), Failure> {
     let sound = plan.jobs().iter().filter(|job| job.sound).count() as u64;
     let waiting = plan.jobs().len() as u64 - sound;
-    let (started, bar) = (Instant::now(), Bar::new(waiting));
-    plan.run(|progress| {
-        bar.show(progress.material, progress.finished, progress.done);
-        if progress.finished {
-            on_finished(progress.material);
+    let (progress, finished) = (Progress::bounded(), AtomicU64::new(0));
+    plan.run(|step| {
+        let count = finished.fetch_add(step.finished.into(), Relaxed) + u64::from(step.finished);
+        progress.show_share(step.done, format!("{count}/{waiting} tables, at {}", step.material));
+        if step.finished {
+            on_finished(step.material);
         }
     })?;
-    drop(bar);
+    progress.clear();
     note(format_args!(
         "built {} in {} ({} already sound) in {}",
         units::counted(waiting, "table", "tables"),
-        units::duration(started.elapsed().as_secs_f64()),
+        units::duration(progress.seconds()),
         units::count(sound),
         options.tables.display(),
     ));

@@ -1,61 +1,71 @@
-//! The generator's progress: a bar on a terminal, and an occasional line in a log.
+//! The progress of long work: one changing row on a terminal, and an occasional row in a log.
 
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::fmt::Display;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output::note;
 use super::units;
-use crate::Material;
 
 const STEPS: u64 = 1000;
-const LOG_INTERVAL: Duration = Duration::from_secs(10);
+const LOG_SECONDS: u64 = 10;
+const TICK: Duration = Duration::from_millis(500);
 
-pub(super) struct Bar {
+pub(super) struct Progress {
     bar: ProgressBar,
-    tables: u64,
-    started: Instant,
-    state: Mutex<State>,
+    logged_rows: AtomicU64,
 }
 
-struct State {
-    finished: u64,
-    logged: Instant,
-}
+impl Progress {
+    /// For work of unknown length.
+    pub(super) fn endless() -> Progress {
+        Progress::new(ProgressBar::new_spinner())
+    }
 
-impl Bar {
-    pub(super) fn new(tables: u64) -> Bar {
+    /// For work that knows its share done.
+    pub(super) fn bounded() -> Progress {
         let style = ProgressStyle::with_template("{elapsed_precise} {bar:24} {percent:>3}% {msg}");
-        let bar = ProgressBar::new(STEPS).with_style(style.expect("the template is valid"));
-        if tables > 0 && !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(500));
-        }
-        let started = Instant::now();
-        Bar { bar, tables, started, state: Mutex::new(State { finished: 0, logged: started }) }
+        Progress::new(ProgressBar::new(STEPS).with_style(style.expect("the template is valid")))
     }
 
-    /// `done` is the share of the whole work, from 0 to 1.
-    pub(super) fn show(&self, material: Material, finished: bool, done: f64) {
-        let mut state = self.state.lock().expect("showing progress does not panic");
-        state.finished += u64::from(finished);
-        let mut message = format!("{}/{} tables, at {material}", state.finished, self.tables);
-        if done > 0.0 {
-            let left = self.started.elapsed().as_secs_f64() * (1.0 - done).max(0.0) / done;
-            message += &format!(", {} left", units::duration(left));
+    fn new(bar: ProgressBar) -> Progress {
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(TICK);
         }
+        Progress { bar: bar.with_finish(ProgressFinish::AndClear), logged_rows: 0.into() }
+    }
+
+    pub(super) fn seconds(&self) -> f64 {
+        self.bar.elapsed().as_secs_f64()
+    }
+
+    pub(super) fn show(&self, row: String) {
+        let due = self.bar.elapsed().as_secs() / LOG_SECONDS;
         if !self.bar.is_hidden() {
-            self.bar.set_position((done * STEPS as f64) as u64);
-            self.bar.set_message(message);
-        } else if state.logged.elapsed() >= LOG_INTERVAL {
-            state.logged = Instant::now();
-            note(format_args!("{:3.0}% {message}", 100.0 * done));
+            self.bar.set_message(row);
+        } else if self.logged_rows.fetch_max(due, Relaxed) < due {
+            note(row);
         }
     }
-}
 
-impl Drop for Bar {
-    fn drop(&mut self) {
+    /// Adds the time that is left. `done` is the share of the whole work, from 0 to 1.
+    pub(super) fn show_share(&self, done: f64, mut row: String) {
+        if done > 0.0 {
+            let left = self.seconds() * (1.0 - done).max(0.0) / done;
+            row += &format!(", {} left", units::duration(left));
+        }
+        self.bar.set_position((done * STEPS as f64) as u64);
+        self.show(if self.bar.is_hidden() { format!("{:3.0}% {row}", 100.0 * done) } else { row });
+    }
+
+    /// A message that stays.
+    pub(super) fn note(&self, text: impl Display) {
+        self.bar.suspend(|| note(text));
+    }
+
+    pub(super) fn clear(&self) {
         self.bar.finish_and_clear();
     }
 }

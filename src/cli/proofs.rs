@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use antitb_lines::san;
+use antitb_proof::{Proof, ProofError, Root};
+use antitb_rules::{Color, Line, Position, Rules};
+use antitb_solve::prove::SolveError;
+use antitb_tables::Tablebase;
+use antitb_verify::proof::{self as checker, Fault, Refusal};
 use clap::ValueEnum;
 use serde_json::json;
 
 use super::output::Output;
 use super::{Exit, Failure, Options, units};
-use crate::proof::{Line, Proof, ProofError, Root};
-use crate::san;
-use crate::solve::SolveError;
-use crate::verify::proof::{self as checker, Fault, Refusal};
-use crate::{Color, Position, Rules, Tablebase};
 
 /// Names the proofs that come with antitb, unless a file has this name.
 const REPERTOIRE: &str = "repertoire";
@@ -29,10 +30,6 @@ impl From<Side> for Color {
     fn from(side: Side) -> Color {
         Color::ALL[side as usize]
     }
-}
-
-pub(super) fn side_name(color: Color) -> &'static str {
-    ["white", "black"][color as usize]
 }
 
 pub(super) fn parse_seconds(text: &str) -> Result<Duration, String> {
@@ -71,7 +68,9 @@ pub(super) fn open(paths: &[PathBuf], rules: Rules) -> Result<Vec<Proof>, Failur
             Proof::repertoire().check_rules(rules)?;
             proofs.push(Proof::repertoire());
         } else {
-            proofs.extend(Proof::open_all(path, rules)?);
+            for proof in Proof::open_each(path, rules) {
+                proofs.push(proof?);
+            }
         }
     }
     Ok(proofs)
@@ -145,7 +144,7 @@ pub(super) fn verify(path: &Path, options: &Options) -> Result<Exit, Failure> {
         };
         if options.json {
             output.json(&json!({
-                "proof": proof.name(), "valid": fault.is_none(), "for": side_name(root.winner),
+                "proof": proof.name(), "valid": fault.is_none(), "for": root.winner.name(),
                 "fen": line.start.to_string(), "line": san::write_line(&line.start, &line.moves),
                 "uci": uci(&line), "error": fault, "proof_nodes": root.positions,
                 "longest": root.longest, "seconds": seconds,
@@ -165,7 +164,7 @@ pub(super) fn verify(path: &Path, options: &Options) -> Result<Exit, Failure> {
 }
 
 /// Names every table that the proof lacks, rather than the first.
-fn table_failure(error: crate::Error, proof: &Proof, tables: &Tablebase) -> Failure {
+fn table_failure(error: antitb_tables::Error, proof: &Proof, tables: &Tablebase) -> Failure {
     let mut failure = Failure::from(error);
     let present = tables.tables().unwrap_or_default();
     let absent: Vec<_> = proof.tables().iter().filter(|table| !present.contains(table)).collect();

@@ -2,9 +2,10 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 
+use antitb_serve::Server;
+
 use super::output::{Output, note};
 use super::{Exit, Failure, Options, units};
-use crate::serve::Server;
 
 const DEFAULT_PORT: u16 = 9000;
 

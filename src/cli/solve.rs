@@ -1,30 +1,31 @@
 //! `antitb solve`: searches for a proof.
 
-use std::fs;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
+use antitb_lines::guide::add_lines;
+use antitb_lines::pgn::{self, Unreadable};
+use antitb_lines::{san, text};
+use antitb_proof::{Proof, ProofError};
+use antitb_rules::{Color, Line, Position};
+use antitb_solve::prove::{Event, Guide, Outcome, Solver, Verdict, checkpoint};
+use antitb_support::files;
+use antitb_tables::Tablebase;
+use antitb_verify::proof as checker;
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::output::{Output, note};
+use super::progress::Progress;
 use super::proofs::{self, Side};
-use super::{Exit, Failure, Options, lines, units};
-use crate::proof::{Line, Proof, ProofError};
-use crate::san;
-use crate::solve::{Checkpoint, Event, Guide, Outcome, Solver, Verdict};
-use crate::verify::proof as checker;
-use crate::{Color, Position, Tablebase};
+use super::{Exit, Failure, Options, units};
 
 const MIN_MEMORY: u64 = 16 << 20;
 /// Every table of up to four men fits in this.
 const MAX_TABLE_MEMORY: u64 = 1 << 30;
-/// Between two rows of progress, where standard error is no terminal.
-const LOG_SECONDS: u64 = 10;
 const MAX_GUIDE_WARNINGS: usize = 5;
 
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ pub(super) struct Args {
 
 fn read_line(args: &Args) -> Result<Line, Failure> {
     let start = args.fen.as_deref().map_or(Ok(Position::START), str::parse)?;
-    let game = lines::argument(&args.line, start)
+    let game = pgn::argument(&args.line, start)
         .map_err(|fault| Failure::usage(format_args!("--line: {}", fault.reason)))?;
     let [leaf] = game.leaves()[..] else {
         return Err(Failure::usage("--line: give one line, without variations"));
@@ -74,52 +75,18 @@ fn read_line(args: &Args) -> Result<Line, Failure> {
     }
 }
 
-/// A guide's lines may begin where a game does, at `--fen`, or where the search does.
 fn read_guide(files: &[PathBuf], root: &Line) -> Result<Guide, Failure> {
     let mut guide = Guide::default();
-    let mut starts = vec![Position::START, root.start, root.end()];
-    starts.dedup();
     for file in files {
-        let text = lines::read_file(file)?;
-        let mut read_from = |&start: &Position| {
-            let mut complaints = Vec::new();
-            for game in lines::games(&text, start) {
-                match game {
-                    Err(fault) => complaints.push((fault.row, fault.reason)),
-                    Ok(game) => game.leaves().into_iter().for_each(|leaf| {
-                        guide.add(&game.line(leaf));
-                        complaints.extend(game.illegal_move(leaf).map(|c| (game.row, c.1.into())));
-                    }),
-                }
-            }
-            complaints
-        };
-        let mut complaints = read_from(&starts[0]);
-        for start in &starts[1..] {
-            if !complaints.is_empty() {
-                complaints = std::cmp::min_by_key(complaints, read_from(start), Vec::len);
-            }
-        }
-        for (row, complaint) in complaints.iter().take(MAX_GUIDE_WARNINGS) {
-            note(format_args!("warning: {}, row {row}: {complaint}", file.display()));
+        let complaints = add_lines(&mut guide, &text::read(file, pgn::MAX_FILE_BYTES)?, root);
+        for Unreadable { row, reason } in complaints.iter().take(MAX_GUIDE_WARNINGS) {
+            note(format_args!("warning: {}, row {row}: {reason}", file.display()));
         }
         if complaints.len() > MAX_GUIDE_WARNINGS {
             note(format_args!("warning: {} lines of the guide are faulty", complaints.len()));
         }
     }
     Ok(guide)
-}
-
-/// Finds out now, rather than after hours of search.
-fn check_is_writable(out: &Path) -> Result<(), ProofError> {
-    let mut trial = out.as_os_str().to_owned();
-    trial.push(format!(".{}.partial", std::process::id()));
-    let result = match out.metadata() {
-        Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Ok(found) if !found.is_file() => Ok(()),
-        _ => fs::write(&trial, "").and_then(|()| fs::remove_file(&trial)),
-    };
-    result.map_err(|cause| ProofError::io("write", out, cause))
 }
 
 /// Set by the first Ctrl-C. The second ends the process.
@@ -132,43 +99,38 @@ fn interrupt_flag() -> io::Result<Arc<AtomicBool>> {
     Ok(flag)
 }
 
-struct Progress {
-    bar: ProgressBar,
-    started: Instant,
+struct Search {
+    progress: Progress,
     resumed_nodes: AtomicU64,
-    logged_rows: AtomicU64,
 }
 
-impl Progress {
+impl Search {
     fn speed(&self, nodes: u64) -> u64 {
         let created = nodes.saturating_sub(self.resumed_nodes.load(Relaxed));
-        (created as f64 / self.started.elapsed().as_secs_f64()) as u64
+        (created as f64 / self.progress.seconds()) as u64
     }
 
-    fn show(&self, event: Event, checkpoint: &Checkpoint) {
-        let path = checkpoint.path().display();
-        let message = match event {
+    fn show(&self, event: Event, checkpoint: &Path) {
+        let (progress, path) = (&self.progress, checkpoint.display());
+        match event {
             Event::Searching { nodes, odds, bytes } => {
                 let (count, speed) = (units::count(nodes), units::count(self.speed(nodes)));
                 let memory = units::size(bytes as u64);
-                let row = format!("{count} nodes, {speed} a second, outlook {odds:+.1}, {memory}");
-                let due = self.started.elapsed().as_secs() / LOG_SECONDS;
-                if io::stderr().is_terminal() || self.logged_rows.swap(due, Relaxed) == due {
-                    self.bar.set_message(row);
-                    return self.bar.tick();
-                }
-                row
+                progress
+                    .show(format!("{count} nodes, {speed} a second, outlook {odds:+.1}, {memory}"));
             }
             Event::Resumed { nodes } => {
                 self.resumed_nodes.store(nodes, Relaxed);
-                format!("resuming from {path} at {} nodes", units::count(nodes))
+                progress
+                    .note(format_args!("resuming from {path} at {} nodes", units::count(nodes)));
             }
-            Event::UnusableCheckpoint(cause) => {
-                format!("warning: starting afresh, because {path} cannot be used: {cause}")
+            Event::UnusableCheckpoint(cause) => progress.note(format_args!(
+                "warning: starting afresh, because {path} cannot be used: {cause}"
+            )),
+            Event::OutOfMemory => {
+                progress.note("what has been proved fills the memory; raise --memory");
             }
-            Event::OutOfMemory => "what has been proved fills the memory; raise --memory".into(),
-        };
-        self.bar.suspend(|| note(message));
+        }
     }
 }
 
@@ -178,7 +140,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     }
     let (line, winner) = (read_line(&args)?, Color::from(args.side));
     proofs::check_is_no_input(&args.out, &args.guide)?;
-    check_is_writable(&args.out)?;
+    files::check_output(&args.out).map_err(|cause| ProofError::io("write", &args.out, cause))?;
     let guide = read_guide(&args.guide, &line)?;
     let stored = proofs::open(&args.proofs, options.rules)?;
     let memory = args.memory.min(usize::MAX as u64);
@@ -190,10 +152,9 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     }
 
     let interrupted = interrupt_flag().map_err(Failure::finding)?;
-    let checkpoint = Checkpoint::new(&args.out, options.rules, &line, winner);
-    let (bar, started) = (ProgressBar::new_spinner(), Instant::now());
-    let progress = Progress { bar, started, resumed_nodes: 0.into(), logged_rows: 0.into() };
-    let report = |event| progress.show(event, &checkpoint);
+    let checkpoint = checkpoint(&args.out, options.rules, &line, winner);
+    let search = Search { progress: Progress::endless(), resumed_nodes: 0.into() };
+    let report = |event| search.show(event, checkpoint.path());
     let mut solver = Solver::new(&tables)
         .threads(units::threads_or_all(args.threads))
         .memory((memory - table_memory) as usize)
@@ -204,17 +165,17 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         .report(&report)
         .shrink();
     if let Some(time) = args.time {
-        solver = solver.deadline(started + time);
+        solver = solver.deadline(Instant::now() + time);
     }
     // A device such as /dev/null has nothing beside it.
-    let is_resumable = args.out.metadata().ok().is_none_or(|found| found.is_file());
+    let is_resumable = !files::is_stream(&args.out);
     if is_resumable {
         solver = solver.checkpoint(&checkpoint);
     }
     let outcome = solver.solve(&line, winner);
-    progress.bar.finish_and_clear();
+    search.progress.clear();
     let outcome = outcome?;
-    let (seconds, speed) = (started.elapsed().as_secs_f64(), progress.speed(outcome.nodes));
+    let (seconds, speed) = (search.progress.seconds(), search.speed(outcome.nodes));
 
     if let Verdict::Proved(proof) = &outcome.verdict {
         confirm(proof, &tables)?;
@@ -227,7 +188,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
             checkpoint.path().display()
         )),
         // There is none after a short search.
-        _ => drop(fs::remove_file(checkpoint.path())),
+        _ => checkpoint.remove(),
     }
     print(&outcome, &line, &args, (seconds, speed), options.json)
 }
@@ -265,7 +226,7 @@ fn print(
     let mut output = Output::new();
     if is_json {
         output.json(&json!({
-            "verdict": verdict, "for": proofs::side_name(winner), "fen": end.to_string(),
+            "verdict": verdict, "for": winner.name(), "fen": end.to_string(),
             "move": first, "nodes": outcome.nodes, "seconds": seconds, "nodes_per_second": speed,
             "proof_nodes": root.map_or(0, |root| root.positions),
             "longest": root.map_or(0, |root| root.longest),
@@ -274,7 +235,7 @@ fn print(
     } else {
         let claim = match (&outcome.verdict, first) {
             (Verdict::Proved(_), Some(m)) => {
-                format!("{winner} wins with {}", lines::numbered(&end, &m))
+                format!("{winner} wins with {}", pgn::numbered(&end, &m))
             }
             (Verdict::Proved(_), None) => format!("{winner} wins"),
             (Verdict::Refuted, _) => format!("{winner} cannot force a win"),

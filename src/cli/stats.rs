@@ -1,11 +1,12 @@
 //! `antitb stats`.
 
+use antitb_rules::{Material, Position};
+use antitb_tables::{SideStats, Stats};
 use clap::Args;
 use serde_json::json;
 
 use super::output::Output;
 use super::{Exit, Failure, Options, units};
-use crate::{Material, Position, SideStats, Stats};
 
 #[derive(Args)]
 pub(super) struct Statistics {

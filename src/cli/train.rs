@@ -4,11 +4,12 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
+use antitb_solve::train::{Learner, train};
+use antitb_support::files::write_output;
+use antitb_tables::Error;
+
 use super::output::note;
 use super::{Exit, Failure, Options};
-use crate::Error;
-use crate::proof::write_atomically;
-use crate::train::{Learner, train};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -22,7 +23,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let learner = match fs::read(&args.out) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Learner::new(),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Learner::untrained(),
         file => Learner::resume(&file.map_err(|cause| Error::io("read", &args.out, cause))?)
             .ok_or_else(|| {
                 Failure::usage(format_args!("{} holds no weights", args.out.display()))
@@ -31,7 +32,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let tables = options.tablebase(Some(1 << 30));
     train(learner, &tables, args.rounds, |learner, round, samples, error| {
         note(format_args!("round {round}: {samples} samples, error {error:.3}"));
-        write_atomically(&args.out, |file| file.write_all(&learner.file()))
+        write_output(&args.out, |file| file.write_all(&learner.file()))
             .map_err(|cause| Error::io("write", &args.out, cause))
     })?;
     Ok(Exit::Success)

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use antitb_rules::Material;
+use antitb_verify::{Digests, Report, Stop, Syzygy, Verifier};
 use clap::Args;
 use serde_json::json;
 
 use super::output::{Output, note};
 use super::{Exit, Failure, Options, units};
-use crate::Material;
-use crate::verify::{Report, Stop, Syzygy, Verifier};
 
 #[derive(Args)]
 pub(super) struct Verify {
@@ -34,7 +34,7 @@ pub(super) struct Verify {
 }
 
 impl Verify {
-    pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
+    pub(super) fn run(self, options: &Options, digests: Digests) -> Result<Exit, Failure> {
         if let Some(path) = &self.proof {
             return super::proofs::verify(path, options);
         }
@@ -47,6 +47,7 @@ impl Verify {
         let verifier = Verifier {
             folder: &options.tables,
             rules: options.rules,
+            digests,
             sample: self.sample,
             memory: self.memory.unwrap_or(default_memory).try_into().unwrap_or(usize::MAX),
             syzygy: self.against.as_ref().map(open).transpose()?,

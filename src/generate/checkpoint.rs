@@ -3,25 +3,17 @@
 //! A checkpoint only saves time. One that cannot be written is skipped, and one that is damaged, or
 //! from another version, is ignored.
 
-use std::fs;
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use antitb_rules::{Material, Rules};
+use antitb_support::checkpoint;
+use antitb_tables::format::Kind;
 use borsh::{BorshDeserialize, BorshSerialize};
-use byteorder::{ByteOrder, LE};
 
 use super::estimate;
-use super::game::Bookmark;
-use super::harvest::{Harvest, Zugzwangs};
-use super::retrograde::Loss;
-use super::slice::Finished;
-use super::table::Output;
-use super::tally::Batch;
-use crate::format::{self, Entry, Kind, summed};
-use crate::planes::{Plane, Row, Side, Values};
-use crate::rules::{Color, Material, Rules, Value, Wdl};
 
 /// Says whether to save now, given the time since the last save.
 pub(super) type Schedule<'a> = &'a (dyn Fn(Duration) -> bool + Sync);
@@ -33,10 +25,9 @@ pub(super) const EVERY_TWO_MINUTES: Schedule<'static> = &|waited| waited.as_secs
 const REVISION: u32 = 1;
 
 pub(super) struct Checkpoint<'a> {
-    path: PathBuf,
+    file: checkpoint::Checkpoint,
     /// The disk space that is left free for the table's own files.
     reserve: u64,
-    heading: String,
     schedule: Schedule<'a>,
     last_save: Mutex<Instant>,
 }
@@ -49,10 +40,11 @@ impl<'a> Checkpoint<'a> {
         schedule: Schedule<'a>,
     ) -> Self {
         let version = env!("CARGO_PKG_VERSION");
+        let path = Kind::Wdl.file(folder, material, rules).path.with_extension("checkpoint");
+        let heading = format!("antitb {version} checkpoint {REVISION} {material} {rules}");
         Checkpoint {
-            path: Kind::Wdl.file(folder, material, rules).path.with_extension("checkpoint"),
+            file: checkpoint::Checkpoint::new(path, heading),
             reserve: 8 * estimate::disk(material),
-            heading: format!("antitb {version} checkpoint {REVISION} {material} {rules}"),
             schedule,
             last_save: Mutex::new(Instant::now()),
         }
@@ -67,103 +59,36 @@ impl<'a> Checkpoint<'a> {
     }
 
     fn save(&self, state: &impl BorshSerialize) -> io::Result<()> {
-        let free = fs4::available_space(self.path.parent().unwrap_or(&self.path))?;
+        let path = self.file.path();
+        let free = fs4::available_space(path.parent().unwrap_or(path))?;
         if borsh::object_length(state)? as u64 + self.reserve > free {
             return Err(io::ErrorKind::StorageFull.into());
         }
-        format::replace(&self.path, |file| {
-            summed::write(file, &self.heading, |out| state.serialize(out))
-        })
+        self.file.save(state)
     }
 
     pub(super) fn load<T: BorshDeserialize>(&self) -> Option<T> {
-        T::deserialize_reader(&mut summed::open(&self.path, &self.heading).ok()?).ok()
+        self.file.load().ok()
     }
 
     pub(super) fn remove(&self) {
-        let _ = fs::remove_file(&self.path);
-    }
-}
-
-/// Stores a type as another, through a conversion each way.
-macro_rules! stored_as {
-    ($type:ty, |$value:ident| $stored:expr, |$parts:pat_param| $restored:expr) => {
-        impl BorshSerialize for $type {
-            fn serialize<W: Write>(&self, out: &mut W) -> io::Result<()> {
-                let $value = self;
-                $stored.serialize(out)
-            }
-        }
-
-        impl BorshDeserialize for $type {
-            fn deserialize_reader<R: Read>(file: &mut R) -> io::Result<Self> {
-                let $parts = BorshDeserialize::deserialize_reader(file)?;
-                Ok($restored)
-            }
-        }
-    };
-    ($type:ident { $($field:ident),+ }) => {
-        stored_as!($type, |value| ($(&value.$field),+), |($($field),+)| $type { $($field),+ });
-    };
-}
-
-stored_as!(Bookmark { chase, ply, outlasts_clock });
-stored_as!(Finished { rows, values });
-stored_as!(Harvest { wdl, dtz, zugzwangs });
-stored_as!(Loss { bits, word, ply });
-stored_as!(Output { waiting, wdl, dtz, zugzwangs });
-stored_as!(Side { forced, values });
-stored_as!(Zugzwangs { count, examples });
-stored_as!(Entry, |entry| entry.0, |bits| Entry(bits));
-stored_as!(Values, |values| values.planes[..], |planes| Values {
-    planes: Vec::into_iter(planes).collect()
-});
-// Colours and values are public, and so would an implementation for them be.
-stored_as!(
-    Batch,
-    |b| (b.turn as usize, b.value.wdl.index(), b.value.dtz, b.count, b.digest, b.example),
-    |(turn, wdl, dtz, count, digest, example)| {
-        let [turn, wdl]: [usize; 2] = [turn, wdl];
-        let value = Value { wdl: Wdl::ALL[wdl], dtz };
-        Batch { turn: Color::ALL[turn], value, count, digest, example }
-    }
-);
-
-impl BorshSerialize for Plane {
-    fn serialize<W: Write>(&self, out: &mut W) -> io::Result<()> {
-        self.len().serialize(out)?;
-        let mut bytes = [0; size_of::<Row>()];
-        self.iter().try_for_each(|row| {
-            LE::write_u64_into(&row.0, &mut bytes);
-            out.write_all(&bytes)
-        })
-    }
-}
-
-impl BorshDeserialize for Plane {
-    fn deserialize_reader<R: Read>(file: &mut R) -> io::Result<Plane> {
-        let mut plane = Plane::new(usize::deserialize_reader(file)?);
-        let mut bytes = [0; size_of::<Row>()];
-        for row in plane.iter_mut() {
-            file.read_exact(&mut bytes)?;
-            LE::read_u64_into(&bytes, &mut row.0);
-        }
-        Ok(plane)
+        self.file.remove();
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+    use antitb_support::simd::Simd;
+    use antitb_tables::planes::Workers;
     use tempfile::TempDir;
 
     use super::*;
     use crate::Generator;
-    use crate::generate::library::Library;
-    use crate::generate::table::{self, Request};
-    use crate::planes::Workers;
-    use crate::simd::Simd;
+    use crate::library::Library;
+    use crate::table::{self, Request};
 
     const RULES: Rules = Rules::Lichess;
 
@@ -234,14 +159,14 @@ mod tests {
             Generator::new(folder, RULES).threads(2).plan(&[later]).unwrap().run(|_| ()).unwrap();
             ["KPvR.wdl", "KPvR.dtz", "PPvR.wdl"].map(|name| fs::read(folder.join(name)).unwrap())
         });
-        assert!(resumed == whole && !built.checkpoint(EVERY_TWO_MINUTES).path.exists());
+        assert!(resumed == whole && !built.checkpoint(EVERY_TWO_MINUTES).file.path().exists());
     }
 
     #[test]
     fn a_damaged_checkpoint_is_ignored_and_a_finished_run_leaves_none() {
         let built = Built::new("KNvR");
         let chances = built.rebuild(Some(2));
-        let path = built.checkpoint(EVERY_TWO_MINUTES).path;
+        let path = built.checkpoint(EVERY_TWO_MINUTES).file.path().to_owned();
         let mut bytes = fs::read(&path).unwrap();
         let middle = bytes.len() / 2;
         bytes[middle] ^= 4;

@@ -1,10 +1,11 @@
 //! What a table will cost, before it is built.
 
+use antitb_rules::{Color, Material};
+use antitb_tables::index::{Layout, Order};
+use antitb_tables::planes::{Captures, Grid, Plane};
+use antitb_tables::unpack::peak_bytes;
+
 use super::library::halves_read_by;
-use crate::index::{Layout, Order};
-use crate::planes::{Captures, Grid, Plane};
-use crate::probe::unpack::peak_bytes;
-use crate::rules::{Color, Material};
 
 /// The placements that the solver visits, with both sides to move.
 fn placements(material: Material) -> f64 {

@@ -1,10 +1,12 @@
 //! The order of a slice's plies: each side's wins in time, and then those that come too late.
 
+use antitb_rules::{CLOCK_LIMIT, Color, Value, Wdl};
+use antitb_support::{kernel, stored_as};
+use antitb_tables::planes::{Level, Plane, Region, Row, Values, Workers, valid};
+
 use super::checkpoint::Checkpoint;
 use super::retrograde::{Chase, Known, Player};
 use super::tally::Batch;
-use crate::planes::{Level, Plane, Region, Row, Values, Workers, valid};
-use crate::rules::{CLOCK_LIMIT, Color, Value, Wdl};
 
 /// How far a slice without pawns has come. Other slices are not saved, and start at the default.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +18,8 @@ pub(super) struct Bookmark {
     /// Whether an earlier chase was still finding positions at the limit of the clock.
     pub(super) outlasts_clock: bool,
 }
+
+stored_as!(Bookmark { chase, ply, outlasts_clock });
 
 /// Both sides in one stage, once captures, pawn moves and stalemates are known.
 pub(super) struct Game<'a> {
@@ -74,19 +78,16 @@ impl Game<'_> {
             let (mut won, mut not_lost) = (Plane::new(rows), losses.map(|_| Plane::new(rows)));
             let planes = std::iter::once(&mut won).chain(&mut not_lost);
             self.workers.fill(planes.map(|plane| &mut plane[..]), |row, out| {
-                region.simd.run(
-                    #[inline(always)]
-                    || {
-                        let (valid, wins) = (
-                            valid(region.layout, region.first + row),
-                            wins.map_or(&Row::EMPTY, |plane| &plane[row]),
-                        );
-                        out[0].update(|i, _| !valid[i] | wins[i]);
-                        if let Some(losses) = losses {
-                            out[1].update(|i, _| !losses[row][i]);
-                        }
-                    },
-                );
+                kernel!(region.simd, finished_games, || {
+                    let (valid, wins) = (
+                        valid(region.layout, region.first + row),
+                        wins.map_or(&Row::EMPTY, |plane| &plane[row]),
+                    );
+                    out[0].update(|i, _| !valid[i] | wins[i]);
+                    if let Some(losses) = losses {
+                        out[1].update(|i, _| !losses[row][i]);
+                    }
+                },);
             });
             self.chase(winner, 1..=1, Known::Finished { won: &won, not_lost: not_lost.as_deref() });
         }
@@ -148,41 +149,33 @@ impl Game<'_> {
                     Value::finished(result),
                 ];
                 let mut batches = values.map(|value| Batch::new(color, value));
-                region.simd.run(
-                    #[inline(always)]
-                    || {
-                        for row in first..first + run.len() {
-                            let (valid, over) = (
-                                valid(region.layout, region.first + row),
-                                stalemates.as_ref().map_or(&Row::EMPTY, |plane| &plane[row]),
-                            );
-                            let (blessed, draw, cursed, win) =
-                                (&blessed[row], &draw[row], &cursed[row], &win[row]);
-                            let going = Row::from_fn(|i| valid[i] & stage[i] & !over[i]);
-                            let found = if late {
-                                [
-                                    Row::from_fn(|i| going[i] & cursed[i] & !win[i]),
-                                    Row::from_fn(|i| going[i] & blessed[i] & !draw[i]),
-                                    Row::EMPTY,
-                                ]
-                            } else {
-                                [
-                                    Row::from_fn(|i| going[i] & win[i]),
-                                    Row::from_fn(|i| going[i] & !blessed[i]),
-                                    *over,
-                                ]
-                            };
-                            for (batch, found) in batches.iter_mut().zip(&found) {
-                                batch.add(
-                                    region.layout,
-                                    region.first + row,
-                                    found,
-                                    found.summary(),
-                                );
-                            }
+                kernel!(region.simd, count_zeroing, || {
+                    for row in first..first + run.len() {
+                        let (valid, over) = (
+                            valid(region.layout, region.first + row),
+                            stalemates.as_ref().map_or(&Row::EMPTY, |plane| &plane[row]),
+                        );
+                        let (blessed, draw, cursed, win) =
+                            (&blessed[row], &draw[row], &cursed[row], &win[row]);
+                        let going = Row::from_fn(|i| valid[i] & stage[i] & !over[i]);
+                        let found = if late {
+                            [
+                                Row::from_fn(|i| going[i] & cursed[i] & !win[i]),
+                                Row::from_fn(|i| going[i] & blessed[i] & !draw[i]),
+                                Row::EMPTY,
+                            ]
+                        } else {
+                            [
+                                Row::from_fn(|i| going[i] & win[i]),
+                                Row::from_fn(|i| going[i] & !blessed[i]),
+                                *over,
+                            ]
+                        };
+                        for (batch, found) in batches.iter_mut().zip(&found) {
+                            batch.add(region.layout, region.first + row, found, found.summary());
                         }
-                    },
-                );
+                    }
+                },);
                 batches
             });
             self.batches.extend(runs.into_iter().flatten());

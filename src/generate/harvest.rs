@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use antitb_rules::{Color, Wdl};
+use antitb_support::{kernel, stored_as};
+use antitb_tables::index::{Key, Layout};
+use antitb_tables::planes::tactics::Tactics;
+use antitb_tables::planes::{Half, Level, Row, SQUARE, if_holds};
+
 use super::retrograde::USUAL_LOSS;
 use super::slice::Slice;
-use crate::format::Entry;
-use crate::index::{Key, Layout};
-use crate::planes::tactics::Tactics;
-use crate::planes::{Half, Level, Row, SQUARE, if_holds};
-use crate::rules::{Color, Wdl};
+use crate::encode::Entry;
 
 /// How many mutual zugzwangs a file names.
 pub(super) const ZUGZWANG_EXAMPLES: usize = 6;
@@ -22,6 +24,8 @@ pub(super) struct Harvest {
     pub(super) zugzwangs: Zugzwangs,
 }
 
+stored_as!(Harvest { wdl, dtz, zugzwangs });
+
 #[derive(Default)]
 pub(super) struct Zugzwangs {
     /// Placements on the full board, like men told apart.
@@ -29,6 +33,8 @@ pub(super) struct Zugzwangs {
     /// The least keys, after whether either side draws: those lost by whoever moves come first.
     pub(super) examples: Vec<(bool, Key)>,
 }
+
+stored_as!(Zugzwangs { count, examples });
 
 impl Zugzwangs {
     pub(super) fn merge(&mut self, other: Zugzwangs) {
@@ -44,17 +50,14 @@ impl Slice<'_> {
         let region = self.region();
         let turns = Half::turns(region.layout.order().material());
         let mut harvest = Harvest::default();
-        region.simd.run(
-            #[inline(always)]
-            || {
-                for row in rows {
-                    for &turn in turns {
-                        self.harvest_row(row, turn, &mut harvest);
-                    }
-                    self.find_zugzwangs(row, &mut harvest.zugzwangs);
+        kernel!(region.simd, pick_stored, || {
+            for row in rows {
+                for &turn in turns {
+                    self.harvest_row(row, turn, &mut harvest);
                 }
-            },
-        );
+                self.find_zugzwangs(row, &mut harvest.zugzwangs);
+            }
+        },);
         harvest
     }
 
@@ -94,7 +97,7 @@ impl Slice<'_> {
             harvest.dtz[turn as usize].push(Entry::new(first | key, in_time.holds(key), ply))
         };
         for loss in &self.losses[turn as usize][at] {
-            for bit in crate::rules::squares(lost[loss.word.into()] & loss.bits) {
+            for bit in antitb_rules::squares(lost[loss.word.into()] & loss.bits) {
                 record(Key::from(loss.word) << 8 | bit.index() as Key, loss.ply);
             }
             lost[loss.word.into()] &= !loss.bits;

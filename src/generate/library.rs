@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::Error;
-use crate::format::{Kind, Reader};
-use crate::planes::{Grid, Half, Workers};
-use crate::probe::unpack::unpack;
-use crate::rules::{Color, Material, Rules};
+use antitb_rules::{Color, Material, Rules};
+use antitb_tables::Error;
+use antitb_tables::format::{Kind, Reader};
+use antitb_tables::planes::{Grid, Half, Workers};
+use antitb_tables::unpack::unpack;
 
 type Shelf = Arc<Mutex<Option<Arc<Grid>>>>;
 

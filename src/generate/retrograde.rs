@@ -3,10 +3,12 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use antitb_rules::{Color, Value, squares};
+use antitb_support::{kernel, stored_as};
+use antitb_tables::planes::steps::spread;
+use antitb_tables::planes::{Level, Plane, Region, Row, Side, Targets, Values, Workers, if_holds};
+
 use super::tally::Batch;
-use crate::planes::steps::spread;
-use crate::planes::{Level, Plane, Region, Row, Side, Targets, Values, Workers, if_holds};
-use crate::rules::{Color, Value, squares};
 
 /// Most losses take this many plies, so they go unrecorded.
 pub(super) const USUAL_LOSS: u16 = 2;
@@ -18,6 +20,8 @@ pub(super) struct Loss {
     pub(super) word: u8,
     pub(super) ply: u16,
 }
+
+stored_as!(Loss { bits, word, ply });
 
 /// For each row, the words that are worth a look. They keep the long tail of plies cheap.
 struct Marks(Vec<AtomicU64>);
@@ -201,34 +205,31 @@ impl<'a, 'b> Chase<'a, 'b> {
         let runs = self.workers.runs(losses, |first, losses| {
             let (mut batch, mut changed) =
                 (Batch::new(loser.color, Value::from_dtz(-i32::from(ply))), Vec::new());
-            region.simd.run(
-                #[inline(always)]
-                || {
-                    for (row, losses) in (first..).zip(losses) {
-                        let words = may_lose.take(row) & live.0[row].load(Relaxed);
-                        if words == 0 {
-                            continue;
-                        }
-                        let (closed, not_lost, won, held) =
-                            (&closed[row], &not_lost[row], &won[row], &held[row]);
-                        let (mut open, pending) = undecided(live, row, words, |i| {
-                            not_lost[i] & !(closed[i] | won[i] | held[i])
-                        });
-                        let lost =
-                            region.remove_reaching(row, loser.color, &escapes, &mut open, pending);
-                        if lost != 0 {
-                            losses.extend(squares(lost).map(|at| Loss {
-                                bits: open[at.index()],
-                                word: at.index() as u8,
-                                ply,
-                            }));
-                            batch.add(region.layout, region.first + row, &open, lost);
-                            may_win.mark_predecessors(&region, row, chaser, lost, shared);
-                            changed.push((row, lost));
-                        }
+            kernel!(region.simd, find_losses, || {
+                for (row, losses) in (first..).zip(losses) {
+                    let words = may_lose.take(row) & live.0[row].load(Relaxed);
+                    if words == 0 {
+                        continue;
                     }
-                },
-            );
+                    let (closed, not_lost, won, held) =
+                        (&closed[row], &not_lost[row], &won[row], &held[row]);
+                    let (mut open, pending) = undecided(live, row, words, |i| {
+                        not_lost[i] & !(closed[i] | won[i] | held[i])
+                    });
+                    let lost =
+                        region.remove_reaching(row, loser.color, &escapes, &mut open, pending);
+                    if lost != 0 {
+                        losses.extend(squares(lost).map(|at| Loss {
+                            bits: open[at.index()],
+                            word: at.index() as u8,
+                            ply,
+                        }));
+                        batch.add(region.layout, region.first + row, &open, lost);
+                        may_win.mark_predecessors(&region, row, chaser, lost, shared);
+                        changed.push((row, lost));
+                    }
+                }
+            },);
             (batch, changed)
         });
         self.loser.losses = losses;
@@ -251,32 +252,29 @@ impl<'a, 'b> Chase<'a, 'b> {
         let (may_win, live, may_lose) = (&self.may_win, &self.live[0], &self.may_lose);
         let runs = self.workers.runs(&mut won, |first, won| {
             let mut batch = Batch::new(winner.color, Value::from_dtz(ply.into()));
-            region.simd.run(
-                #[inline(always)]
-                || {
-                    for (row, won) in (first..).zip(won) {
-                        let words = may_win.take(row) & live.0[row].load(Relaxed);
-                        if words == 0 {
-                            continue;
-                        }
-                        let (closed, not_lost) = (&closed[row], &not_lost[row]);
-                        let (mut found, pending) =
-                            undecided(live, row, words, |i| not_lost[i] & !(closed[i] | won[i]));
-                        if pending == 0 {
-                            continue;
-                        }
-                        let mut left = found;
-                        region.remove_reaching(row, winner.color, &lost, &mut left, pending);
-                        found.update(|i, word| word & !left[i]);
-                        let words = found.summary();
-                        if words != 0 {
-                            squares(words).for_each(|at| won[at.index()] |= found[at.index()]);
-                            batch.add(region.layout, region.first + row, &found, words);
-                            may_lose.mark_predecessors(&region, row, chased, words, shared);
-                        }
+            kernel!(region.simd, find_wins, || {
+                for (row, won) in (first..).zip(won) {
+                    let words = may_win.take(row) & live.0[row].load(Relaxed);
+                    if words == 0 {
+                        continue;
                     }
-                },
-            );
+                    let (closed, not_lost) = (&closed[row], &not_lost[row]);
+                    let (mut found, pending) =
+                        undecided(live, row, words, |i| not_lost[i] & !(closed[i] | won[i]));
+                    if pending == 0 {
+                        continue;
+                    }
+                    let mut left = found;
+                    region.remove_reaching(row, winner.color, &lost, &mut left, pending);
+                    found.update(|i, word| word & !left[i]);
+                    let words = found.summary();
+                    if words != 0 {
+                        squares(words).for_each(|at| won[at.index()] |= found[at.index()]);
+                        batch.add(region.layout, region.first + row, &found, words);
+                        may_lose.mark_predecessors(&region, row, chased, words, shared);
+                    }
+                }
+            },);
             batch
         });
         *self.winner.side.values.at_least_mut(high) = won;
@@ -286,7 +284,7 @@ impl<'a, 'b> Chase<'a, 'b> {
 
 /// The planes that a ply's losses leave and its wins enter.
 fn levels(ply: u16) -> (Level, Level) {
-    if u32::from(ply) <= crate::rules::CLOCK_LIMIT {
+    if u32::from(ply) <= antitb_rules::CLOCK_LIMIT {
         (Level::Blessed, Level::Win)
     } else {
         (Level::Draw, Level::Cursed)

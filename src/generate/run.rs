@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
+use antitb_rules::Material;
+use antitb_support::files::remove_abandoned_files;
+use antitb_support::simd::Simd;
+use antitb_tables::Error;
+use antitb_tables::planes::{Half, Workers};
+
 use super::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
 use super::library::{Library, halves_read_by};
 use super::table::{self, Request};
 use super::{Generator, Job, Plan, Progress, estimate};
-use crate::Error;
-use crate::format::remove_abandoned_files;
-use crate::planes::{Half, Workers};
-use crate::rules::Material;
-use crate::simd::Simd;
 
 /// Tables of up to this many men are each built on one thread.
 const SMALL_MEN: usize = 4;
@@ -89,7 +90,7 @@ fn check_room(
     available: u64,
 ) -> Result<(), Error> {
     if needed > available {
-        Err(Error::DoesNotFit { what, resource, needed, available })
+        Err(Error::does_not_fit(what, resource, needed, available))
     } else {
         Ok(())
     }

@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use antitb_rules::{Color, Rules, Wdl};
+use antitb_support::{kernel, stored_as};
+use antitb_tables::index::Layout;
+use antitb_tables::planes::pushes::{Pushes, standing};
+use antitb_tables::planes::tactics::{cornered, stalemates};
+use antitb_tables::planes::{Captures, Level, Plane, Region, Row, Side, Values, Workers};
+
 use super::checkpoint::Checkpoint;
 use super::game::{Bookmark, Game};
 use super::retrograde::{Loss, Player};
 use super::tally::Batch;
-use crate::index::Layout;
-use crate::planes::pushes::{Pushes, standing};
-use crate::planes::tactics::{cornered, stalemates};
-use crate::planes::{Captures, Level, Plane, Region, Row, Side, Values, Workers};
-use crate::rules::{Color, Rules, Wdl};
 
 /// What every slice of a table needs.
 pub(super) struct Solver<'a> {
@@ -25,6 +27,8 @@ pub(super) struct Finished {
     pub(super) rows: Range<usize>,
     pub(super) values: [Values; 2],
 }
+
+stored_as!(Finished { rows, values });
 
 pub(super) struct Slice<'a> {
     solver: &'a Solver<'a>,
@@ -177,14 +181,11 @@ impl<'a> Slice<'a> {
             (self.region(), &self.sides[turn as usize], &self.sides[!turn as usize]);
         let mut found = Plane::new(self.rows.len());
         self.workers.fill([&mut found[..]], |row, out| {
-            region.simd.run(
-                #[inline(always)]
-                || {
-                    let quiet = Row::from_fn(|i| stage[i] & !own.forced[row][i]);
-                    let cornered = cornered(&region, row, turn, &quiet, opponent);
-                    *out[0] = stalemates(region.layout, region.first + row, turn, &cornered);
-                },
-            );
+            kernel!(region.simd, find_stalemates, || {
+                let quiet = Row::from_fn(|i| stage[i] & !own.forced[row][i]);
+                let cornered = cornered(&region, row, turn, &quiet, opponent);
+                *out[0] = stalemates(region.layout, region.first + row, turn, &cornered);
+            },);
         });
         found
     }
@@ -206,22 +207,19 @@ impl<'a> Slice<'a> {
         let (levels, mut closed) = (Level::all(values.is_fine()), Plane::new(forced.len()));
         let planes = std::iter::once(&mut closed).chain(&mut values.planes);
         workers.fill(planes.map(|plane| &mut plane[..]), |row, out| {
-            workers.simd.run(
-                #[inline(always)]
-                || {
-                    let (over, forced) =
-                        (stalemates.map_or(&Row::EMPTY, |plane| &plane[row]), &forced[row]);
-                    out[0].update(|i, _| forced[i] | over[i] | !stage[i]);
-                    let Some(pushes) = pushes else { return };
-                    for (values, &level) in out[1..].iter_mut().zip(levels) {
-                        let (pushed, met) = (
-                            &pushes.at_least(level)[row],
-                            u64::from(level.is_met_by(result)).wrapping_neg(),
-                        );
-                        values.update(|i, word| (word | pushed[i]) & !over[i] | over[i] & met);
-                    }
-                },
-            );
+            kernel!(workers.simd, enter_pawn_play, || {
+                let (over, forced) =
+                    (stalemates.map_or(&Row::EMPTY, |plane| &plane[row]), &forced[row]);
+                out[0].update(|i, _| forced[i] | over[i] | !stage[i]);
+                let Some(pushes) = pushes else { return };
+                for (values, &level) in out[1..].iter_mut().zip(levels) {
+                    let (pushed, met) = (
+                        &pushes.at_least(level)[row],
+                        u64::from(level.is_met_by(result)).wrapping_neg(),
+                    );
+                    values.update(|i, word| (word | pushed[i]) & !over[i] | over[i] & met);
+                }
+            },);
         });
         closed
     }

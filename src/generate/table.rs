@@ -5,16 +5,20 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 
+use antitb_rules::{Color, Material, Rules};
+use antitb_support::stored_as;
+use antitb_tables::Error;
+use antitb_tables::format::{self, Kind, SideSummary, Summary};
+use antitb_tables::index::{Key, Layout, Order};
+use antitb_tables::planes::pushes::Pushes;
+use antitb_tables::planes::{Captures, Grid, Half, Level, Source, Values, Workers, digest};
+
 use super::checkpoint::Checkpoint;
+use super::encode::{encode_shard, write_file};
 use super::harvest::{Harvest, Zugzwangs};
 use super::slice::{Finished, Solver};
 use super::tally::{Batch, Tally};
-use crate::Error;
-use crate::format::{self, Entry, Kind, Shards, SideSummary, Summary};
-use crate::index::{Key, Layout, Order};
-use crate::planes::pushes::Pushes;
-use crate::planes::{Captures, Grid, Half, Level, Source, Values, Workers, digest};
-use crate::rules::{Color, Material, Rules};
+use crate::encode::{Entry, Shards};
 
 /// A solved table, ready to be written.
 pub(super) struct Table {
@@ -36,7 +40,7 @@ impl Table {
     ) -> Result<(), Error> {
         [(Kind::Dtz, &self.dtz), (Kind::Wdl, &self.wdl)].into_iter().try_for_each(
             |(kind, shards)| {
-                format::write_file(
+                write_file(
                     &kind.file(folder, material, rules),
                     kind,
                     self.digest,
@@ -73,6 +77,8 @@ pub(super) struct Output {
     pub(super) dtz: Shards,
     pub(super) zugzwangs: Zugzwangs,
 }
+
+stored_as!(Output { waiting, wdl, dtz, zugzwangs });
 
 pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
     let Request { material, rules, source, workers, checkpoint, .. } = *request;
@@ -198,7 +204,7 @@ fn deliver(
                 if let Some(edit) = request.edit {
                     edit(kind, first, turn, entries);
                 }
-                format::encode_shard(entries, request.workers.simd)
+                encode_shard(entries, request.workers.simd)
             });
         let mut output = lock();
         output.wdl.insert(number, wdl);

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::index::{Key, Layout};
-use crate::planes::{Row, digest};
-use crate::rules::{Color, Value, Wdl, squares};
+use antitb_rules::{Color, Value, Wdl, squares};
+use antitb_support::stored_as;
+use antitb_tables::index::{Key, Layout};
+use antitb_tables::planes::{Row, digest};
 
 /// Positions that share a value and a side to move.
 #[derive(Clone, Copy)]
@@ -17,6 +18,16 @@ pub(super) struct Batch {
     /// The least key, which is the same whichever thread finds it.
     pub(super) example: Key,
 }
+
+stored_as!(
+    Batch,
+    |b| (b.turn as usize, b.value.wdl.index(), b.value.dtz, b.count, b.digest, b.example),
+    |(turn, wdl, dtz, count, digest, example)| {
+        let [turn, wdl]: [usize; 2] = [turn, wdl];
+        let value = Value::new(Wdl::ALL[wdl], dtz);
+        Batch { turn: Color::ALL[turn], value, count, digest, example }
+    }
+);
 
 impl Batch {
     pub(super) fn new(turn: Color, value: Value) -> Batch {

@@ -1,20 +1,40 @@
 //! Tables for tests, right and wrong.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
+use antitb_rules::{Color, Material, Position, Rules, Wdl};
+use antitb_support::simd::Simd;
+use antitb_tables::Tablebase;
+use antitb_tables::format::Kind;
+use antitb_tables::index::{Key, Order};
+use antitb_tables::planes::Workers;
+
+use super::Generator;
 use super::checkpoint::Checkpoint;
 use super::library::Library;
 use super::table::{self, Request};
-use crate::format::{Entry, Kind};
-use crate::index::{Key, Order};
-use crate::planes::Workers;
-use crate::rules::{Color, Material, Position, Rules, Wdl};
-use crate::simd::Simd;
+use crate::encode::Entry;
+
+/// Every table of up to `men` men, which is three at most.
+pub fn tables(men: usize) -> &'static Tablebase {
+    static SETS: [OnceLock<Tablebase>; 4] = [const { OnceLock::new() }; 4];
+    SETS[men].get_or_init(|| {
+        // A static is never dropped, so the folder lies beside the test binary and is used again.
+        let folder = std::env::current_exe().unwrap().with_extension(format!("{men}-men"));
+        generate(&folder, Rules::Lichess, men)
+    })
+}
+
+/// Builds every table of up to `men` men in a folder, and opens it.
+pub fn generate(folder: &Path, rules: Rules, men: usize) -> Tablebase {
+    Generator::new(folder, rules).plan(&Material::all(men)).unwrap().run(|_| ()).unwrap();
+    Tablebase::open(folder, rules)
+}
 
 /// Writes a table whose checksums, digest and counts are right, but in which one stored result, or
 /// one stored distance, is wrong. Returns that position. The smaller tables must be in `folder`.
-pub(crate) fn write_with_one_wrong_value(
+pub fn write_with_one_wrong_value(
     folder: &Path,
     rules: Rules,
     material: Material,

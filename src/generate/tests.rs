@@ -1,12 +1,12 @@
 //! The word-parallel solver against the definition of a value, one position at a time.
 
+use antitb_rules::testing::random_position;
+use antitb_rules::{Color, Material, Position, Rules, Value};
+use antitb_tables::planes::digest;
+use antitb_tables::{Error, Tablebase};
 use tempfile::TempDir;
 
 use super::Generator;
-use crate::planes::digest;
-use crate::rules::testing::random_position;
-use crate::rules::{Color, Material, Position, Rules, Value};
-use crate::{Error, Tablebase};
 
 /// Between them: inner pawns, en passant, like men in every place, and cursed wins.
 const FOUR_MEN: [&str; 10] =

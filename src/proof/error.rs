@@ -3,9 +3,15 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::rules::Rules;
+use antitb_rules::Rules;
 
 /// Why a proof could not be read or written.
+///
+/// ```
+/// use antitb::{Proof, ProofError};
+///
+/// assert!(matches!(Proof::open("no such file"), Err(ProofError::Io { action: "read", .. })));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ProofError {
@@ -51,12 +57,13 @@ pub enum ProofError {
     },
 }
 
+#[doc(hidden)]
 impl ProofError {
-    pub(crate) fn io(action: &'static str, path: &Path, cause: io::Error) -> ProofError {
+    pub fn io(action: &'static str, path: &Path, cause: io::Error) -> ProofError {
         ProofError::Io { action, path: path.to_owned(), cause }
     }
 
-    pub(crate) fn damaged(name: &str, reason: impl Into<String>) -> ProofError {
+    pub fn damaged(name: &str, reason: impl Into<String>) -> ProofError {
         ProofError::Damaged { name: name.into(), reason: reason.into() }
     }
 }

@@ -6,10 +6,11 @@
 use std::fmt::Write as _;
 use std::ops::Range;
 
-use byteorder::{ByteOrder, LE};
+use antitb_rules::{Color, Line, MAX_MEN, Material, Move, Role, Rules, Square};
+use antitb_support::varint;
+use byteorder::{BE, ByteOrder, LE};
 
-use super::{Line, ProofError, Root};
-use crate::rules::{Color, MAX_MEN, Material, Move, Role, Rules, Square};
+use super::ProofError;
 
 const MAGIC: &[u8; 8] = b"antitbPF";
 const VERSION: u16 = 1;
@@ -23,6 +24,9 @@ const NODES_CHECKSUM_AT: usize = 24;
 const HEADER_CHECKSUM_AT: usize = 28;
 const RULES: [Rules; 2] = [Rules::Lichess, Rules::Fics];
 
+/// The most plies that a proof may run on from its root.
+pub const MAX_PLIES: usize = 1000;
+
 /// Shared nodes let a few bytes stand for any number of positions. Real proofs have under five
 /// for each byte, and a limit keeps a hostile file from tying up its reader.
 const MAX_POSITIONS_PER_BYTE: u64 = 1024;
@@ -33,6 +37,21 @@ pub(super) const MANY_MOVES: u8 = 2;
 /// Set in the first byte of a node that is one move, whose child comes next.
 pub(super) const LINK: u8 = 0x80;
 
+/// A position that a proof wins, and the line that leads to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    /// The proof starts at its end.
+    pub line: Line,
+    /// The side that wins.
+    pub winner: Color,
+    /// The size of the proof. A transposition counts once where the clock is 0.
+    pub positions: u64,
+    /// The most plies from the root to a leaf.
+    pub longest: u32,
+    /// The offset of its first node.
+    pub node: u32,
+}
+
 /// All that a file says besides its nodes.
 #[derive(Clone)]
 pub(super) struct Catalog {
@@ -41,14 +60,15 @@ pub(super) struct Catalog {
     pub(super) roots: Vec<Root>,
 }
 
-pub(crate) fn move_code(m: Move) -> u16 {
+/// A move as the file has it: origin, destination and promotion, in 6, 6 and 3 bits.
+pub fn move_code(m: Move) -> u16 {
     let promotion = m.promotion().map_or(0, |role| role as usize + 1);
     (m.from().index() | m.to().index() << 6 | promotion << 12) as u16
 }
 
 /// An unknown code gives a move that is never legal.
 #[inline]
-pub(crate) fn move_of_code(code: u16) -> Move {
+pub fn move_of_code(code: u16) -> Move {
     let (from, to) = (Square::at(code.into()), Square::at(usize::from(code >> 6)));
     match usize::from(code >> 12) {
         0 => Move::new(from, to, None),
@@ -57,58 +77,63 @@ pub(crate) fn move_of_code(code: u16) -> Move {
     }
 }
 
+/// The part of a file that holds the strategies.
 #[derive(Clone, Copy)]
-pub(crate) struct Nodes<'a>(pub(super) &'a [u8]);
+pub struct Nodes<'a>(pub(super) &'a [u8]);
 
-pub(crate) enum Node<'a> {
+/// What a proof says of a position.
+pub enum Node<'a> {
     /// The game is over.
     Over,
     /// A table wins, with a capture, a pawn move or the end of the game within `plies`.
-    Table { plies: u8 },
+    Table {
+        /// At most this many.
+        plies: u8,
+    },
     /// The winner's one move, or every defence.
     Moves(Edges<'a>),
 }
 
 /// Moves and their nodes. Where the bytes make no sense, it gives a node that does not exist.
 #[derive(Clone)]
-pub(crate) struct Edges<'a> {
-    bytes: &'a [u8],
-    at: usize,
+pub struct Edges<'a> {
+    /// From the next move to the end of the nodes, which is at `end`.
+    rest: &'a [u8],
+    end: usize,
     left: usize,
     is_link: bool,
 }
 
 impl<'a> Nodes<'a> {
+    /// The node at an offset, unless the bytes there make no sense.
     #[inline]
-    pub(crate) fn get(self, node: u32) -> Option<Node<'a>> {
-        let (bytes, mut at) = (self.0, node as usize);
-        let tag = *bytes.get(at)?;
-        if tag & LINK != 0 {
-            return Some(Node::Moves(Edges { bytes, at, left: 1, is_link: true }));
+    pub fn get(self, node: u32) -> Option<Node<'a>> {
+        let (mut rest, end) = (self.0.get(node as usize..)?, self.0.len());
+        if rest.first()? & LINK != 0 {
+            return Some(Node::Moves(Edges { rest, end, left: 1, is_link: true }));
         }
-        at += 1;
-        let left = match tag {
+        let left = match *rest.split_off_first()? {
             OVER => return Some(Node::Over),
-            TABLE => return Some(Node::Table { plies: *bytes.get(at)? }),
-            MANY_MOVES => read_varint(bytes, &mut at).filter(|count| (1..512).contains(count))?,
-            _ => usize::from(tag - MANY_MOVES),
+            TABLE => return Some(Node::Table { plies: *rest.first()? }),
+            MANY_MOVES => varint::take(&mut rest).filter(|count| (1..512).contains(count))?,
+            tag => usize::from(tag - MANY_MOVES),
         };
-        Some(Node::Moves(Edges { bytes, at, left, is_link: false }))
+        Some(Node::Moves(Edges { rest, end, left, is_link: false }))
     }
 }
 
 impl Edges<'_> {
     #[inline]
     fn read(&mut self) -> Option<(Move, u32)> {
-        let mut code = u16::from_be_bytes(*self.bytes.get(self.at..)?.first_chunk()?);
-        self.at += 2;
+        let mut code = BE::read_u16(self.rest.split_off(..2)?);
         let mut distance = 0;
         if self.is_link {
             code ^= u16::from(LINK) << 8;
         } else {
-            distance = read_varint(self.bytes, &mut self.at)?;
+            distance = varint::take(&mut self.rest)?;
         }
-        Some((move_of_code(code), self.at.checked_add(distance)?.try_into().ok()?))
+        let node = (self.end - self.rest.len()).checked_add(distance)?;
+        Some((move_of_code(code), node.try_into().ok()?))
     }
 }
 
@@ -127,20 +152,6 @@ impl Iterator for Edges<'_> {
 }
 
 impl ExactSizeIterator for Edges<'_> {}
-
-#[inline]
-fn read_varint(bytes: &[u8], at: &mut usize) -> Option<usize> {
-    let mut value = 0u64;
-    for shift in [0, 7, 14, 21, 28] {
-        let byte = *bytes.get(*at)?;
-        *at += 1;
-        value |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return value.try_into().ok();
-        }
-    }
-    None
-}
 
 /// Reads all but the nodes, and says where those lie.
 pub(super) fn parse(name: &str, file: &[u8]) -> Result<(Catalog, Range<usize>), ProofError> {
@@ -239,7 +250,7 @@ pub(super) fn assemble(catalog: &Catalog, nodes: &[u8]) -> Vec<u8> {
 }
 
 /// Sets the checksums to those of whatever the file holds.
-pub(crate) fn seal(file: &mut [u8]) {
+pub fn seal(file: &mut [u8]) {
     let Some((header, body)) = file.split_at_mut_checked(HEADER_BYTES) else { return };
     let catalog_length = LE::read_u32(&header[CATALOG_LENGTH_AT..]) as usize;
     let (catalog, nodes) = body.split_at(catalog_length.min(body.len()));

@@ -1,66 +1,32 @@
 //! Finding a position in a proof.
 
-use std::sync::OnceLock;
+use antitb_rules::{Color, Move, Position};
 
 use super::format::Node;
+use super::tiers::{Entry, FLOORS, tier_of};
 use super::walk::{Walk, is_in_time};
-use super::{Key, Proof, Root, same_board};
-use crate::rules::{Color, Move, Position, Role};
-
-/// The fewest men of each tier. Few positions have many men, so the opening is indexed in a moment.
-const FLOORS: [u32; 3] = [28, 22, 0];
-
-/// The positions below one root, indexed on first use.
-pub(super) struct Tiers {
-    root: Position,
-    /// Each is sorted.
-    tiers: [OnceLock<Vec<Entry>>; FLOORS.len()],
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
-    key: Key,
-    plies: u8,
-    node: u32,
-}
+use super::{Key, Proof, Root};
 
 /// Where a proof holds a position.
 #[derive(Clone, Copy)]
-pub(crate) struct Found<'a> {
-    pub(crate) root: &'a Root,
-    pub(crate) node: u32,
+pub struct Found<'a> {
+    /// The root below which it lies.
+    pub root: &'a Root,
+    /// The offset of its strategy.
+    pub node: u32,
     /// The most plies until a capture, a pawn move or the end of the game.
     plies: u8,
 }
 
 /// A move that a proof plays or answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Branch {
-    pub(crate) mv: Move,
+pub struct Branch {
+    /// The move.
+    pub mv: Move,
     /// The size of the proof after the move.
-    pub(crate) positions: u64,
+    pub positions: u64,
     /// False for a move that only leads to roots.
-    pub(crate) proved: bool,
-}
-
-impl Tiers {
-    pub(super) fn new(root: &Root) -> Tiers {
-        Tiers { root: root.line.end(), tiers: Default::default() }
-    }
-
-    /// No man comes back to the board, and no pawn to its first square.
-    fn may_hold(&self, position: &Position) -> bool {
-        Color::ALL.into_iter().all(|color| {
-            let unmoved = |p: &Position| p.men(color, Role::Pawn) & color.rank_mask(1);
-            position.side(color).count_ones() <= self.root.side(color).count_ones()
-                && unmoved(position) & !unmoved(&self.root) == 0
-        })
-    }
-}
-
-fn tier_of(position: &Position) -> usize {
-    let men = position.occupied().count_ones();
-    FLOORS.iter().filter(|&&floor| men < floor).count()
+    pub proved: bool,
 }
 
 impl Proof {
@@ -77,52 +43,13 @@ impl Proof {
         edges.next().map(|(m, _)| m).filter(|m| position.legal_moves().contains(m))
     }
 
-    /// Builds the whole index now, so that no later look-up has to wait.
-    pub(crate) fn prepare(&self) {
-        for root in 0..self.roots().len() {
-            (0..FLOORS.len()).for_each(|tier| _ = self.tier(root, tier));
-        }
-    }
-
-    /// Like [`Proof::find`], but only if no line of the proof can pass through one of `avoided`.
-    pub(crate) fn find_avoiding(
-        &self,
-        position: &Position,
-        avoided: &[Position],
-    ) -> Option<Found<'_>> {
-        // Along a line, `plies` falls with every move that leaves the clock running.
-        let found = self.find(position)?;
-        let is_table =
-            |at: &Found<'_>| matches!(self.nodes().get(at.node), Some(Node::Table { .. }));
-        let may_be_reached = |other: &Position| {
-            !same_board(other, position)
-                && (is_table(&found)
-                    || other.occupied().count_ones() as usize <= crate::rules::MAX_MEN
-                    || self.find(&other.with_clock(0)).is_some_and(|at| at.plies < found.plies))
-        };
-        (!avoided.iter().any(may_be_reached)).then_some(found)
-    }
-
-    /// Of several strategies, takes the one that resets the clock soonest.
-    pub(crate) fn find(&self, position: &Position) -> Option<Found<'_>> {
-        let (key, tier) = (Key::of(position), tier_of(position));
-        let roots = (0..self.roots().len()).filter(|&root| self.0.indexes[root].may_hold(position));
-        let found = roots.filter_map(|root| {
-            let entries = self.tier(root, tier);
-            let entry = entries[entries.binary_search_by_key(&key, |entry| entry.key).ok()?];
-            Some(Found { root: &self.roots()[root], node: entry.node, plies: entry.plies })
-        });
-        found.min_by_key(|found| found.plies).filter(|found| is_in_time(position, found.plies))
-    }
-
     /// Empty if the proof is unsound.
     fn tier(&self, root: usize, tier: usize) -> &[Entry] {
-        let (index, root) = (&self.0.indexes[root], &self.roots()[root]);
+        let (index, root) = (self.tiers(root), &self.roots()[root]);
         index.tiers[tier].get_or_init(|| {
             let mut entries = Vec::new();
             // A fault anywhere spoils the root, so only the repertoire is not walked to its leaves.
-            let is_trusted = matches!(self.0.bytes, super::Bytes::Embedded(_));
-            let min_men = if is_trusted { FLOORS[tier] } else { 0 };
+            let min_men = if self.is_trusted() { FLOORS[tier] } else { 0 };
             let walk = Walk { min_men, ..self.walk_of(root) };
             let extent = walk.run(&index.root, root.node, |visit| {
                 if tier_of(visit.position) == tier {
@@ -140,16 +67,6 @@ impl Proof {
         })
     }
 
-    /// The moves of the proof in a position, or else those that lead to its roots; largest first.
-    pub(crate) fn branches(&self, position: &Position) -> Vec<Branch> {
-        let mut branches = match self.find(position) {
-            Some(found) => self.branches_below(position, found),
-            None => self.branches_to_roots(position),
-        };
-        branches.sort_by_key(|branch| (std::cmp::Reverse(branch.positions), branch.mv));
-        branches
-    }
-
     fn branches_below(&self, position: &Position, found: Found<'_>) -> Vec<Branch> {
         let Some(Node::Moves(edges)) = self.nodes().get(found.node) else { return Vec::new() };
         let branch = |(mv, child)| {
@@ -163,7 +80,7 @@ impl Proof {
         let mut branches: Vec<Branch> = Vec::new();
         for root in self.roots() {
             let mut steps = root.line.positions().zip(&root.line.moves);
-            let Some((_, &mv)) = steps.find(|(at, _)| same_board(at, position)) else { continue };
+            let Some((_, &mv)) = steps.find(|(at, _)| at.repeats(position)) else { continue };
             match branches.iter_mut().find(|branch| branch.mv == mv) {
                 Some(branch) => branch.positions += root.positions,
                 None => {
@@ -172,6 +89,53 @@ impl Proof {
                 }
             }
         }
+        branches
+    }
+}
+
+#[doc(hidden)]
+impl Proof {
+    /// Builds the whole index now, so that no later look-up has to wait.
+    pub fn prepare(&self) {
+        for root in 0..self.roots().len() {
+            (0..FLOORS.len()).for_each(|tier| _ = self.tier(root, tier));
+        }
+    }
+
+    /// Like [`Proof::find`], but only if no line of the proof can pass through one of `avoided`.
+    pub fn find_avoiding(&self, position: &Position, avoided: &[Position]) -> Option<Found<'_>> {
+        // Along a line, `plies` falls with every move that leaves the clock running.
+        let found = self.find(position)?;
+        let is_table =
+            |at: &Found<'_>| matches!(self.nodes().get(at.node), Some(Node::Table { .. }));
+        let may_be_reached = |other: &Position| {
+            !other.repeats(position)
+                && (is_table(&found)
+                    || other.occupied().count_ones() as usize <= antitb_rules::MAX_MEN
+                    || self.find(&other.with_clock(0)).is_some_and(|at| at.plies < found.plies))
+        };
+        (!avoided.iter().any(may_be_reached)).then_some(found)
+    }
+
+    /// Of several strategies, takes the one that resets the clock soonest.
+    pub fn find(&self, position: &Position) -> Option<Found<'_>> {
+        let (key, tier) = (Key::of(position), tier_of(position));
+        let roots = (0..self.roots().len()).filter(|&root| self.tiers(root).may_hold(position));
+        let found = roots.filter_map(|root| {
+            let entries = self.tier(root, tier);
+            let entry = entries[entries.binary_search_by_key(&key, |entry| entry.key).ok()?];
+            Some(Found { root: &self.roots()[root], node: entry.node, plies: entry.plies })
+        });
+        found.min_by_key(|found| found.plies).filter(|found| is_in_time(position, found.plies))
+    }
+
+    /// The moves of the proof in a position, or else those that lead to its roots; largest first.
+    pub fn branches(&self, position: &Position) -> Vec<Branch> {
+        let mut branches = match self.find(position) {
+            Some(found) => self.branches_below(position, found),
+            None => self.branches_to_roots(position),
+        };
+        branches.sort_by_key(|branch| (std::cmp::Reverse(branch.positions), branch.mv));
         branches
     }
 }

@@ -3,19 +3,21 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
 
-use crate::rules::{Color, Position, Role};
+use antitb_rules::{Color, Position, Role};
 
 /// Stands for the men, the turn and the en passant right, but not the clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key(pub(crate) [u32; 3]);
+pub struct Key(pub [u32; 3]);
 
-pub(crate) type KeyMap<K, V> = HashMap<K, V, BuildHasherDefault<Mixer>>;
+/// A map whose keys are well stirred already, or are small numbers.
+pub type KeyMap<K, V> = HashMap<K, V, BuildHasherDefault<Mixer>>;
 
 /// The fractional digits of pi.
 const SALTS: [u64; 4] =
     [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344, 0xa409_3822_299f_31d0, 0x082e_fa98_ec4e_6c89];
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// Both halves of a full product, in which every bit of each factor reaches most bits of the result.
 #[inline(always)]
 fn fold(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
@@ -23,10 +25,12 @@ fn fold(a: u64, b: u64) -> u64 {
 }
 
 impl Key {
+    /// The key of a position.
     #[inline(always)]
-    pub(crate) fn of(position: &Position) -> Key {
+    pub fn of(position: &Position) -> Key {
         let [kings, queens, rooks, bishops, knights, pawns] = Role::ALL.map(|r| position.role(r));
         let passed = position.en_passant().map_or(0, |square| square.index() as u64);
+        // Three sets spell the six roles, each with a pattern of its own that is not all zeros.
         let words = [
             position.side(Color::White),
             kings | rooks | knights,
@@ -53,25 +57,30 @@ impl Hash for Key {
 
 /// A quick hasher for keys and node numbers.
 #[derive(Default)]
-pub(crate) struct Mixer(u64);
+pub struct Mixer(u64);
 
 impl Hasher for Mixer {
+    #[inline]
     fn finish(&self) -> u64 {
         self.0
     }
 
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
     }
 
+    #[inline]
     fn write_u16(&mut self, word: u16) {
         self.write_u64(word.into());
     }
 
+    #[inline]
     fn write_u32(&mut self, word: u32) {
         self.write_u64(word.into());
     }
 
+    #[inline]
     fn write_u64(&mut self, word: u64) {
         self.0 = fold(self.0 ^ word ^ SALTS[0], GOLDEN_RATIO);
     }

@@ -2,31 +2,33 @@
 
 use std::hash::BuildHasher;
 
+use antitb_rules::{CLOCK_LIMIT, Move};
+
 use super::format::{Node, Nodes};
 use super::{KeyMap, MAX_PLIES};
-use crate::rules::{CLOCK_LIMIT, Move};
 
 /// A leaf, or the number of a list of moves in some [`Strategies`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Strategy(pub(crate) u32);
+pub struct Strategy(pub u32);
 
 const LEAVES: u32 = 256;
 
 impl Strategy {
     /// The game is over.
-    pub(crate) const OVER: Strategy = Strategy(0);
+    pub const OVER: Strategy = Strategy(0);
 
     /// A table wins, at this clock and below.
-    pub(crate) fn table(clock: u32) -> Strategy {
+    pub fn table(clock: u32) -> Strategy {
         Strategy(CLOCK_LIMIT - clock)
     }
 
-    pub(crate) fn is_leaf(self) -> bool {
+    /// Whether it has no moves.
+    pub fn is_leaf(self) -> bool {
         self.0 < LEAVES
     }
 
     /// The place among the strategies that are no leaves.
-    pub(crate) fn index(self) -> Option<usize> {
+    pub fn index(self) -> Option<usize> {
         self.0.checked_sub(LEAVES).map(|index| index as usize)
     }
 }
@@ -40,7 +42,7 @@ struct Entry {
 
 /// A strategy comes after all those that it leads to.
 #[derive(Default)]
-pub(crate) struct Strategies {
+pub struct Strategies {
     entries: Vec<Entry>,
     edges: Vec<(Move, Strategy)>,
     by_hash: KeyMap<u32, Strategy>,
@@ -48,7 +50,7 @@ pub(crate) struct Strategies {
 
 impl Strategies {
     /// The strategy that plays or answers these moves, which it sorts.
-    pub(crate) fn join(&mut self, edges: &mut [(Move, Strategy)]) -> Strategy {
+    pub fn join(&mut self, edges: &mut [(Move, Strategy)]) -> Strategy {
         edges.sort_unstable();
         let known =
             self.by_hash.get(&self.hash(edges)).filter(|&&known| self.edges(known) == edges);
@@ -60,7 +62,7 @@ impl Strategies {
     }
 
     /// Adds a strategy under the next number. Its moves must be in order.
-    pub(crate) fn append(&mut self, edges: &[(Move, Strategy)]) -> Strategy {
+    pub fn append(&mut self, edges: &[(Move, Strategy)]) -> Strategy {
         let strategy = Strategy(LEAVES + self.entries.len() as u32);
         let size = edges.iter().fold(1u32, |sum, edge| sum.saturating_add(self.size(edge.1)));
         self.edges.extend_from_slice(edges);
@@ -70,28 +72,29 @@ impl Strategies {
     }
 
     /// In the order of their moves; none for a leaf.
-    pub(crate) fn edges(&self, strategy: Strategy) -> &[(Move, Strategy)] {
+    pub fn edges(&self, strategy: Strategy) -> &[(Move, Strategy)] {
         let Some(index) = strategy.index() else { return &[] };
         let start = index.checked_sub(1).map_or(0, |before| self.entries[before].end);
         &self.edges[start as usize..self.entries[index].end as usize]
     }
 
     /// The positions in the strategy, were it written out as a tree.
-    pub(crate) fn size(&self, strategy: Strategy) -> u32 {
+    pub fn size(&self, strategy: Strategy) -> u32 {
         strategy.index().map_or(1, |index| self.entries[index].size)
     }
 
     /// Every strategy that is no leaf, oldest first.
-    pub(crate) fn all(&self) -> impl ExactSizeIterator<Item = Strategy> + use<> {
+    pub fn all(&self) -> impl ExactSizeIterator<Item = Strategy> + use<> {
         (LEAVES..LEAVES + self.entries.len() as u32).map(Strategy)
     }
 
-    pub(crate) fn bytes(&self) -> usize {
+    /// The memory in use. An entry of the hash table takes 9 bytes, and the table is never full.
+    pub fn bytes(&self) -> usize {
         8 * (self.entries.len() + self.edges.len()) + 11 * self.by_hash.capacity()
     }
 
     /// Drops all that `wanted` do not lead to, and gives those their new numbers.
-    pub(crate) fn retain<'a>(&mut self, wanted: impl IntoIterator<Item = &'a mut Strategy>) {
+    pub fn retain<'a>(&mut self, wanted: impl IntoIterator<Item = &'a mut Strategy>) {
         let (old, mut copies) = (std::mem::take(self), Vec::new());
         copies.resize(old.entries.len(), Strategy::OVER);
         let Strategies { entries, edges, .. } = old;
@@ -112,7 +115,7 @@ impl Strategies {
     }
 
     /// Copies a node of a file, unless it is unreadable. `copies` remembers the nodes of that file.
-    pub(crate) fn import(
+    pub fn import(
         &mut self,
         nodes: Nodes<'_>,
         node: u32,

@@ -1,60 +1,17 @@
-//! Tests of the file, and ways to forge one.
+//! Tests of the file.
 
-use super::format::{self, Catalog};
+use antitb_rules::testing::{line, seeded};
+use antitb_rules::{Color, Material, Position, Rules};
+use proptest::sample::Index;
+use proptest::{prop_assert, prop_assert_eq, proptest};
+
+use super::testing::{forge, paths};
 use super::*;
-use crate::{Move, Position};
 
 /// Black wins after 1.e4, with no table.
 const FIXTURE: &[u8] = include_bytes!("../../tests/fixtures/e4.proof");
 
-pub(crate) fn line(fen: &str, moves: &str) -> Line {
-    let start = if fen.is_empty() { Position::START } else { fen.parse().unwrap() };
-    let mut line = Line { start, moves: Vec::new() };
-    for uci in moves.split_whitespace() {
-        line.moves.push(line.end().parse_uci(uci).expect(uci));
-    }
-    line
-}
-
-/// A way from a root to a leaf.
-pub(crate) type Path = (Vec<Move>, Strategy);
-
-pub(crate) fn paths(proof: &Proof) -> Vec<Path> {
-    let mut strategies = Strategies::default();
-    let root = strategies.import(proof.nodes(), proof.roots()[0].node, &mut KeyMap::default(), 0);
-    let (mut paths, mut waiting) = (Vec::new(), vec![(Vec::new(), root.unwrap())]);
-    while let Some((moves, strategy)) = waiting.pop() {
-        let edges = strategies.edges(strategy).iter();
-        waiting.extend(edges.map(|&(m, next)| ([&moves[..], &[m]].concat(), next)));
-        paths.extend(strategy.is_leaf().then_some((moves, strategy)));
-    }
-    paths
-}
-
-fn strategy_of(strategies: &mut Strategies, paths: &[Path], ply: usize) -> Strategy {
-    if paths[0].0.len() == ply {
-        return paths[0].1;
-    }
-    let groups = paths.chunk_by(|a, b| a.0[ply] == b.0[ply]);
-    let mut edges: Vec<_> =
-        groups.map(|group| (group[0].0[ply], strategy_of(strategies, group, ply + 1))).collect();
-    strategies.join(&mut edges)
-}
-
-/// A file with right checksums that holds these paths, whether or not they prove anything.
-pub(crate) fn forge(rules: Rules, line: &Line, winner: Color, paths: &[Path]) -> Proof {
-    let (mut paths, mut strategies) = (paths.to_vec(), Strategies::default());
-    paths.sort();
-    let strategy = strategy_of(&mut strategies, &paths, 0);
-    let claim = Claim { line: line.clone(), winner, strategy };
-    let (nodes, mut roots) = write::encode(&strategies, vec![claim]);
-    roots[0].positions = strategies.size(strategy).into();
-    roots[0].longest = paths.iter().map(|path| path.0.len() as u32).max().unwrap();
-    let catalog = Catalog { rules, tables: Material::all(3), roots };
-    Proof::from_bytes(format::assemble(&catalog, &nodes)).unwrap()
-}
-
-pub(crate) fn fixture() -> Proof {
+fn fixture() -> Proof {
     open(FIXTURE.to_vec()).unwrap()
 }
 
@@ -81,14 +38,14 @@ fn play_out(proof: &Proof, root: &Root, rng: &mut fastrand::Rng) -> Position {
 
 #[test]
 fn a_file_of_version_one_opens_and_wins_every_game() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/e4.proof");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof");
     let (proof, mut rng) = (Proof::open(path).unwrap(), fastrand::Rng::with_seed(1));
     assert_eq!((proof.rules(), proof.roots()[0].line.clone()), (Rules::Lichess, line("", "e2e4")));
     for _ in 0..200 {
         let end = play_out(&proof, &proof.roots()[0], &mut rng);
         assert_eq!(
             (end.turn(), end.outcome(Rules::Lichess)),
-            (Color::Black, Some(crate::Wdl::Win))
+            (Color::Black, Some(antitb_rules::Wdl::Win))
         );
     }
     assert_eq!(proof.winner(&Position::START), None);
@@ -98,7 +55,7 @@ fn a_file_of_version_one_opens_and_wins_every_game() {
 fn the_repertoire_wins_against_each_of_its_replies() {
     let (proof, mut rng) = (Proof::repertoire(), fastrand::Rng::with_seed(2));
     proof.check_nodes().unwrap();
-    assert!(super::PACKED_REPERTOIRE.len() < 5_000_000);
+    assert!(file::PACKED_REPERTOIRE.len() < 5_000_000);
     let after_e3 = proof.branches(&line("", "e2e3").end());
     assert!(after_e3.len() == proof.roots().len() && after_e3.iter().all(|reply| reply.proved));
     let [first] = proof.branches(&Position::START)[..] else { panic!() };
@@ -143,14 +100,18 @@ fn a_later_version_is_named_as_such() {
     assert!(matches!(open(bytes), Err(ProofError::NewerVersion { version: 2, .. })));
 }
 
-#[test]
-fn a_proof_that_drops_a_defence_answers_nothing_above_the_gap() {
-    let (proof, mut rng) = (fixture(), fastrand::Rng::with_seed(3));
-    let (root, mut paths) = (&proof.roots()[0], paths(&proof));
-    paths.remove(rng.usize(..paths.len()));
-    let forged = forge(Rules::Lichess, &root.line, root.winner, &paths);
-    assert_eq!(forged.winner(&root.line.end()), None);
-    assert!(Proof::merge(&[forged], Rules::Lichess).is_err());
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn a_proof_that_drops_a_defence_answers_nothing_above_the_gap(gap: Index) {
+        let proof = fixture();
+        let (root, mut paths) = (&proof.roots()[0], paths(&proof));
+        paths.remove(gap.index(paths.len()));
+        let forged = forge(Rules::Lichess, &root.line, root.winner, &paths);
+        prop_assert_eq!(forged.winner(&root.line.end()), None);
+        prop_assert!(Proof::merge(&[forged], Rules::Lichess).is_err());
+    }
 }
 
 #[test]
@@ -163,14 +124,4 @@ fn merging_keeps_every_root_once() {
     assert_eq!(paths(&merged), paths(&fixture()));
     assert_eq!(merged.winner(&root.end()), Some(Color::White));
     assert!(matches!(Proof::merge(&[other], Rules::Fics), Err(ProofError::WrongRules { .. })));
-}
-
-#[test]
-fn a_line_knows_its_repetitions_and_its_clock() {
-    let shuffle = "g1f3 g8f6 f3g1 f6g8 ";
-    assert_eq!(line("", shuffle).seen_twice().len(), 1);
-    assert_eq!(line("", shuffle).drawn_after(), None);
-    assert_eq!(line("", &format!("{shuffle}{shuffle} e2e3")).drawn_after(), Some(8));
-    assert!(line("", &format!("{shuffle} e2e3")).seen_twice().is_empty());
-    assert_eq!(line("8/8/8/8/8/8/7R/k7 w - - 99 1", "h2h3").drawn_after(), Some(1));
 }

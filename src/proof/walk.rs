@@ -1,16 +1,19 @@
 //! Plays a proof out on the board. It checks all that needs no table, so that no file can lead a
 //! reader astray; the checker in `verify` is the one to trust.
 
+use antitb_rules::{CLOCK_LIMIT, Color, Position, Rules, Wdl};
+
 use super::format::{Edges, Node, Nodes};
 use super::{Key, KeyMap, MAX_PLIES, Proof, ProofError, Root};
-use crate::rules::{CLOCK_LIMIT, Color, Position, Rules, Wdl};
 
 /// A position of a proof, visited after those below it.
-pub(crate) struct Visit<'a> {
-    pub(crate) position: &'a Position,
-    pub(crate) node: u32,
+pub struct Visit<'a> {
+    /// The position.
+    pub position: &'a Position,
+    /// The offset of its strategy.
+    pub node: u32,
     /// The most plies until a capture, a pawn move or the end of the game.
-    pub(crate) plies: u8,
+    pub plies: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -110,6 +113,7 @@ pub(super) fn is_in_time(position: &Position, plies: u8) -> bool {
     plies == 0 || position.clock().saturating_add(plies.into()) <= CLOCK_LIMIT
 }
 
+#[doc(hidden)]
 impl Proof {
     pub(super) fn walk_of(&self, root: &Root) -> Walk<'_> {
         let (nodes, rules) = (self.nodes(), self.rules());
@@ -117,7 +121,7 @@ impl Proof {
     }
 
     /// Visits every position below a root.
-    pub(crate) fn walk(&self, root: &Root, visit: impl FnMut(Visit<'_>)) -> Result<(), ProofError> {
+    pub fn walk(&self, root: &Root, visit: impl FnMut(Visit<'_>)) -> Result<(), ProofError> {
         let extent = self.walk_of(root).run(&root.line.end(), root.node, visit);
         extent.map(drop).ok_or_else(|| self.unsound())
     }

@@ -1,20 +1,25 @@
 //! Making proof files, from strategies or from other files.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
+
+use antitb_rules::{Color, Line, Material, Rules};
+use antitb_support::files::write_output;
+use antitb_support::varint;
 
 use super::format::{self, Catalog, LINK, MANY_MOVES, Node, Nodes, OVER, TABLE};
 use super::walk::{Visit, Walk};
-use super::{KeyMap, Line, MAX_PLIES, Proof, ProofError, Root, Strategies, Strategy};
-use crate::rules::{Color, Material, Rules};
+use super::{KeyMap, MAX_PLIES, Proof, ProofError, Root, Strategies, Strategy};
 
 /// A root that is yet to be written.
-pub(crate) struct Claim {
-    pub(crate) line: Line,
-    pub(crate) winner: Color,
-    pub(crate) strategy: Strategy,
+pub struct Claim {
+    /// The proof starts at its end.
+    pub line: Line,
+    /// The side that wins.
+    pub winner: Color,
+    /// How it wins.
+    pub strategy: Strategy,
 }
 
 /// Writes nodes from the end of the file to its start, so that a node's children have their places.
@@ -65,10 +70,9 @@ impl Encoder<'_> {
     }
 
     fn prepend_varint(&mut self, value: usize) {
-        let last = value.max(1).ilog2() / 7;
-        for group in (0..=last).rev() {
-            self.reversed.push((value >> (7 * group)) as u8 & 0x7f | u8::from(group < last) << 7);
-        }
+        let start = self.reversed.len();
+        varint::put(&mut self.reversed, value as u64);
+        self.reversed[start..].reverse();
     }
 }
 
@@ -87,8 +91,9 @@ pub(super) fn encode(strategies: &Strategies, claims: Vec<Claim>) -> (Vec<u8>, V
     (nodes, roots)
 }
 
+#[doc(hidden)]
 impl Proof {
-    pub(crate) fn build(
+    pub fn build(
         rules: Rules,
         strategies: Strategies,
         claims: Vec<Claim>,
@@ -117,7 +122,7 @@ impl Proof {
     }
 
     /// One proof with the roots of all. Of two proofs of the same line, the smaller is kept.
-    pub(crate) fn merge(proofs: &[Proof], rules: Rules) -> Result<Proof, ProofError> {
+    pub fn merge(proofs: &[Proof], rules: Rules) -> Result<Proof, ProofError> {
         let (mut strategies, mut claims) = (Strategies::default(), Vec::<Claim>::new());
         for proof in proofs {
             proof.check_rules(rules)?;
@@ -135,32 +140,8 @@ impl Proof {
         Proof::build(rules, strategies, claims)
     }
 
-    pub(crate) fn save(&self, path: &Path) -> Result<(), ProofError> {
-        write_atomically(path, |file| file.write_all(self.bytes()))
+    pub fn save(&self, path: &Path) -> Result<(), ProofError> {
+        write_output(path, |file| file.write_all(self.bytes()))
             .map_err(|cause| ProofError::io("write", path, cause))
     }
-}
-
-/// Replaces a file with the whole of what `fill` writes, or leaves it as it was.
-pub(crate) fn write_atomically(
-    path: &Path,
-    fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
-) -> io::Result<()> {
-    // A device or a pipe, such as /dev/null, has to be written to and not replaced.
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        let mut file = BufWriter::new(File::create(path)?);
-        return fill(&mut file).and_then(|()| file.flush());
-    }
-    let mut partial = path.as_os_str().to_owned();
-    partial.push(format!(".{}.partial", std::process::id()));
-    let result = File::create(&partial).and_then(|file| {
-        let mut file = BufWriter::new(file);
-        fill(&mut file)?;
-        file.into_inner()?.sync_all()?;
-        fs::rename(&partial, path)
-    });
-    if result.is_err() {
-        let _ = fs::remove_file(&partial);
-    }
-    result
 }

@@ -1,4 +1,7 @@
 //! The squares that men attack. Every table is built at compile time and all fit in 80 KiB.
+//!
+//! Sliders use *kindergarten bitboards*: one multiplication packs the occupancy of a line into six
+//! bits, which index a table. The two squares at the ends of a line never block anything.
 
 use super::{Color, Role, Square};
 
@@ -10,10 +13,16 @@ const KING_STEPS: [Step; 8] =
 const KNIGHT_STEPS: [Step; 8] =
     [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
 
-pub(crate) const FILE_A: u64 = 0x0101_0101_0101_0101;
-pub(crate) const FILE_H: u64 = FILE_A << 7;
+/// The squares of the a-file.
+pub const FILE_A: u64 = 0x0101_0101_0101_0101;
+/// The squares of the h-file.
+pub const FILE_H: u64 = FILE_A << 7;
 const FILE_B: u64 = FILE_A << 1;
-/// Multiplying by this gathers a2 to a7 into the top six bits.
+/// Leaves the top six bits of a product.
+const TOP_SIX: u32 = 58;
+/// The diagonal c2-h7, with bits 10, 19, …, 55. Multiplying by it sums six shifted copies of the
+/// a-file, and the copy shifted by 64 - 9 * rank puts that rank's square, bit 8 * rank, on bit
+/// 64 - rank. So a2 to a7 land on bits 63 to 58. No two terms meet, so nothing carries.
 const FILE_GATHER: u64 = 0x0080_4020_1008_0400;
 
 /// The squares reached by repeating each step up to `reach` times, stopping on `occupied`.
@@ -83,7 +92,7 @@ static ALONG_FILE: [[u64; 64]; 8] = {
             occupied |= (inner >> bit & 1) << (8 * bit + 8);
             bit += 1;
         }
-        let gathered = (occupied.wrapping_mul(FILE_GATHER) >> 58) as usize;
+        let gathered = (occupied.wrapping_mul(FILE_GATHER) >> TOP_SIX) as usize;
         table[rank][gathered] = walk(8 * rank, &[(0, 1), (0, -1)], 7, occupied);
         at += 1;
     }
@@ -115,16 +124,20 @@ static BETWEEN: [[u64; 64]; 64] = line_parts(true);
 static BEHIND: [[u64; 64]; 64] = line_parts(false);
 
 /// Attacks along a line that has at most one square on each file.
+///
+/// Multiplying by a file copies each square to every rank above it, so the eighth rank shows the
+/// line's occupancy by file. The b-file also moves it one file up, which pushes h off the board
+/// and leaves b to g in the top six bits.
 #[inline(always)]
 fn along(line: u64, from: Square, occupied: u64) -> u64 {
-    let inner = (occupied & line).wrapping_mul(FILE_B) >> 58;
+    let inner = (occupied & line).wrapping_mul(FILE_B) >> TOP_SIX;
     ACROSS_FILES[from.index() & 7][inner as usize] & line
 }
 
 #[inline(always)]
 pub(crate) fn rook(from: Square, occupied: u64) -> u64 {
     let file = from.index() & 7;
-    let inner = (occupied >> file & FILE_A).wrapping_mul(FILE_GATHER) >> 58;
+    let inner = (occupied >> file & FILE_A).wrapping_mul(FILE_GATHER) >> TOP_SIX;
     ALONG_FILE[from.index() >> 3][inner as usize] << file
         | along(RANK[from.index()], from, occupied)
 }
@@ -144,19 +157,21 @@ pub(crate) fn knight(from: Square) -> u64 {
     KNIGHT[from.index()]
 }
 
+/// The squares that one pawn attacks.
 #[inline(always)]
-pub(crate) fn pawn(color: Color, from: Square) -> u64 {
+pub fn pawn(color: Color, from: Square) -> u64 {
     PAWN[color as usize][from.index()]
 }
 
 /// The squares that any of `pawns` attacks.
 #[inline(always)]
-pub(crate) fn pawns(color: Color, pawns: u64) -> u64 {
+pub fn pawns(color: Color, pawns: u64) -> u64 {
     color.advance((pawns & !FILE_A) >> 1 | (pawns & !FILE_H) << 1)
 }
 
+/// The squares that a man attacks, up to and including the first of `occupied` on each ray.
 #[inline(always)]
-pub(crate) fn of(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
+pub fn of(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
     match role {
         Role::King => king(from),
         Role::Queen => rook(from, occupied) | bishop(from, occupied),
@@ -169,7 +184,8 @@ pub(crate) fn of(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
 
 /// [`of`] without a branch, for callers whose roles are too varied to predict.
 #[inline(always)]
-pub(crate) fn of_any(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
+pub fn of_any(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
+    // 0 or 1, negated, is no bits or all.
     let only_if = |condition: bool| u64::from(condition).wrapping_neg();
     let straight = only_if(role == Role::Queen) | only_if(role == Role::Rook);
     let diagonal = only_if(role == Role::Queen) | only_if(role == Role::Bishop);
@@ -182,28 +198,31 @@ pub(crate) fn of_any(color: Color, role: Role, from: Square, occupied: u64) -> u
 
 /// For each other square, the squares strictly between it and `from`: none unless they share a line.
 #[inline(always)]
-pub(crate) fn between(from: Square) -> &'static [u64; 64] {
+pub fn between(from: Square) -> &'static [u64; 64] {
     &BETWEEN[from.index()]
 }
 
 /// For each other square, the squares that a man there would hide from a slider on `from`.
 #[inline(always)]
-pub(crate) fn behind(from: Square) -> &'static [u64; 64] {
+pub fn behind(from: Square) -> &'static [u64; 64] {
     &BEHIND[from.index()]
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use proptest::prelude::*;
 
-    #[test]
-    fn table_attacks_equal_a_walk_along_each_ray() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            let (from, occupied) = (rng.usize(..64), rng.u64(..) & rng.u64(..));
-            let square = Square::at(from);
-            assert_eq!(rook(square, occupied), walk(from, &KING_STEPS[..4], 7, occupied));
-            assert_eq!(bishop(square, occupied), walk(from, &KING_STEPS[4..], 7, occupied));
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(20_000))]
+
+        #[test]
+        fn table_attacks_equal_a_walk_along_each_ray(from in 0..64usize, a: u64, b: u64) {
+            let (square, occupied) = (Square::at(from), a & b);
+            prop_assert_eq!(rook(square, occupied), walk(from, &KING_STEPS[..4], 7, occupied));
+            prop_assert_eq!(bishop(square, occupied), walk(from, &KING_STEPS[4..], 7, occupied));
         }
     }
 }

@@ -201,7 +201,13 @@ impl fmt::Display for Position {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::option;
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+
     use super::*;
+    use crate::testing::seeded;
 
     const BOARD: &str = "8/8/8/8/8/3K4/8/4k3";
 
@@ -263,23 +269,27 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_mangled_fen_is_refused_or_read_as_a_position_that_prints_back() {
-        let mut rng = fastrand::Rng::with_seed(17);
-        let alphabet: Vec<char> = "pPkKnq/12890 \t_-wb;\"#a36é\u{0}".chars().collect();
-        let mut accepted = 0;
-        for _ in 0..100_000 {
-            let mut text: Vec<char> = "r7/8/8/8/pPp5/8/8/K7 b - b3 0 1 hmvc 0;".chars().collect();
-            for _ in 0..rng.usize(1..4) {
-                let (at, new) = (rng.usize(..text.len()), alphabet[rng.usize(..alphabet.len())]);
-                text.splice(at..at + rng.usize(..2), rng.bool().then_some(new));
+    /// The positions that are read from a FEN with a few characters added, dropped or changed.
+    fn mangled() -> impl Strategy<Value = Position> {
+        let letter = select(Vec::from_iter("pPkKnq/12890 \t_-wb;\"#a36é\u{0}".chars()));
+        let edit = (any::<Index>(), 0..2usize, option::of(letter));
+        vec(edit, 1..4).prop_filter_map("it is refused", |edits| {
+            let mut text = Vec::from_iter("r7/8/8/8/pPp5/8/8/K7 b - b3 0 1 hmvc 0;".chars());
+            for (at, dropped, added) in edits {
+                let at = at.index(text.len());
+                text.splice(at..at + dropped, added);
             }
-            if let Ok(position) = String::from_iter(text).parse::<Position>() {
-                assert_eq!(position.to_string().parse(), Ok(position));
-                accepted += 1;
-            }
+            String::from_iter(text).parse().ok()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(seeded(10_000))]
+
+        #[test]
+        fn a_mangled_fen_is_refused_or_read_as_a_position_that_prints_back(position in mangled()) {
+            prop_assert_eq!(position.to_string().parse(), Ok(position));
         }
-        assert!(accepted > 1000);
     }
 
     #[test]

@@ -2,9 +2,9 @@
 
 use shakmaty::uci::UciMove;
 use shakmaty::variant::Antichess;
-use shakmaty::{EnPassantMode, Position as _};
+use shakmaty::{Bitboard, Board, ByColor, ByRole, CastlingMode, FromSetup, Position as _, Setup};
 
-use super::{Bitboards, Color, Move, Position, PositionError, Square};
+use super::{Bitboards, Color, Move, Position, PositionError, Role, Square};
 
 /// Needs the feature `shakmaty`.
 ///
@@ -18,20 +18,7 @@ impl TryFrom<&Antichess> for Position {
 
     #[inline]
     fn try_from(theirs: &Antichess) -> Result<Position, PositionError> {
-        let board = theirs.board();
-        let men = Bitboards {
-            white: board.white().into(),
-            black: board.black().into(),
-            kings: board.kings().into(),
-            queens: board.queens().into(),
-            rooks: board.rooks().into(),
-            bishops: board.bishops().into(),
-            knights: board.knights().into(),
-            pawns: board.pawns().into(),
-        };
-        let turn = theirs.turn().fold_wb(Color::White, Color::Black);
-        let en_passant = theirs.ep_square(EnPassantMode::Always).map(|s| Square::at(s.into()));
-        let position = Position::new(men, turn, en_passant, theirs.halfmoves())?;
+        let position = try_from_shakmaty(theirs)?;
         Ok(position.with_move_number(theirs.fullmoves().get()))
     }
 }
@@ -40,26 +27,114 @@ impl TryFrom<&Antichess> for Position {
 /// [`UciMove::to_move`] then gives shakmaty's own move.
 impl From<Move> for UciMove {
     fn from(mv: Move) -> UciMove {
-        let square = |square: Square| shakmaty::Square::new(square.index() as u32);
-        let promotion = mv.promotion().and_then(|role| shakmaty::Role::from_char(role.letter()));
-        UciMove::Normal { from: square(mv.from()), to: square(mv.to()), promotion }
+        let promotion = mv.promotion().map(their_role);
+        UciMove::Normal { from: their_square(mv.from()), to: their_square(mv.to()), promotion }
     }
+}
+
+/// In the order of our roles.
+const ROLES: [shakmaty::Role; 6] = {
+    use shakmaty::Role::*;
+    [King, Queen, Rook, Bishop, Knight, Pawn]
+};
+
+/// The same role in shakmaty's type.
+pub fn their_role(role: Role) -> shakmaty::Role {
+    ROLES[role as usize]
+}
+
+/// The same colour in shakmaty's type.
+pub fn their_color(color: Color) -> shakmaty::Color {
+    shakmaty::Color::from_white(color == Color::White)
+}
+
+/// The same position in shakmaty's type, but for its move number.
+pub fn to_shakmaty(position: &Position) -> Antichess {
+    let men = position.bitboards();
+    let by_role = ByRole {
+        pawn: men.pawns,
+        knight: men.knights,
+        bishop: men.bishops,
+        rook: men.rooks,
+        queen: men.queens,
+        king: men.kings,
+    };
+    let by_color = ByColor { white: men.white, black: men.black };
+    let board = Board::try_from_bitboards(by_role.map(Bitboard), by_color.map(Bitboard))
+        .expect("a position has one man on a square at most");
+    set_up(Setup {
+        board,
+        turn: their_color(position.turn()),
+        ep_square: position.en_passant().map(their_square),
+        halfmoves: position.clock(),
+        ..Setup::empty()
+    })
+}
+
+/// The setup must have a man, no pawn on a back rank, and no false en passant square.
+pub fn set_up(setup: Setup) -> Antichess {
+    Antichess::from_setup(setup, CastlingMode::Standard)
+        .or_else(shakmaty::PositionError::ignore_too_much_material)
+        .expect("the setup is a position")
+}
+
+/// Keeps the clock, but not the move number. Play must have led to it from one of our positions.
+#[inline]
+pub fn from_shakmaty(position: &Antichess) -> Position {
+    try_from_shakmaty(position).expect("shakmaty plays only to positions")
+}
+
+#[inline]
+fn try_from_shakmaty(position: &Antichess) -> Result<Position, PositionError> {
+    let board = position.board();
+    let men = Bitboards {
+        white: board.white().0,
+        black: board.black().0,
+        kings: board.kings().0,
+        queens: board.queens().0,
+        rooks: board.rooks().0,
+        bishops: board.bishops().0,
+        knights: board.knights().0,
+        pawns: board.pawns().0,
+    };
+    let turn = position.turn().fold_wb(Color::White, Color::Black);
+    Position::new(men, turn, position.maybe_ep_square().map(our_square), position.halfmoves())
+}
+
+/// The same move in our type.
+#[inline]
+pub fn our_move(m: shakmaty::Move) -> Move {
+    let from = m.from().expect("antichess has no drops");
+    let promotion = Role::PIECES.into_iter().find(|&role| Some(their_role(role)) == m.promotion());
+    Move::new(our_square(from), our_square(m.to()), promotion)
+}
+
+fn our_square(square: shakmaty::Square) -> Square {
+    Square::at(square.to_usize())
+}
+
+fn their_square(square: Square) -> shakmaty::Square {
+    shakmaty::Square::new(square.index() as u32)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use proptest::prelude::*;
 
-    #[test]
-    fn converted_moves_lead_to_converted_positions() {
-        let mut rng = fastrand::Rng::with_seed(6);
-        for _ in 0..300 {
-            let (mut ours, mut theirs) = (Position::START, Antichess::default());
-            while let Some(mv) = rng.choice(ours.moves()).filter(|_| ours.clock() < 20) {
+    use super::*;
+    use crate::testing::{games, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn converted_moves_lead_to_converted_positions(game in games()) {
+            let mut theirs = Antichess::default();
+            for (&mv, ours) in game.moves.iter().zip(game.positions().skip(1)) {
                 let uci: UciMove = mv.into();
                 theirs.play_unchecked(uci.to_move(&theirs).unwrap());
-                ours = ours.after(mv);
-                assert_eq!(Position::try_from(&theirs), Ok(ours));
+                prop_assert_eq!(Position::try_from(&theirs), Ok(ours));
+                prop_assert_eq!(from_shakmaty(&to_shakmaty(&ours)), ours.with_move_number(1));
             }
         }
     }

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use super::{Color, Position, Role};
 
 /// The most men that a table can have.
-pub(crate) const MAX_MEN: usize = 6;
+pub const MAX_MEN: usize = 6;
 
 /// White's men and Black's, written like `KRvN`.
 ///
@@ -24,6 +24,11 @@ pub(crate) const MAX_MEN: usize = 6;
 pub struct Material([[u8; 6]; 2]);
 
 /// Why a text names no material.
+///
+/// ```
+/// let error = "KRN".parse::<antitb::Material>().unwrap_err();
+/// assert!(error.to_string().contains("such as KRvN"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{text:?} is no material: {reason}")]
 pub struct MaterialError {
@@ -41,6 +46,10 @@ impl Material {
     }
 
     /// Every table of up to `men` men (six at most), each after those that it depends on.
+    ///
+    /// ```
+    /// assert_eq!(antitb::Material::all(4).len(), 714);
+    /// ```
     pub fn all(men: usize) -> Vec<Material> {
         let mut found = BTreeSet::new();
         let mut layer = BTreeSet::from([Material([[0; 6]; 2])]);
@@ -69,13 +78,32 @@ impl Material {
     }
 
     /// The tables that one move can lead to, in order.
+    ///
+    /// ```
+    /// let material: antitb::Material = "KRvN".parse()?;
+    /// assert_eq!(format!("{:?}", material.dependencies()), "[KvN, RvN]");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn dependencies(self) -> Vec<Material> {
         let successors = Color::ALL.into_iter().flat_map(|mover| self.successors(mover));
         BTreeSet::from_iter(successors.map(Material::table)).into_iter().collect()
     }
 
+    fn with(mut self, color: Color, role: Role) -> Material {
+        self.0[color as usize][role as usize] += 1;
+        self
+    }
+
+    fn without(mut self, color: Color, role: Role) -> Material {
+        self.0[color as usize][role as usize] -= 1;
+        self
+    }
+}
+
+#[doc(hidden)]
+impl Material {
     /// The other materials, with men on both sides, that a move of `mover` can leave.
-    pub(crate) fn successors(self, mover: Color) -> Vec<Material> {
+    pub fn successors(self, mover: Color) -> Vec<Material> {
         let captures = |before: Material, victims: &'static [Role]| {
             let present = victims.iter().filter(move |&&role| self.count(!mover, role) > 0);
             present.map(move |&role| before.without(!mover, role))
@@ -94,7 +122,7 @@ impl Material {
     }
 
     /// These tables and all that play can lead to from them, each after those that it depends on.
-    pub(crate) fn closure(materials: impl IntoIterator<Item = Material>) -> Vec<Material> {
+    pub fn closure(materials: impl IntoIterator<Item = Material>) -> Vec<Material> {
         let mut found = BTreeSet::new();
         let mut waiting: Vec<_> = materials.into_iter().map(Material::table).collect();
         while let Some(material) = waiting.pop() {
@@ -105,52 +133,42 @@ impl Material {
         found.into_iter().collect()
     }
 
-    pub(crate) fn count(self, color: Color, role: Role) -> usize {
+    pub fn count(self, color: Color, role: Role) -> usize {
         self.0[color as usize][role as usize].into()
     }
 
-    pub(crate) fn side_men(self, color: Color) -> usize {
+    pub fn side_men(self, color: Color) -> usize {
         self.0[color as usize].iter().map(|&count| usize::from(count)).sum()
     }
 
-    pub(crate) fn pawns(self) -> usize {
+    pub fn pawns(self) -> usize {
         self.count(Color::White, Role::Pawn) + self.count(Color::Black, Role::Pawn)
     }
 
     /// Without men on both sides the game is over, and there is no table.
-    pub(crate) fn has_both_sides(self) -> bool {
+    pub fn has_both_sides(self) -> bool {
         Color::ALL.into_iter().all(|color| self.side_men(color) > 0)
     }
 
-    pub(crate) fn is_symmetric(self) -> bool {
+    pub fn is_symmetric(self) -> bool {
         self.0[0] == self.0[1]
     }
 
-    pub(crate) fn swapped(self) -> Material {
+    pub fn swapped(self) -> Material {
         Material([self.0[1], self.0[0]])
     }
 
     /// Each man, White's first, in the order of the name.
-    pub(crate) fn list(self) -> impl Iterator<Item = (Color, Role)> {
+    pub fn list(self) -> impl Iterator<Item = (Color, Role)> {
         let kinds = Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role)));
         kinds.flat_map(move |(color, role)| {
             std::iter::repeat_n((color, role), self.count(color, role))
         })
     }
 
-    pub(crate) fn from_list(men: impl IntoIterator<Item = (Color, Role)>) -> Material {
+    pub fn from_list(men: impl IntoIterator<Item = (Color, Role)>) -> Material {
         men.into_iter()
             .fold(Material([[0; 6]; 2]), |material, (color, role)| material.with(color, role))
-    }
-
-    fn with(mut self, color: Color, role: Role) -> Material {
-        self.0[color as usize][role as usize] += 1;
-        self
-    }
-
-    fn without(mut self, color: Color, role: Role) -> Material {
-        self.0[color as usize][role as usize] -= 1;
-        self
     }
 }
 
@@ -211,7 +229,10 @@ impl fmt::Debug for Material {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::testing::{positions, seeded};
 
     #[test]
     fn the_sets_have_their_known_sizes() {
@@ -226,19 +247,15 @@ mod tests {
         }
     }
 
-    #[test]
-    fn every_move_leads_to_the_same_table_or_a_dependency() {
-        let mut rng = fastrand::Rng::with_seed(3);
-        for material in Material::all(4) {
-            let dependencies = material.dependencies();
-            for _ in 0..200 {
-                let position = crate::rules::testing::random_position(material, &mut rng);
-                for m in position.moves() {
-                    let next = Material::of(&position.after(m)).table();
-                    assert!(
-                        next == material || !next.has_both_sides() || dependencies.contains(&next)
-                    );
-                }
+    proptest! {
+        #![proptest_config(seeded(100_000))]
+
+        #[test]
+        fn every_move_leads_to_the_same_table_or_a_dependency(position in positions(Material::all(4))) {
+            let material = Material::of(&position);
+            for next in position.moves().into_iter().map(|m| Material::of(&position.after(m))) {
+                let is_table = next != material && next.has_both_sides();
+                prop_assert!(!is_table || material.dependencies().contains(&next.table()));
             }
         }
     }

@@ -4,6 +4,12 @@ use std::fmt;
 use std::ops::Not;
 
 /// One of the two sides.
+///
+/// ```
+/// use antitb::{Color, Position};
+///
+/// assert_eq!(!Position::START.turn(), Color::Black);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Color {
     /// The side whose pawns move toward the eighth rank.
@@ -12,11 +18,17 @@ pub enum Color {
     Black,
 }
 
+#[doc(hidden)]
 impl Color {
-    pub(crate) const ALL: [Color; 2] = [Color::White, Color::Black];
+    pub const ALL: [Color; 2] = [Color::White, Color::Black];
+
+    /// `white` or `black`.
+    pub const fn name(self) -> &'static str {
+        ["white", "black"][self as usize]
+    }
 
     /// The rank, from 0, that is this side's `rank`-th.
-    pub(crate) const fn relative_rank(self, rank: u8) -> u8 {
+    pub const fn relative_rank(self, rank: u8) -> u8 {
         match self {
             Color::White => rank,
             Color::Black => 7 - rank,
@@ -24,13 +36,13 @@ impl Color {
     }
 
     /// The squares of this side's `rank`-th rank, from 0.
-    pub(crate) const fn rank_mask(self, rank: u8) -> u64 {
+    pub const fn rank_mask(self, rank: u8) -> u64 {
         0xff << (8 * self.relative_rank(rank))
     }
 
     /// Moves every square of `set` one rank forward.
     #[inline(always)]
-    pub(crate) const fn advance(self, set: u64) -> u64 {
+    pub const fn advance(self, set: u64) -> u64 {
         match self {
             Color::White => set << 8,
             Color::Black => set >> 8,
@@ -57,6 +69,13 @@ impl fmt::Display for Color {
 }
 
 /// A kind of man, in the order in which materials name them.
+///
+/// ```
+/// use antitb::Role;
+///
+/// assert_eq!(Role::from_letter('n'), Some(Role::Knight));
+/// assert_eq!(Role::Knight.letter(), 'N');
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Role {
@@ -69,16 +88,6 @@ pub enum Role {
 }
 
 impl Role {
-    pub(crate) const ALL: [Role; 6] = {
-        use Role::*;
-        [King, Queen, Rook, Bishop, Knight, Pawn]
-    };
-    /// Every role but the pawn, and so every promotion.
-    pub(crate) const PIECES: [Role; 5] = {
-        use Role::*;
-        [King, Queen, Rook, Bishop, Knight]
-    };
-
     /// The upper-case English letter.
     pub const fn letter(self) -> char {
         b"KQRBNP"[self as usize] as char
@@ -91,7 +100,26 @@ impl Role {
     }
 }
 
+#[doc(hidden)]
+impl Role {
+    pub const ALL: [Role; 6] = {
+        use Role::*;
+        [King, Queen, Rook, Bishop, Knight, Pawn]
+    };
+
+    /// Every role but the pawn, and so every promotion.
+    pub const PIECES: [Role; 5] = {
+        use Role::*;
+        [King, Queen, Rook, Bishop, Knight]
+    };
+}
+
 /// A square, numbered from a1 = 0 and b1 = 1 to h8 = 63.
+///
+/// ```
+/// let e4 = antitb::Square::from_name("e4").unwrap();
+/// assert_eq!((e4.index(), e4.to_string()), (28, "e4".into()));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square(u8);
 
@@ -110,35 +138,38 @@ impl Square {
         (file < 8 && rank < 8).then(|| Square(8 * rank + file))
     }
 
-    /// The square numbered by the low six bits of `index`.
-    #[inline(always)]
-    pub(crate) const fn at(index: usize) -> Square {
-        Square(index as u8 & 63)
-    }
-
-    /// The lowest square of a set that is not empty.
-    #[inline(always)]
-    pub(crate) const fn first_of(set: u64) -> Square {
-        Square::at(set.trailing_zeros() as usize)
-    }
-
     /// The square's number.
     #[inline(always)]
     pub const fn index(self) -> usize {
         // The mask lets the compiler drop bounds checks.
         self.0 as usize & 63
     }
+}
+
+#[doc(hidden)]
+impl Square {
+    /// The square numbered by the low six bits of `index`.
+    #[inline(always)]
+    pub const fn at(index: usize) -> Square {
+        Square(index as u8 & 63)
+    }
+
+    /// The lowest square of a set that is not empty.
+    #[inline(always)]
+    pub const fn first_of(set: u64) -> Square {
+        Square::at(set.trailing_zeros() as usize)
+    }
 
     #[inline(always)]
-    pub(crate) const fn bit(self) -> u64 {
+    pub const fn bit(self) -> u64 {
         1 << self.index()
     }
 
-    pub(crate) const fn file(self) -> u8 {
+    pub const fn file(self) -> u8 {
         self.0 & 7
     }
 
-    pub(crate) const fn rank(self) -> u8 {
+    pub const fn rank(self) -> u8 {
         self.0 >> 3
     }
 }
@@ -155,16 +186,22 @@ impl fmt::Debug for Square {
     }
 }
 
+/// XOR with this takes a square's number to the same file and the opposite rank.
+pub const MIRROR_RANKS: usize = 0o70;
+/// XOR with this takes a pawn's double step, either way: ranks 1 and 3, or 6 and 4, counted from 0,
+/// differ in one bit.
+pub(crate) const DOUBLE_STEP: usize = 0o20;
+
 /// The second to the seventh rank.
-pub(crate) const PAWN_SQUARES: u64 = 0x00ff_ffff_ffff_ff00;
+pub const PAWN_SQUARES: u64 = 0x00ff_ffff_ffff_ff00;
 
 /// The squares of a bitboard, lowest first.
 #[inline(always)]
-pub(crate) fn squares(set: u64) -> Squares {
+pub fn squares(set: u64) -> Squares {
     Squares(set)
 }
 
-pub(crate) struct Squares(u64);
+pub struct Squares(u64);
 
 impl Iterator for Squares {
     type Item = Square;
@@ -175,6 +212,7 @@ impl Iterator for Squares {
             return None;
         }
         let square = Square::first_of(self.0);
+        // Subtracting 1 borrows from the lowest set bit, and changes none above it.
         self.0 &= self.0 - 1;
         Some(square)
     }

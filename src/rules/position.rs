@@ -3,9 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Color, Move, PAWN_SQUARES, Role, Square, Wdl, attacks};
+use super::{Color, DOUBLE_STEP, MIRROR_RANKS, Move, PAWN_SQUARES, Role, Square, Wdl, attacks};
 
 /// The rule sets, which differ only in who wins a stalemate.
+///
+/// ```
+/// use antitb::{Position, Rules, Wdl};
+///
+/// let stalemate: Position = "8/8/8/8/p7/P7/P7/8 w".parse()?;
+/// assert_eq!(stalemate.outcome(Rules::Lichess), Some(Wdl::Win));
+/// assert_eq!(stalemate.outcome("fics".parse()?), Some(Wdl::Loss));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rules {
@@ -16,9 +25,10 @@ pub enum Rules {
     Fics,
 }
 
+#[doc(hidden)]
 impl Rules {
     /// The result for a side that has `own` men and no move, against `other` men.
-    pub(crate) fn stalemate(self, own: u32, other: u32) -> Wdl {
+    pub fn stalemate(self, own: u32, other: u32) -> Wdl {
         match self {
             Rules::Fics if own > other => Wdl::Loss,
             Rules::Fics if own == other => Wdl::Draw,
@@ -46,6 +56,11 @@ impl FromStr for Rules {
 }
 
 /// A board as an engine holds it. Bit 0 is a1, bit 1 is b1 and bit 63 is h8.
+///
+/// ```
+/// let start = antitb::Position::START.bitboards();
+/// assert_eq!(start.white & start.pawns, 0xff00);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub struct Bitboards {
@@ -60,6 +75,13 @@ pub struct Bitboards {
 }
 
 /// Why a FEN or a set of bitboards is no position.
+///
+/// ```
+/// use antitb::{Position, PositionError};
+///
+/// let pawn_on_a8 = "P7/8/8/8/8/8/8/k7 w".parse::<Position>();
+/// assert!(matches!(pawn_on_a8, Err(PositionError::Impossible(_))));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PositionError {
@@ -112,6 +134,16 @@ impl Position {
 
     /// Builds a position from bitboards. `clock` counts the plies since the last capture or pawn
     /// move. An en passant square on which no capture is possible is ignored.
+    ///
+    /// ```
+    /// use antitb::{Bitboards, Color, Position};
+    ///
+    /// let (white, black) = (1 << 19, 1 << 4);
+    /// let kings = Bitboards { white, black, kings: white | black, ..Bitboards::default() };
+    /// let position = Position::new(kings, Color::White, None, 0)?;
+    /// assert_eq!(position.to_string(), "8/8/8/8/8/3K4/8/4k3 w - - 0 1");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn new(
         board: Bitboards,
@@ -185,19 +217,6 @@ impl Position {
         Ok(())
     }
 
-    /// A board without men, to be filled with [`Position::toggle`].
-    #[inline(always)]
-    pub(crate) const fn empty(turn: Color) -> Position {
-        Position { by_color: [0; 2], by_role: [0; 6], turn, ..Position::START }
-    }
-
-    /// Puts a man on an empty square, or takes that man off.
-    #[inline(always)]
-    pub(crate) fn toggle(&mut self, color: Color, role: Role, square: Square) {
-        self.by_color[color as usize] ^= square.bit();
-        self.by_role[role as usize] ^= square.bit();
-    }
-
     /// The side to move.
     #[inline(always)]
     pub fn turn(&self) -> Color {
@@ -214,14 +233,6 @@ impl Position {
     #[must_use]
     pub fn with_clock(self, clock: u32) -> Position {
         Position { clock, ..self }
-    }
-
-    pub(crate) fn move_number(&self) -> u32 {
-        self.move_number
-    }
-
-    pub(crate) fn with_move_number(self, move_number: u32) -> Position {
-        Position { move_number, ..self }
     }
 
     /// The square on which a pawn can capture en passant.
@@ -243,10 +254,77 @@ impl Position {
         Some((color, self.role_at(square)))
     }
 
+    /// Whether a move of this position is a capture or a pawn move, and so resets the clock.
+    #[inline(always)]
+    pub fn is_zeroing(&self, m: Move) -> bool {
+        (self.occupied() & m.to().bit()) | (self.role(Role::Pawn) & m.from().bit()) != 0
+    }
+
+    /// The position after a move, or `None` if the move is not legal here.
+    ///
+    /// ```
+    /// let start = antitb::Position::START;
+    /// let e3 = start.parse_uci("e2e3").unwrap();
+    /// let next = start.play(e3).unwrap();
+    /// assert_eq!(next.play(e3), None);
+    /// ```
+    pub fn play(&self, m: Move) -> Option<Position> {
+        self.legal_moves().contains(&m).then(|| self.after(m))
+    }
+
+    /// The result for the side to move, if a side has no men or the mover has no move.
+    ///
+    /// ```
+    /// use antitb::{Position, Rules, Wdl};
+    ///
+    /// let no_white_men: Position = "8/8/8/8/8/8/3k4/8 w".parse()?;
+    /// assert_eq!(no_white_men.outcome(Rules::Lichess), Some(Wdl::Win));
+    /// assert_eq!(Position::START.outcome(Rules::Lichess), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline(always)]
+    pub fn outcome(&self, rules: Rules) -> Option<Wdl> {
+        let (us, them) = (self.side(self.turn), self.side(!self.turn));
+        if us == 0 {
+            Some(Wdl::Win)
+        } else if them == 0 {
+            Some(Wdl::Loss)
+        } else if self.has_quiet_move() || self.has_capture() {
+            None
+        } else {
+            Some(rules.stalemate(us.count_ones(), them.count_ones()))
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Position {
+    /// A board without men, to be filled with [`Position::toggle`].
+    #[inline(always)]
+    pub const fn empty(turn: Color) -> Position {
+        Position { by_color: [0; 2], by_role: [0; 6], turn, ..Position::START }
+    }
+
+    /// Puts a man on an empty square, or takes that man off.
+    #[inline(always)]
+    pub fn toggle(&mut self, color: Color, role: Role, square: Square) {
+        self.by_color[color as usize] ^= square.bit();
+        self.by_role[role as usize] ^= square.bit();
+    }
+
+    pub fn move_number(&self) -> u32 {
+        self.move_number
+    }
+
+    pub fn with_move_number(self, move_number: u32) -> Position {
+        Position { move_number, ..self }
+    }
+
     /// The role of the man on an occupied square.
     #[inline(always)]
-    pub(crate) fn role_at(&self, square: Square) -> Role {
+    pub fn role_at(&self, square: Square) -> Role {
         let [_, queens, rooks, bishops, knights, pawns] = self.by_role;
+        // The role's number, bit by bit: each bit is set for the roles whose numbers have it.
         let has = |set: u64| set >> square.index() & 1;
         match has(queens | bishops | pawns) | has(rooks | bishops) << 1 | has(knights | pawns) << 2
         {
@@ -260,50 +338,40 @@ impl Position {
     }
 
     #[inline(always)]
-    pub(crate) fn side(&self, color: Color) -> u64 {
+    pub fn side(&self, color: Color) -> u64 {
         self.by_color[color as usize]
     }
 
     #[inline(always)]
-    pub(crate) fn role(&self, role: Role) -> u64 {
+    pub fn role(&self, role: Role) -> u64 {
         self.by_role[role as usize]
     }
 
     #[inline(always)]
-    pub(crate) fn men(&self, color: Color, role: Role) -> u64 {
+    pub fn men(&self, color: Color, role: Role) -> u64 {
         self.side(color) & self.role(role)
     }
 
     #[inline(always)]
-    pub(crate) fn occupied(&self) -> u64 {
+    pub fn occupied(&self) -> u64 {
         self.by_color[0] | self.by_color[1]
     }
 
     /// The same position with the colours exchanged and the board turned over.
-    pub(crate) fn with_colors_swapped(&self) -> Position {
+    pub fn with_colors_swapped(&self) -> Position {
+        // A rank is a byte, so reversing the bytes turns the board over.
         Position {
             by_color: [self.by_color[1].swap_bytes(), self.by_color[0].swap_bytes()],
             by_role: self.by_role.map(u64::swap_bytes),
             turn: !self.turn,
-            en_passant: self.en_passant.map(|square| Square::at(square.index() ^ 56)),
+            en_passant: self.en_passant.map(|square| Square::at(square.index() ^ MIRROR_RANKS)),
             ..*self
         }
     }
 
-    /// Whether a move of this position is a capture or a pawn move, and so resets the clock.
-    #[inline(always)]
-    pub fn is_zeroing(&self, m: Move) -> bool {
-        (self.occupied() & m.to().bit()) | (self.role(Role::Pawn) & m.from().bit()) != 0
-    }
-
-    /// The position after a move, or `None` if the move is not legal here.
-    pub fn play(&self, m: Move) -> Option<Position> {
-        self.legal_moves().contains(&m).then(|| self.after(m))
-    }
-
     /// The position after a move that is known to be legal.
     #[inline(always)]
-    pub(crate) fn after(&self, m: Move) -> Position {
+    pub fn after(&self, m: Move) -> Position {
         let (us, them, from, to) = (self.turn, !self.turn, m.from(), m.to());
         let role = self.role_at(from);
         let mut next = Position {
@@ -317,7 +385,7 @@ impl Position {
         if role == Role::Pawn {
             if Some(to) == self.en_passant {
                 captured = them.advance(to.bit());
-            } else if from.index() ^ to.index() == 16 {
+            } else if from.index() ^ to.index() == DOUBLE_STEP {
                 let passed = Square::at((from.index() + to.index()) / 2);
                 if attacks::pawn(us, passed) & self.men(them, Role::Pawn) != 0 {
                     next.en_passant = Some(passed);
@@ -329,21 +397,6 @@ impl Position {
         next.by_role = next.by_role.map(|set| set & vacated);
         next.toggle(us, m.promotion().unwrap_or(role), to);
         next
-    }
-
-    /// The result for the side to move, if a side has no men or the mover has no move.
-    #[inline(always)]
-    pub fn outcome(&self, rules: Rules) -> Option<Wdl> {
-        let (us, them) = (self.side(self.turn), self.side(!self.turn));
-        if us == 0 {
-            Some(Wdl::Win)
-        } else if them == 0 {
-            Some(Wdl::Loss)
-        } else if self.has_quiet_move() || self.has_capture() {
-            None
-        } else {
-            Some(rules.stalemate(us.count_ones(), them.count_ones()))
-        }
     }
 }
 

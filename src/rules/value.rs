@@ -3,10 +3,16 @@
 use std::fmt;
 use std::ops::Neg;
 
-/// The game is drawn after this many plies without a capture or pawn move.
-pub(crate) const CLOCK_LIMIT: u32 = 100;
+use super::CLOCK_LIMIT;
 
 /// Win, draw or loss at clock 0. `as i32` gives -2 to 2.
+///
+/// ```
+/// use antitb::Wdl;
+///
+/// assert_eq!(-Wdl::CursedWin, Wdl::BlessedLoss);
+/// assert!(Wdl::Win > Wdl::CursedWin && Wdl::Win as i32 == 2);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(i8)]
 pub enum Wdl {
@@ -26,23 +32,25 @@ pub enum Wdl {
 pub type Category = Wdl;
 
 impl Wdl {
-    /// Worst first.
-    pub(crate) const ALL: [Wdl; 5] =
-        [Wdl::Loss, Wdl::BlessedLoss, Wdl::Draw, Wdl::CursedWin, Wdl::Win];
-
-    /// The place in [`Wdl::ALL`].
-    #[inline(always)]
-    pub(crate) const fn index(self) -> usize {
-        (self as i8 + 2) as usize
-    }
-
     /// `loss`, `blessed-loss`, `draw`, `cursed-win` or `win`.
     pub const fn name(self) -> &'static str {
         ["loss", "blessed-loss", "draw", "cursed-win", "win"][self.index()]
     }
+}
+
+#[doc(hidden)]
+impl Wdl {
+    /// Worst first.
+    pub const ALL: [Wdl; 5] = [Wdl::Loss, Wdl::BlessedLoss, Wdl::Draw, Wdl::CursedWin, Wdl::Win];
+
+    /// The place in [`Wdl::ALL`].
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        (self as i8 + 2) as usize
+    }
 
     /// The distance that a capture, a pawn move or the game's last move scores with this result.
-    pub(crate) const fn zeroing_dtz(self) -> i32 {
+    pub const fn zeroing_dtz(self) -> i32 {
         [-1, -101, 0, 101, 1][self.index()]
     }
 }
@@ -69,6 +77,16 @@ impl fmt::Display for Wdl {
 }
 
 /// A position's result and exact distance, whatever its clock.
+///
+/// ```
+/// use antitb::Wdl;
+///
+/// # let tables = antitb_generate::testing::tables(2);
+/// let value = tables.value(&"8/8/8/3K4/8/8/8/5r2 b".parse()?)?;
+/// assert_eq!((value.wdl, value.dtz), (Wdl::Win, 32));
+/// assert_eq!([68, 69].map(|clock| value.category(clock)), [Wdl::Win, Wdl::CursedWin]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Value {
@@ -81,12 +99,31 @@ pub struct Value {
 }
 
 impl Value {
-    pub(crate) const fn finished(wdl: Wdl) -> Value {
+    /// The result when `clock` plies have passed since the last capture or pawn move.
+    pub fn category(self, clock: u32) -> Category {
+        let in_time = self.dtz == 0 || clock.saturating_add(self.dtz.unsigned_abs()) <= CLOCK_LIMIT;
+        match self.wdl {
+            Wdl::Win if !in_time => Wdl::CursedWin,
+            Wdl::Loss if !in_time => Wdl::BlessedLoss,
+            wdl => wdl,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Value {
+    /// Nothing checks that the two agree.
+    pub const fn new(wdl: Wdl, dtz: i32) -> Value {
+        Value { wdl, dtz }
+    }
+
+    /// The value of a game that is over.
+    pub const fn finished(wdl: Wdl) -> Value {
         Value { wdl, dtz: 0 }
     }
 
     /// The value of a game that goes on.
-    pub(crate) const fn from_dtz(dtz: i32) -> Value {
+    pub const fn from_dtz(dtz: i32) -> Value {
         let wdl = match dtz {
             ..-100 => Wdl::BlessedLoss,
             -100..0 => Wdl::Loss,
@@ -97,18 +134,8 @@ impl Value {
         Value { wdl, dtz }
     }
 
-    /// The result when `clock` plies have passed since the last capture or pawn move.
-    pub fn category(self, clock: u32) -> Category {
-        let in_time = self.dtz == 0 || clock.saturating_add(self.dtz.unsigned_abs()) <= CLOCK_LIMIT;
-        match self.wdl {
-            Wdl::Win if !in_time => Wdl::CursedWin,
-            Wdl::Loss if !in_time => Wdl::BlessedLoss,
-            wdl => wdl,
-        }
-    }
-
     /// The distance that a move scores when it leaves the opponent with this value.
-    pub(crate) fn score_of_move(self, zeroing: bool) -> i32 {
+    pub fn score_of_move(self, zeroing: bool) -> i32 {
         if zeroing || self.dtz == 0 {
             (-self.wdl).zeroing_dtz()
         } else {
@@ -117,7 +144,7 @@ impl Value {
     }
 
     /// Orders the scores of moves: quick wins are greatest, and quick losses least.
-    pub(crate) fn preference(score: i32) -> i32 {
+    pub fn preference(score: i32) -> i32 {
         score.signum() * (i32::MAX - score.abs())
     }
 }

@@ -2,11 +2,9 @@
 //!
 //! Unlike a probe, this goes on where a table is missing.
 
-use crate::rules::CLOCK_LIMIT;
-use crate::san::Namer;
-use crate::{Category, Color, Error, Material, Move, Position, Role, Tablebase, Value, Wdl};
-
-const DARK_SQUARES: u64 = 0xaa55_aa55_aa55_aa55;
+use antitb_lines::san::Namer;
+use antitb_rules::{CLOCK_LIMIT, Category, Color, Material, Move, Position, Role, Value, Wdl};
+use antitb_tables::{Error, Tablebase};
 
 /// One position, for its side to move.
 pub(super) struct Verdict {
@@ -22,7 +20,7 @@ impl Verdict {
     pub(super) fn new(tables: &Tablebase, position: Position) -> Result<Verdict, Error> {
         let (value, missing) = match tables.value(&position) {
             Ok(value) => (Some(value), None),
-            Err(Error::Missing(_) | Error::TooManyMen { .. }) if is_dead(&position) => {
+            Err(Error::Missing(_) | Error::TooManyMen { .. }) if position.is_dead() => {
                 (Some(Value::from_dtz(0)), None)
             }
             Err(Error::Missing(file)) => (None, Some(file.material)),
@@ -44,16 +42,6 @@ impl Verdict {
     pub(super) fn is_stalemate(&self) -> bool {
         self.outcome.is_some() && Color::ALL.iter().all(|&color| self.position.side(color) != 0)
     }
-}
-
-/// Whether each side has only bishops, on squares of a colour that the other cannot reach.
-pub(super) fn is_dead(position: &Position) -> bool {
-    let [white, black] = Color::ALL.map(|color| position.side(color));
-    let apart = |shade: u64| white & shade == 0 && black & !shade == 0;
-    position.role(Role::Bishop) == white | black
-        && white != 0
-        && black != 0
-        && (apart(DARK_SQUARES) || apart(!DARK_SQUARES))
 }
 
 /// A legal move.
@@ -86,7 +74,7 @@ impl Analysis {
         let mut choices = Vec::with_capacity(moves.len());
         for &mv in moves.iter().filter(|_| them != 0) {
             let after = Verdict::new(tables, position.after(mv))?;
-            let taken = crate::rules::squares(them & !after.position.side(!position.turn())).next();
+            let taken = antitb_rules::squares(them & !after.position.side(!position.turn())).next();
             let category = after.category().map(|category| match category {
                 Wdl::Win if position.clock() >= CLOCK_LIMIT => Wdl::CursedWin,
                 Wdl::Loss if position.clock() >= CLOCK_LIMIT => Wdl::BlessedLoss,

@@ -3,6 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use antitb_proof::Proof;
+use antitb_rules::{
+    CLOCK_LIMIT, Category, MAX_MEN, Material, Move, PAWN_SQUARES, Position, Role, Rules, Square,
+    Value, Wdl, squares,
+};
+use antitb_tables::Error;
 use axum::Router;
 use axum::extract::State;
 use axum::http::Uri;
@@ -13,8 +19,6 @@ use serde::{Serialize, Serializer};
 use super::App;
 use super::analysis::{self, Analysis, Verdict};
 use super::reply::{self, Refusal, Text};
-use crate::rules::{CLOCK_LIMIT, MAX_MEN, PAWN_SQUARES, squares};
-use crate::{Category, Error, Material, Move, Position, Proof, Role, Rules, Square, Value, Wdl};
 
 pub(super) fn routes() -> Router<Arc<App>> {
     Router::new().route("/explorer/position", get(position)).route("/explorer/map", get(map))
@@ -171,6 +175,6 @@ fn ending(verdict: &Verdict) -> Option<&'static str> {
     } else if verdict.outcome.is_some() {
         Some("no-men")
     } else {
-        analysis::is_dead(&verdict.position).then_some("insufficient")
+        verdict.position.is_dead().then_some("insufficient")
     }
 }

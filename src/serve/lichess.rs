@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use antitb_lines::san;
+use antitb_rules::{CLOCK_LIMIT, Category, Color, Move, Position, Wdl};
+use antitb_tables::{Error, Tablebase};
 use axum::Router;
 use axum::extract::State;
 use axum::http::header::{
@@ -17,9 +20,6 @@ use serde::Serialize;
 use super::App;
 use super::analysis::{self, Analysis, Choice, Verdict};
 use super::reply::{self, Text};
-use crate::rules::CLOCK_LIMIT;
-use crate::san;
-use crate::{Category, Color, Error, Move, Position, Tablebase, Wdl};
 
 /// Up to here a probe takes less time than handing it to another thread.
 const QUICK_MEN: u32 = 4;
@@ -100,7 +100,7 @@ impl Facts {
             stalemate: verdict.is_stalemate(),
             variant_win: verdict.outcome == Some(Wdl::Win),
             variant_loss: verdict.outcome == Some(Wdl::Loss),
-            insufficient_material: analysis::is_dead(&verdict.position),
+            insufficient_material: verdict.position.is_dead(),
             dtz: verdict.dtz(),
             precise_dtz: verdict.dtz(),
             category: analysis::name(category),
@@ -138,7 +138,7 @@ fn order(choice: &Choice) -> impl Ord + use<> {
         after.outcome != Some(Wdl::Loss),
         after.outcome == Some(Wdl::Win),
         !after.is_stalemate(),
-        !analysis::is_dead(&after.position),
+        !after.position.is_dead(),
     );
     // A side that is losing puts off progress, and any other makes it.
     let losing = *category > Some(Wdl::Draw);

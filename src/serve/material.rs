@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use antitb_rules::{Color, Material, PAWN_SQUARES, Position, Role, Wdl, squares};
+use antitb_tables::{Error, SideStats, Tablebase};
 use axum::Router;
 use axum::extract::State;
 use axum::http::Uri;
@@ -11,8 +13,6 @@ use serde_json::json;
 
 use super::App;
 use super::reply::{self, Refusal, Text};
-use crate::rules::{PAWN_SQUARES, squares};
-use crate::{Color, Error, Material, Position, Role, SideStats, Tablebase, Wdl};
 
 /// An exercise is the best of this many random positions.
 const EXERCISE_TRIES: usize = 600;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Color, SideStats, Stats, Value};
+use antitb_rules::{Color, Value};
+use antitb_tables::{SideStats, Stats};
 
 #[derive(Default)]
 pub(super) struct Census([Side; 2]);

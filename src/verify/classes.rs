@@ -5,13 +5,10 @@
 
 use std::cmp::Ordering;
 
+use antitb_rules::{Color, MAX_MEN, Material, PAWN_SQUARES, Position, Role, Square, interop};
 use arrayvec::ArrayVec;
 use shakmaty::variant::Antichess;
 use shakmaty::{Board, Piece, Setup};
-
-use super::bridge;
-use crate::rules::{MAX_MEN, PAWN_SQUARES};
-use crate::{Color, Material, Position, Role, Square};
 
 /// In octal a square is its rank, then its file.
 const FILES: u64 = 0o07_07_07_07_07_07;
@@ -75,7 +72,7 @@ impl Classes {
         let man = |(at, (color, role))| Man {
             color,
             role,
-            piece: bridge::their_role(role).of(bridge::their_color(color)),
+            piece: interop::their_role(role).of(interop::their_color(color)),
             allowed: if role == Role::Pawn { PAWN_SQUARES } else { !0 },
             shift: head - 6 * at,
         };
@@ -206,7 +203,11 @@ impl Classes {
         for man in &self.men {
             board.set_piece_at(shakmaty::Square::new(man.square(placement) as u32), man.piece);
         }
-        bridge::set_up(Setup { board, turn: bridge::their_color(placement.turn), ..Setup::empty() })
+        interop::set_up(Setup {
+            board,
+            turn: interop::their_color(placement.turn),
+            ..Setup::empty()
+        })
     }
 
     #[inline]

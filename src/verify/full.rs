@@ -3,14 +3,15 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
 
+use antitb_rules::{Material, Position, Value, Wdl};
+use antitb_tables::planes::digest;
+use antitb_tables::{Error, Stats, Tablebase};
 use rayon::prelude::*;
 
 use super::Stop;
 use super::census::Census;
 use super::classes::{Classes, Placement};
 use super::judge::{Findings, Judge};
-use crate::planes::digest;
-use crate::{Error, Material, Position, Stats, Tablebase, Value, Wdl};
 
 /// Numbers in one parallel task.
 const RUN: u64 = 1 << 14;
@@ -103,7 +104,7 @@ impl Unpacked {
         let slot = |number: u64| &values[number as usize];
         let probe_run = |run| {
             for (number, placement, _) in representatives(classes, run) {
-                let Value { wdl, dtz } = tables.value(&classes.ours(&placement))?;
+                let Value { wdl, dtz, .. } = tables.value(&classes.ours(&placement))?;
                 let Ok(packed) = i16::try_from(8 * dtz + 1 + wdl.index() as i32) else {
                     return Ok(false);
                 };
@@ -128,6 +129,6 @@ impl Unpacked {
     #[inline]
     fn get(&self, number: u64) -> Value {
         let packed = i32::from(self.0[number as usize].load(Relaxed));
-        Value { wdl: Wdl::ALL[(packed & 7) as usize - 1], dtz: packed >> 3 }
+        Value::new(Wdl::ALL[(packed & 7) as usize - 1], packed >> 3)
     }
 }

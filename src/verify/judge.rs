@@ -1,10 +1,11 @@
 //! Recomputes one position's value from its successors, by the definition of `dtz`.
 
+use antitb_rules::{Rules, Value, Wdl, interop};
+use antitb_tables::{Error, Tablebase};
 use shakmaty::variant::Antichess;
 use shakmaty::{Bitboard, EnPassantMode, Move, Position as _, Role, Setup, Square};
 
-use super::{Stop, Syzygy, bridge};
-use crate::{Error, Rules, Tablebase, Value, Wdl};
+use super::{Stop, Syzygy};
 
 const MAX_EXAMPLES: usize = 5;
 /// Above any distance.
@@ -38,7 +39,7 @@ impl Findings {
     fn mismatch(&mut self, position: &Antichess, found: Value, source: &str, expected: String) {
         self.mismatches += 1;
         if self.examples.len() < MAX_EXAMPLES {
-            let (fen, found) = (bridge::from_shakmaty(position), describe(found));
+            let (fen, found) = (interop::from_shakmaty(position), describe(found));
             self.examples.push(format!("{fen} has {found}, but {source} {expected}"));
         }
     }
@@ -73,7 +74,7 @@ impl Judge<'_> {
         self.compare(position, found, after_quiet, findings)?;
         for square in en_passant_squares(position) {
             let setup = position.to_setup(EnPassantMode::Always);
-            let position = bridge::set_up(Setup { ep_square: Some(square), ..setup });
+            let position = interop::set_up(Setup { ep_square: Some(square), ..setup });
             let after_quiet = |m| self.value(&after(&position, m));
             self.compare(&position, self.value(&position)?, after_quiet, findings)?;
         }
@@ -81,7 +82,7 @@ impl Judge<'_> {
     }
 
     fn value(&self, position: &Antichess) -> Result<Value, Error> {
-        self.tables.value(&bridge::from_shakmaty(position))
+        self.tables.value(&interop::from_shakmaty(position))
     }
 
     #[inline]
@@ -113,7 +114,7 @@ impl Judge<'_> {
     ) -> Result<Value, Error> {
         let moves = position.legal_moves();
         if moves.is_empty() {
-            return Ok(Value { wdl: stalemate(position, self.tables.rules()), dtz: 0 });
+            return Ok(Value::new(stalemate(position, self.tables.rules()), 0));
         }
         let mut best = i32::MIN;
         for &m in &moves {
@@ -123,12 +124,12 @@ impl Judge<'_> {
                 let wdl = if has_won {
                     Wdl::Win
                 } else {
-                    self.tables.wdl(&bridge::from_shakmaty(&next))?
+                    self.tables.wdl(&interop::from_shakmaty(&next))?
                 };
                 score_of_last_move(wdl)
             } else {
                 match after_quiet(m)? {
-                    Value { wdl, dtz: 0 } => score_of_last_move(wdl),
+                    Value { wdl, dtz: 0, .. } => score_of_last_move(wdl),
                     Value { dtz, .. } => -(dtz + dtz.signum()),
                 }
             };
@@ -145,7 +146,7 @@ impl Judge<'_> {
             (-1, false) => Wdl::BlessedLoss,
             _ => Wdl::Draw,
         };
-        Ok(Value { wdl, dtz })
+        Ok(Value::new(wdl, dtz))
     }
 }
 
@@ -173,9 +174,9 @@ fn score_of_last_move(opponent: Wdl) -> i32 {
 
 fn stalemate(position: &Antichess, rules: Rules) -> Wdl {
     match (rules, position.us().count().cmp(&position.them().count())) {
-        (Rules::Lichess, _) | (Rules::Fics, std::cmp::Ordering::Less) => Wdl::Win,
         (Rules::Fics, std::cmp::Ordering::Equal) => Wdl::Draw,
         (Rules::Fics, std::cmp::Ordering::Greater) => Wdl::Loss,
+        _ => Wdl::Win,
     }
 }
 

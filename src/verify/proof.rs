@@ -1,25 +1,24 @@
 //! Checks a proof by playing it out with shakmaty's moves. Of the rest of antitb it uses only the
-//! file's decoder and the tables.
+//! file's decoder and the tables: it has rules of its own for every way in which a game ends.
 
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeSet, HashMap};
 
+use antitb_proof::format::{Edges, Node};
+use antitb_proof::{MAX_PLIES, Proof, Root};
+use antitb_rules::{Line, Material, Move, Rules, Value, Wdl, interop};
+use antitb_tables::{Error, Tablebase};
 use shakmaty::variant::Antichess;
 use shakmaty::zobrist::Zobrist128;
 use shakmaty::{EnPassantMode, Position as _};
-
-use super::bridge;
-use crate::proof::format::{Edges, Node};
-use crate::proof::{Line, MAX_PLIES, Proof, Root};
-use crate::{Error, Material, Move, Rules, Tablebase, Value, Wdl};
 
 const CLOCK_LIMIT: u32 = 100;
 
 /// What is wrong at the end of a line.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Fault {
+pub enum Fault {
     #[error("the proof cannot be read here")]
     Unreadable,
     #[error("the proof goes on with {0}, which is not legal")]
@@ -54,9 +53,9 @@ pub(crate) enum Fault {
 }
 
 #[derive(Debug)]
-pub(crate) struct Refusal {
-    pub(crate) line: Line,
-    pub(crate) fault: Fault,
+pub struct Refusal {
+    pub line: Line,
+    pub fault: Fault,
 }
 
 /// A position for the purpose of repetition.
@@ -84,12 +83,12 @@ struct Checker<'a> {
 }
 
 /// Checks that `root.winner` wins by force, and that the file states its size and tables rightly.
-pub(crate) fn check(proof: &Proof, root: &Root, tables: &Tablebase) -> Result<(), Box<Refusal>> {
+pub fn check(proof: &Proof, root: &Root, tables: &Tablebase) -> Result<(), Box<Refusal>> {
     run(proof, root, tables, false).map(drop)
 }
 
 /// Like [`check`], but takes a leaf on trust if its table is missing. Gives the first such table.
-pub(crate) fn check_with_tables_at_hand(
+pub fn check_with_tables_at_hand(
     proof: &Proof,
     tables: &Tablebase,
 ) -> Result<Option<Error>, Box<Refusal>> {
@@ -122,7 +121,7 @@ fn run(
 
 impl Checker<'_> {
     fn check_root(&mut self) -> Result<(), Fault> {
-        let mut position = bridge::to_shakmaty(&self.root.line.start);
+        let mut position = interop::to_shakmaty(&self.root.line.start);
         for &m in &self.root.line.moves {
             self.check_game_goes_on(&position)?;
             let found = legal_moves(&position).into_iter().find(|legal| legal.0 == m);
@@ -136,7 +135,7 @@ impl Checker<'_> {
     }
 
     fn enter(&mut self, position: &Antichess, m: shakmaty::Move) -> Antichess {
-        self.moves.push(bridge::our_move(m));
+        self.moves.push(interop::our_move(m));
         self.earlier.push(position.clone());
         let mut next = position.clone();
         next.play_unchecked(m);
@@ -191,7 +190,7 @@ impl Checker<'_> {
     }
 
     fn is_winners_turn(&self, position: &Antichess) -> bool {
-        position.turn() == bridge::their_color(self.root.winner)
+        position.turn() == interop::their_color(self.root.winner)
     }
 
     fn check_moves(&mut self, position: &Antichess, edges: Edges<'_>) -> Result<u32, Fault> {
@@ -248,7 +247,7 @@ impl Checker<'_> {
 
     fn check_table(&self, position: &Antichess, plies: u32) -> Result<(), Fault> {
         self.check_game_goes_on(position)?;
-        let ours = bridge::from_shakmaty(position);
+        let ours = interop::from_shakmaty(position);
         let wdl = self.tables.wdl(&ours).map_err(|error| match error {
             Error::TooManyMen { .. } => Fault::TooManyMen,
             error => Fault::Table(error),
@@ -286,7 +285,7 @@ impl Checker<'_> {
     }
 
     fn value(&self, position: &Antichess) -> Result<Value, Fault> {
-        self.tables.value(&bridge::from_shakmaty(position)).map_err(Fault::Table)
+        self.tables.value(&interop::from_shakmaty(position)).map_err(Fault::Table)
     }
 
     fn winning_result(&self, position: &Antichess) -> Wdl {
@@ -300,5 +299,5 @@ fn legal_moves(position: &Antichess) -> Vec<(Move, shakmaty::Move)> {
     if position.them().is_empty() {
         return Vec::new();
     }
-    position.legal_moves().iter().map(|&m| (bridge::our_move(m), m)).collect()
+    position.legal_moves().iter().map(|&m| (interop::our_move(m), m)).collect()
 }

@@ -1,11 +1,11 @@
 //! Checks random positions of a table, in little memory.
 
+use antitb_rules::Material;
 use rayon::prelude::*;
 
 use super::Stop;
 use super::classes::Classes;
 use super::judge::{Findings, Judge};
-use crate::Material;
 
 /// Positions in one parallel task. Each task has its own seed, so any number of threads checks the
 /// same positions.

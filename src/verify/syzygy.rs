@@ -4,21 +4,21 @@ use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
+use antitb_rules::{Material, Rules, Value};
 use shakmaty::Position as _;
 use shakmaty::variant::Antichess;
 use shakmaty_syzygy::{Dtz, MaybeRounded, Metric, SyzygyError};
 
 use super::Stop;
-use crate::{Material, Rules, Value};
 
-pub(crate) struct Syzygy {
+pub struct Syzygy {
     tables: shakmaty_syzygy::Tablebase<Antichess>,
     with_wdl: HashSet<Material>,
     rules: Rules,
 }
 
 impl Syzygy {
-    pub(crate) fn open(folder: &Path, rules: Rules) -> io::Result<Syzygy> {
+    pub fn open(folder: &Path, rules: Rules) -> io::Result<Syzygy> {
         // SAFETY: mapped files must not change while they are read, and nothing writes to
         // finished Syzygy tables.
         let mut tables = unsafe { shakmaty_syzygy::Tablebase::with_mmap_filesystem() };
@@ -39,7 +39,7 @@ impl Syzygy {
         Ok(Syzygy { tables, with_wdl, rules })
     }
 
-    pub(crate) fn has(&self, table: Material) -> bool {
+    pub fn has(&self, table: Material) -> bool {
         self.with_wdl.contains(&table)
     }
 

@@ -1,6 +1,7 @@
+use antitb_generate::Generator;
+use antitb_generate::testing::write_with_one_wrong_value;
+
 use super::*;
-use crate::Generator;
-use crate::generate::testing::write_with_one_wrong_value;
 
 #[test]
 fn one_wrong_value_under_valid_checksums_is_caught() {
@@ -8,7 +9,14 @@ fn one_wrong_value_under_valid_checksums_is_caught() {
         let (folder, material) = (tempfile::tempdir().unwrap(), name.parse().unwrap());
         let (folder, rules) = (folder.path(), Rules::Lichess);
         Generator::new(folder, rules).plan(&[material]).unwrap().run(|_| {}).unwrap();
-        let verifier = Verifier { folder, rules, sample: None, syzygy: None, memory: 1 << 30 };
+        let verifier = Verifier {
+            folder,
+            rules,
+            digests: Digests::default(),
+            sample: None,
+            syzygy: None,
+            memory: 1 << 30,
+        };
         assert_eq!(verifier.table(material).unwrap().faults, [""; 0]);
 
         write_with_one_wrong_value(folder, rules, material, dtz);

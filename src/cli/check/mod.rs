@@ -1,27 +1,24 @@
 //! `antitb check`: gives opening lines their verdicts.
 
-mod gaps;
-mod judge;
 mod report;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::lines::{self, Game, Unreadable};
+use antitb_lines::check::{Coverage, Judge};
+use antitb_lines::pgn::{self, Game, Unreadable};
+use antitb_lines::text;
+use antitb_proof::{Proof, ProofError};
+use antitb_rules::{Color, Position, Rules};
+use antitb_solve::prove::Solver;
+use antitb_support::files::write_output;
+use antitb_tables::Tablebase;
+
 use super::output::note;
 use super::proofs::{self, Side};
 use super::{Exit, Failure, Options, units};
-use crate::proof::{Proof, ProofError, write_atomically};
-use crate::solve::Solver;
-use crate::{Color, Position, Rules, Tablebase};
-use gaps::Coverage;
-use judge::Judge;
-use report::{Place, Report, Row};
-
-/// The NAGs for `??` and `?`.
-const BLUNDER: u8 = 4;
-const MARKED_BAD: [u8; 2] = [2, BLUNDER];
+use report::{Place, Report};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -71,11 +68,13 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     }
     let (side, rules) = (Color::from(args.side), options.rules);
     let mut stored = proofs::open(&args.proofs, rules)?;
-    stored.extend(Some(Proof::repertoire()).filter(|proof| proof.rules() == rules));
+    stored.extend(Proof::repertoire_under(rules));
     let tables = Tablebase::open(&options.tables, rules);
     let solver = Solver::new(&tables).threads(units::threads_or_all(args.threads)).proofs(&stored);
     let mut check = Check {
-        judge: Judge::new(solver, &tables, side, args.time),
+        judge: Judge::new(solver, &tables, side, args.time, |fault| {
+            note(format_args!("warning: a proof was refused: {fault}"));
+        }),
         side,
         rules,
         coverage: Coverage::default(),
@@ -84,14 +83,14 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
         has_noted_rules: false,
     };
     for (game, text) in (1..).zip(&args.line) {
-        check.game(None, game, lines::argument(text, start))?;
+        check.game(None, game, pgn::argument(text, start))?;
     }
     for path in &args.files {
         let name = path.display().to_string();
         let mut games = 0;
-        match lines::read_file(path) {
+        match text::read(path, pgn::MAX_FILE_BYTES) {
             Ok(text) => {
-                for game in lines::games(&text, start) {
+                for game in pgn::games(&text, start) {
                     games += 1;
                     check.game(Some(&name), games, game)?;
                 }
@@ -99,11 +98,11 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
                     check.report.fail(Failure::usage(format_args!("{name} holds no line")));
                 }
             }
-            Err(failure) => check.report.fail(failure),
+            Err(failure) => check.report.fail(failure.into()),
         }
     }
     if let Some((path, text)) = args.pgn.zip(check.annotated)
-        && let Err(cause) = write_atomically(&path, |file| file.write_all(text.as_bytes()))
+        && let Err(cause) = write_output(&path, |file| file.write_all(text.as_bytes()))
     {
         check.report.fail(ProofError::io("write", &path, cause).into());
     }
@@ -132,37 +131,14 @@ impl Check<'_> {
                 self.rules
             ));
         }
-        self.judge.start_game();
-        for leaf in game.leaves() {
-            self.coverage.add(&game.line(leaf), self.side);
-            let row = match game.illegal_move(leaf) {
-                Some(_) => Row::new(place(game.row), &game, leaf, None, &[], self.side),
-                None => {
-                    let (finding, mistakes) = self.judge.judge(&game, leaf)?;
-                    let row = Row::new(place(game.row), &game, leaf, finding, &mistakes, self.side);
-                    for (mistake, described) in mistakes.iter().zip(&row.mistakes) {
-                        let node = &mut game.nodes[mistake.node];
-                        if !node.nags.iter().any(|nag| MARKED_BAD.contains(nag)) {
-                            node.nags.push(BLUNDER);
-                        }
-                        add_once(&mut node.comments, described.to_string());
-                    }
-                    add_once(&mut game.nodes[leaf].comments, row.conclusion());
-                    row
-                }
-            };
-            self.report.line(&row)?;
+        game.leaves().into_iter().for_each(|leaf| self.coverage.add(&game.line(leaf), self.side));
+        let place = place(game.row);
+        for line in self.judge.lines(&mut game) {
+            self.report.line(place, &line?)?;
         }
         if let Some(annotated) = &mut self.annotated {
-            *annotated += &lines::to_pgn(&game, self.rules);
+            *annotated += &pgn::to_pgn(&game, self.rules);
         }
         Ok(())
-    }
-}
-
-/// Lines share moves, and a file may be annotated twice.
-fn add_once(comments: &mut Vec<String>, comment: String) {
-    if !comments.contains(&comment) {
-        comments.push(comment);
     }
 }

@@ -2,17 +2,14 @@
 
 use std::fmt;
 
+use antitb_lines::check::{Gap, JudgedLine, Verdict};
+use antitb_lines::san;
+use antitb_rules::Color;
 use serde::Serialize;
 use serde_json::json;
 
-use super::gaps::Gap;
-use super::judge::{Finding, Mistake};
-use crate::Color;
-use crate::cli::lines::{Game, numbered};
-use crate::cli::output::Output;
-use crate::cli::{Exit, Failure, proofs, units};
-use crate::san;
-use crate::solve::Basis;
+use crate::output::Output;
+use crate::{Exit, Failure, proofs, units};
 
 const MAX_GAPS_AS_TEXT: usize = 10;
 const MAX_GAPS_AS_JSON: usize = 10_000;
@@ -34,113 +31,12 @@ impl fmt::Display for Place<'_> {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Proved,
-    Refuted,
-    Unknown,
-    Illegal,
-}
-
 #[derive(Serialize)]
-pub(super) struct MistakeRow {
-    ply: usize,
-    side: &'static str,
-    #[serde(rename = "move")]
-    played: String,
-    /// `win` or `draw`.
-    throws_away: &'static str,
-    better: Option<String>,
-}
-
-impl fmt::Display for MistakeRow {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_win = self.throws_away == "win";
-        write!(f, "{} {}", self.played, if is_win { "throws the win away" } else { "loses" })?;
-        match &self.better {
-            Some(better) => write!(f, "; {better} {}", if is_win { "wins" } else { "holds" }),
-            None => Ok(()),
-        }
-    }
-}
-
-/// One line and its verdict.
-#[derive(Serialize)]
-pub(super) struct Row<'a> {
+struct Row<'a> {
     #[serde(flatten)]
     place: Place<'a>,
-    verdict: Verdict,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    by: Option<&'static str>,
-    /// The legal moves, and the position after them.
-    moves: String,
-    fen: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ply: Option<usize>,
-    reason: String,
-    pub(super) mistakes: Vec<MistakeRow>,
-}
-
-impl<'a> Row<'a> {
-    pub(super) fn new(
-        place: Place<'a>,
-        game: &Game,
-        leaf: usize,
-        finding: Option<Finding>,
-        mistakes: &[Mistake],
-        side: Color,
-    ) -> Row<'a> {
-        let (line, illegal) = (game.line(leaf), game.illegal_move(leaf));
-        let (verdict, claim) = match (illegal, finding) {
-            (Some((_, complaint)), _) => (Verdict::Illegal, complaint.into()),
-            (_, Some(Finding { wins: true, .. })) => (Verdict::Proved, format!("{side} wins")),
-            (_, Some(_)) => (Verdict::Refuted, format!("{side} cannot force a win")),
-            (_, None) => (Verdict::Unknown, "no answer in the time given".into()),
-        };
-        let basis = finding.map(|finding| match finding.basis {
-            Basis::GameEnd => ("end", "the end of the game"),
-            Basis::Tables => ("tables", "the tables"),
-            Basis::Proof => ("proof", "a stored proof"),
-            Basis::Search => ("search", "search"),
-        });
-        let reason = match (basis, line.drawn_after()) {
-            (Some(_), Some(plies)) => {
-                let is_late = line.prefix(plies).end().clock() >= crate::rules::CLOCK_LIMIT;
-                let rule = if is_late { "the fifty-move rule" } else { "threefold repetition" };
-                format!("drawn by {rule} at ply {plies}")
-            }
-            (Some((_, source)), None) => format!("{claim}, by {source}"),
-            (None, _) => claim,
-        };
-        let describe = |mistake: &Mistake| {
-            let node = &game.nodes[mistake.node];
-            let before = &game.nodes[node.parent].position;
-            let name = |m| numbered(before, &san::write(before, m));
-            MistakeRow {
-                ply: node.ply,
-                side: proofs::side_name(before.turn()),
-                played: node.mv().map(name).unwrap_or_default(),
-                throws_away: if mistake.throws_away_win { "win" } else { "draw" },
-                better: mistake.better.map(name),
-            }
-        };
-        Row {
-            place,
-            verdict,
-            by: basis.map(|basis| basis.0),
-            moves: san::write_line(&line.start, &line.moves),
-            fen: line.end().to_string(),
-            ply: illegal.map(|illegal| illegal.0),
-            reason,
-            mistakes: mistakes.iter().map(describe).collect(),
-        }
-    }
-
-    pub(super) fn conclusion(&self) -> String {
-        let verdict = ["proved", "refuted", "unknown", "illegal"][self.verdict as usize];
-        format!("{verdict}: {}", self.reason)
-    }
+    #[serde(flatten)]
+    line: &'a JudgedLine,
 }
 
 pub(super) struct Report {
@@ -173,7 +69,7 @@ impl Report {
         self.output.flush()
     }
 
-    pub(super) fn line(&mut self, row: &Row) -> Result<(), Failure> {
+    pub(super) fn line(&mut self, place: Place, row: &JudgedLine) -> Result<(), Failure> {
         self.counts[row.verdict as usize] += 1;
         self.exit = self.exit.and(match row.verdict {
             Verdict::Proved => Exit::Success,
@@ -181,10 +77,10 @@ impl Report {
             Verdict::Unknown => Exit::NoAnswer,
         });
         if self.is_json {
-            self.output.json(row)?;
+            self.output.json(&Row { place, line: row })?;
         } else {
             let line = if row.moves.is_empty() { &row.fen } else { &row.moves };
-            self.output.line(format_args!("{}: {line}\n  {}", row.place, row.conclusion()))?;
+            self.output.line(format_args!("{place}: {line}\n  {}", row.conclusion()))?;
             for mistake in &row.mistakes {
                 self.output.line(format_args!("  {mistake}"))?;
             }
@@ -208,7 +104,7 @@ impl Report {
             };
             let unanswered: Vec<_> = gaps.by_ref().take(MAX_GAPS_AS_JSON).map(describe).collect();
             self.output.json(&json!({"summary": {
-                "for": proofs::side_name(self.side), "lines": lines, "proved": proved,
+                "for": self.side.name(), "lines": lines, "proved": proved,
                 "refuted": refuted, "unknown": unknown, "illegal": illegal,
                 "unreadable": self.unreadable, "unanswered": unanswered,
                 "more_unanswered": gaps.next().is_some(),

@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
+use antitb_lines::san::{self, Namer};
+use antitb_rules::{Category, Move, Position, Value, Wdl};
+use antitb_tables::{Error, PartialValue, Tablebase};
 use serde::{Serialize, Serializer};
-
-use crate::san::{self, Namer};
-use crate::{Category, Error, Move, Position, Tablebase, Value, Wdl};
 
 #[derive(Clone, Copy)]
 pub(super) struct Request {
@@ -66,26 +66,13 @@ fn as_number<S: Serializer>(wdl: &Wdl, serializer: S) -> Result<S::Ok, S::Error>
     serializer.serialize_i8(*wdl as i8)
 }
 
-pub(super) fn lacks_only_distances(error: &Error) -> bool {
-    matches!(error, Error::Missing(file) if file.path.extension().is_some_and(|end| end == "dtz"))
-}
-
 impl Verdict {
     fn exact(value: Value, category: Category) -> Verdict {
         Verdict { category: Some(category), wdl: value.wdl, dtz: Some(value.dtz) }
     }
 
-    /// As much as the files that are there can tell.
-    fn best_known(tables: &Tablebase, position: &Position) -> Result<Verdict, Error> {
-        match tables.value(position) {
-            Ok(value) => Ok(Verdict::exact(value, value.category(position.clock()))),
-            Err(error) if lacks_only_distances(&error) => {
-                let wdl = tables.wdl(position)?;
-                let clock_matters = position.clock() > 0 && matches!(wdl, Wdl::Win | Wdl::Loss);
-                Ok(Verdict { category: (!clock_matters).then_some(wdl), wdl, dtz: None })
-            }
-            Err(error) => Err(error),
-        }
+    fn partial(PartialValue { category, wdl, dtz }: PartialValue) -> Verdict {
+        Verdict { category, wdl, dtz }
     }
 }
 
@@ -120,26 +107,16 @@ impl Answer {
         Ok(answer)
     }
 
-    /// Ranks the moves by result. Among winning moves, those sure to make progress come first;
-    /// among losing moves, last.
     pub(super) fn without_distances(
         tables: &Tablebase,
         position: &Position,
         request: Request,
     ) -> Result<Answer, Error> {
-        let mut answer = Answer::new(tables, position, Verdict::best_known(tables, position)?);
+        let verdict = Verdict::partial(tables.partial_value(position)?);
+        let mut answer = Answer::new(tables, position, verdict);
         if request.moves {
-            let judge = |m| Ok((m, Verdict::best_known(tables, &position.after(m))?));
-            let mut verdicts =
-                position.moves().into_iter().map(judge).collect::<Result<Vec<_>, Error>>()?;
-            verdicts.sort_by_key(|&(m, Verdict { category, wdl, dtz })| {
-                // A win that the clock may spoil ranks between a sure one and a cursed one.
-                let unsure = 2 * wdl as i32 - (wdl as i32).signum();
-                let result = category.map_or(unsure, |category| 2 * category as i32);
-                let is_progress = position.is_zeroing(m) || dtz == Some(0);
-                (result, wdl, is_progress == (wdl > Wdl::Draw), dtz.map(|dtz| -dtz), m)
-            });
-            answer.moves = Some(choices(position, verdicts.into_iter()));
+            let ranked = tables.partly_ranked_moves(position)?.into_iter();
+            answer.moves = Some(choices(position, ranked.map(|(m, v)| (m, Verdict::partial(v)))));
         }
         Ok(answer)
     }

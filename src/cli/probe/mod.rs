@@ -6,13 +6,15 @@ mod words;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use antitb_generate::Generator;
+use antitb_lines::text::{Row, Rows};
+use antitb_rules::{Material, Position};
+use antitb_tables::{Error, Tablebase};
 use clap::{ArgGroup, Args};
 use serde::Serialize;
 
 use super::output::{Output, note};
-use super::text::{Row, Rows};
 use super::{Exit, Failure, Options, generate, units};
-use crate::{Error, Generator, Material, Position, Tablebase};
 use answer::{Answer, Request};
 
 const MAX_ROW_BYTES: usize = 4096;
@@ -144,7 +146,9 @@ impl Prober<'_> {
         if row.is_comment() {
             return Ok(None);
         }
-        let answer = if row.is_cut {
+        let answer = if row.is_binary {
+            Err(Failure::usage("the row is not text"))
+        } else if row.is_cut {
             Err(Failure::usage(format_args!("the row is longer than {MAX_ROW_BYTES} bytes")))
         } else {
             self.answer(&row.text)
@@ -174,7 +178,7 @@ impl Prober<'_> {
             answer = Answer::exact(&self.tables, &position, request);
         }
         match answer {
-            Err(error) if answer::lacks_only_distances(&error) && !request.best_line => {
+            Err(error) if error.lacks_only_distances() && !request.best_line => {
                 let answer = Answer::without_distances(&self.tables, &position, request)?;
                 if !std::mem::replace(&mut self.has_warned_of_distances, true) {
                     note(format_args!("warning: answering without distances: {error}"));

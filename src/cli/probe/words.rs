@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use antitb_lines::san;
+use antitb_rules::{CLOCK_LIMIT, Color, Position, Square, Wdl};
+
 use super::answer::{Answer, NamedMove, Verdict};
-use crate::cli::units;
-use crate::rules::CLOCK_LIMIT;
-use crate::san;
-use crate::{Color, Position, Square, Wdl};
+use crate::units;
 
 /// The board, the verdict, the moves and the best line.
 pub(super) struct Page<'a>(pub(super) &'a Answer);

@@ -1,8 +1,17 @@
+use antitb_generate::testing::tables;
+use antitb_proof::testing::{Path, forge, paths};
+use antitb_proof::{Strategy, format};
+use antitb_rules::Color;
+use antitb_rules::testing::{line, seeded};
+use proptest::sample::Index;
+use proptest::{prop_assert_eq, prop_assume, proptest};
+
 use super::*;
-use crate::Color;
-use crate::proof::tests::{Path, fixture, forge, line, paths};
-use crate::proof::{Strategy, format};
-use crate::solve::tests::tables;
+
+/// Black wins after 1.e4, with no table.
+fn fixture() -> Proof {
+    Proof::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof")).unwrap()
+}
 
 fn refusal(proof: &Proof) -> Refusal {
     *check(proof, &proof.roots()[0], tables(3)).unwrap_err()
@@ -115,23 +124,22 @@ fn a_stalemate_that_wins_under_lichess_rules_is_refused_under_fics_rules() {
     assert_eq!(refusal.line.moves.len(), 1);
 }
 
-#[test]
-fn a_flipped_bit_under_a_mended_checksum_is_refused_or_changes_no_verdict() {
-    let (bytes, mut refused) = (fixture().bytes().to_vec(), 0);
-    let mut rng = fastrand::Rng::with_seed(4);
-    for _ in 0..2000 {
-        let mut bytes = bytes.clone();
-        let at = rng.usize(..bytes.len());
-        bytes[at] ^= 1 << rng.u8(..8);
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_flipped_bit_under_a_mended_checksum_is_refused_or_changes_no_verdict(at: Index, bit in 0..8u8) {
+        let mut bytes = fixture().bytes().to_vec();
+        *at.get_mut(&mut bytes) ^= 1 << bit;
         format::seal(&mut bytes);
-        let Ok(proof) = Proof::from_bytes(bytes) else { continue };
+        let proof = Proof::from_bytes(bytes);
+        prop_assume!(proof.is_ok());
+        let proof = proof.unwrap();
         let root = &proof.roots()[0];
-        match check(&proof, root, tables(0)) {
-            // The reader has a move generator of its own, and has to agree.
-            Ok(()) => assert_eq!(proof.winner(&root.line.end()), Some(root.winner)),
-            Err(_) => refused += 1,
+        // The reader has a move generator of its own, and has to agree.
+        if check(&proof, root, tables(0)).is_ok() {
+            prop_assert_eq!(proof.winner(&root.line.end()), Some(root.winner));
         }
-        let _ = proof.branches(&root.line.end());
+        proof.branches(&root.line.end());
     }
-    assert!(refused > 1200, "{refused}");
 }

@@ -1,0 +1,126 @@
+//! The command line: one file for each command, and what they share.
+//!
+//! This is a part of `antitb`, and its interface may change in any release.
+
+mod book;
+mod check;
+mod exit;
+mod generate;
+mod output;
+mod probe;
+mod progress;
+mod proofs;
+mod serve;
+mod solve;
+mod stats;
+#[cfg(feature = "train")]
+mod train;
+mod uci;
+mod units;
+mod verify;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use antitb_rules::Rules;
+use antitb_tables::Tablebase;
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+pub use antitb_verify::Digests;
+use exit::{Exit, Failure};
+
+const DEFAULT_TABLES: &str = "tables";
+
+/// Endgame tablebases for antichess
+#[derive(Parser)]
+#[command(name = "antitb", version, after_help = exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// The options that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+struct Options {
+    /// The folder of tables
+    #[arg(long, global = true, value_name = "DIR", env = "ANTITB_TABLES")]
+    #[arg(default_value = DEFAULT_TABLES, value_parser = folder_or_default())]
+    tables: PathBuf,
+    /// Who wins a stalemate: the stalemated side (lichess), or the side with fewer men (fics)
+    #[arg(long, global = true, value_name = "lichess|fics", default_value = "lichess")]
+    rules: Rules,
+    /// Print one JSON object per line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Options {
+    /// The tables, with this memory budget or else the default one.
+    fn tablebase(&self, memory: Option<u64>) -> Tablebase {
+        let tables = Tablebase::open(&self.tables, self.rules);
+        match memory {
+            Some(bytes) => tables.with_memory(bytes.try_into().unwrap_or(usize::MAX)),
+            None => tables,
+        }
+    }
+}
+
+/// A variable that is set but empty counts as not set.
+fn folder_or_default() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new()
+        .map(|folder| if folder.is_empty() { DEFAULT_TABLES.into() } else { folder.into() })
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build tables, and all that they depend on
+    Generate(generate::Generate),
+    /// Give the values and the best moves of positions
+    Probe(probe::Probe),
+    /// Show the counts, longest wins and sizes of tables
+    Stats(stats::Statistics),
+    /// Check checksums, and recompute values from their successors
+    Verify(verify::Verify),
+    /// Serve the lichess tablebase API, and an explorer for the browser
+    Serve(serve::Serve),
+    /// Check opening lines and games
+    Check(check::Args),
+    /// Search for a proof that one side wins
+    Solve(solve::Args),
+    /// Join proofs into one file
+    Merge(proofs::MergeArgs),
+    /// Write the winning moves of proofs as an opening book
+    Book(book::Args),
+    /// Play as a UCI engine
+    Uci,
+    /// Train the network that steers the solver and the engine
+    #[cfg(feature = "train")]
+    Train(train::Args),
+}
+
+fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Failure> {
+    match command {
+        Command::Generate(command) => command.run(options),
+        Command::Probe(command) => command.run(options),
+        Command::Stats(command) => command.run(options),
+        Command::Verify(command) => command.run(options, digests),
+        Command::Serve(command) => command.run(options),
+        Command::Check(args) => check::run(args, options),
+        Command::Solve(args) => solve::run(args, options),
+        Command::Merge(args) => proofs::merge(args, options),
+        Command::Book(args) => book::run(args, options),
+        Command::Uci => uci::run(options),
+        #[cfg(feature = "train")]
+        Command::Train(args) => train::run(args, options),
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main(digests: Digests) -> ExitCode {
+    let cli = Cli::parse();
+    run(cli.command, &cli.options, digests).unwrap_or_else(Failure::report).into()
+}

@@ -1,0 +1,177 @@
+//! Gives the positions of a game their verdicts, and finds the moves that change them.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use antitb_rules::{Color, Line, Move};
+use antitb_solve::prove::{Basis, SolveError, Solver, Verdict};
+use antitb_tables::Tablebase;
+use antitb_verify::proof::{Fault, check_with_tables_at_hand};
+
+use crate::pgn::Game;
+
+/// Whether a side wins by force, and how that is known.
+#[derive(Clone, Copy)]
+pub(super) struct Finding {
+    pub wins: bool,
+    pub basis: Basis,
+    /// The winning move, where a search has found one.
+    best: Option<Move>,
+}
+
+/// A move that is proved to be worse than another.
+pub(super) struct Mistake {
+    pub node: usize,
+    /// Otherwise it turns a position that was not lost into a loss.
+    pub throws_away_win: bool,
+    pub better: Option<Move>,
+}
+
+pub struct Judge<'a> {
+    solver: Solver<'a>,
+    tables: &'a Tablebase,
+    pub(super) side: Color,
+    time: Duration,
+    /// Hears of a proof that the checker refuses. Its line stays unknown.
+    refused: fn(&Fault),
+    /// Every search for `side`, so that lines which start alike do not repeat one. An unknown
+    /// result comes with the time that it had.
+    searched: HashMap<Line, Result<Finding, Duration>>,
+    /// By colour, for the nodes of the current game.
+    findings: HashMap<usize, [Option<Finding>; 2]>,
+}
+
+/// The part of the way to a node that can still matter: all since the last capture or pawn move.
+fn recent_line(game: &Game, node: usize) -> Line {
+    let (mut first, mut moves) = (node, Vec::new());
+    while let Some(m) = game.nodes[first].mv().filter(|_| game.nodes[first].position.clock() > 0) {
+        moves.push(m);
+        first = game.nodes[first].parent;
+    }
+    moves.reverse();
+    Line { start: game.nodes[first].position, moves }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(
+        solver: Solver<'a>,
+        tables: &'a Tablebase,
+        side: Color,
+        time: Duration,
+        refused: fn(&Fault),
+    ) -> Judge<'a> {
+        Judge {
+            solver,
+            tables,
+            side,
+            time,
+            refused,
+            searched: HashMap::new(),
+            findings: HashMap::new(),
+        }
+    }
+
+    pub(super) fn start_game(&mut self) {
+        self.findings.clear();
+    }
+
+    fn glance(&self, line: &Line, side: Color) -> Result<Option<Finding>, SolveError> {
+        let known = self.solver.glance(line, side)?;
+        Ok(known.map(|(wins, basis)| Finding { wins, basis, best: None }))
+    }
+
+    fn finding(&self, node: usize, side: Color) -> Option<Finding> {
+        self.findings.get(&node)?[side as usize]
+    }
+
+    fn record(&mut self, node: usize, finding: Finding) {
+        self.findings.entry(node).or_default()[self.side as usize] = Some(finding);
+    }
+
+    /// The verdict on the line that ends at `leaf`, and the mistakes of both sides in it.
+    pub(super) fn judge(
+        &mut self,
+        game: &Game,
+        leaf: usize,
+    ) -> Result<(Option<Finding>, Vec<Mistake>), SolveError> {
+        let deadline = Instant::now() + self.time;
+        let mut path = game.path(leaf);
+        // Moves after a draw by rule change nothing.
+        path.truncate(game.line(leaf).drawn_after().map_or(usize::MAX, |plies| plies + 1));
+        for &node in &path {
+            if !self.findings.contains_key(&node) {
+                let line = recent_line(game, node);
+                let both = [self.glance(&line, Color::White)?, self.glance(&line, Color::Black)?];
+                self.findings.insert(node, both);
+            }
+        }
+        let end = path[path.len() - 1];
+        self.search(game, end, deadline)?;
+        // What is left of the time goes to finding out where the win was lost.
+        for &[before, after] in path.array_windows().rev() {
+            let Some(finding) = self.finding(after, self.side).filter(|f| !f.wins) else { break };
+            let position = &game.nodes[before].position;
+            if position.turn() == self.side && position.legal_moves().len() > 1 {
+                self.search(game, before, deadline)?;
+            } else if self.finding(before, self.side).is_none() {
+                self.record(before, Finding { basis: Basis::Search, ..finding });
+            }
+        }
+        let mistakes = path.iter().skip(1).filter_map(|&node| self.mistake(game, node).transpose());
+        Ok((self.finding(end, self.side), mistakes.collect::<Result<_, _>>()?))
+    }
+
+    fn search(&mut self, game: &Game, node: usize, deadline: Instant) -> Result<(), SolveError> {
+        if self.finding(node, self.side).is_some() {
+            return Ok(());
+        }
+        let (line, time) = (recent_line(game, node), deadline - Instant::now());
+        let result = match self.searched.get(&line) {
+            Some(&Ok(finding)) => Ok(finding),
+            Some(&Err(spent)) if time < spent + spent / 4 => return Ok(()),
+            _ if time.is_zero() => return Ok(()),
+            _ => {
+                let outcome = self.solver.deadline(deadline).solve(&line, self.side)?;
+                let (basis, best) = (Basis::Search, outcome.moves.first().map(|best| best.0));
+                match outcome.verdict {
+                    Verdict::Proved(proof) => {
+                        match check_with_tables_at_hand(&proof, self.tables) {
+                            Ok(_) => Ok(Finding { wins: true, basis, best }),
+                            Err(refusal) => {
+                                (self.refused)(&refusal.fault);
+                                Err(time)
+                            }
+                        }
+                    }
+                    Verdict::Refuted => Ok(Finding { wins: false, basis, best: None }),
+                    Verdict::Unknown => Err(time),
+                }
+            }
+        };
+        self.searched.insert(line, result);
+        result.into_iter().for_each(|finding| self.record(node, finding));
+        Ok(())
+    }
+
+    fn mistake(&self, game: &Game, node: usize) -> Result<Option<Mistake>, SolveError> {
+        let parent = game.nodes[node].parent;
+        let mover = game.nodes[parent].position.turn();
+        for side in [mover, !mover] {
+            // The mover wants to go on winning, and the other side to go on not winning.
+            let wanted = side == mover;
+            let before = self.finding(parent, side).filter(|before| before.wins == wanted);
+            let after = self.finding(node, side).filter(|after| after.wins != wanted);
+            let Some((before, _)) = before.zip(after) else { continue };
+            let (mut better, line) = (before.best, recent_line(game, parent));
+            for m in game.nodes[parent].position.moves() {
+                let tried = Line { start: line.start, moves: [&line.moves[..], &[m]].concat() };
+                if better.is_none() && self.glance(&tried, side)?.is_some_and(|f| f.wins == wanted)
+                {
+                    better = Some(m);
+                }
+            }
+            return Ok(Some(Mistake { node, throws_away_win: wanted, better }));
+        }
+        Ok(None)
+    }
+}

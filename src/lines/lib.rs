@@ -1,0 +1,10 @@
+//! Games and lines as people write them: reading, judging and writing them.
+//!
+//! This is a part of `antitb`, and its interface may change in any release.
+
+pub mod check;
+pub mod guide;
+pub mod pgn;
+pub mod polyglot;
+pub mod san;
+pub mod text;

@@ -1,0 +1,81 @@
+//! A game as a tree of moves.
+
+use antitb_rules::{Line, Move, Position, Rules};
+
+/// A game with its variations. The first node is the start, and each comes after its parent.
+pub struct Game {
+    /// Where it starts in its file, from 1.
+    pub row: u64,
+    pub tags: Vec<(String, String)>,
+    pub nodes: Vec<Node>,
+    pub result: &'static str,
+    /// The rules that its Variant tag names.
+    pub rules: Option<Rules>,
+}
+
+pub struct Node {
+    pub parent: usize,
+    /// The main line first.
+    pub children: Vec<usize>,
+    pub ply: usize,
+    pub step: Step,
+    /// After the last legal move.
+    pub position: Position,
+    pub nags: Vec<u8>,
+    pub comments: Vec<String>,
+}
+
+pub enum Step {
+    Start,
+    Legal(Move),
+    /// A sentence that names the move and the reason.
+    Illegal(String),
+    /// It follows an illegal move.
+    Unreached,
+}
+
+impl Game {
+    /// The last node of each line, in the order of the text.
+    pub fn leaves(&self) -> Vec<usize> {
+        let (mut leaves, mut waiting) = (Vec::new(), vec![0]);
+        while let Some(node) = waiting.pop() {
+            let children = &self.nodes[node].children;
+            leaves.extend(children.is_empty().then_some(node));
+            waiting.extend(children.iter().rev());
+        }
+        leaves
+    }
+
+    /// The nodes from the start to `node`.
+    pub fn path(&self, node: usize) -> Vec<usize> {
+        let parent = |&node: &usize| (node > 0).then(|| self.nodes[node].parent);
+        let mut path: Vec<_> = std::iter::successors(Some(node), parent).collect();
+        path.reverse();
+        path
+    }
+
+    /// The legal moves on the way to `node`.
+    pub fn line(&self, node: usize) -> Line {
+        let moves = self.path(node).into_iter().filter_map(|node| self.nodes[node].mv());
+        Line { start: self.nodes[0].position, moves: moves.collect() }
+    }
+
+    /// The ply and the complaint of the illegal move on the way to `node`, if there is one.
+    pub fn illegal_move(&self, node: usize) -> Option<(usize, &str)> {
+        self.path(node).into_iter().find_map(|node| match &self.nodes[node].step {
+            Step::Illegal(complaint) => Some((self.nodes[node].ply, complaint.as_str())),
+            _ => None,
+        })
+    }
+}
+
+impl Node {
+    pub(super) fn new(parent: usize, ply: usize, step: Step, position: Position) -> Node {
+        let (children, nags, comments) = Default::default();
+        Node { parent, children, ply, step, position, nags, comments }
+    }
+
+    pub fn mv(&self) -> Option<Move> {
+        if let Step::Legal(m) = self.step { Some(m) } else { None }
+    }
+}

@@ -1,0 +1,235 @@
+//! Puts tokens together as games.
+
+use antitb_rules::{Position, Rules};
+
+use super::game::{Game, Node, Step};
+use super::notation::{self, numbered};
+use super::tokens::{Token, Tokens};
+
+const MAX_NESTING: usize = 200;
+const MAX_LINE_PLIES: usize = 2000;
+const MAX_GAME_MOVES: usize = 500_000;
+
+/// A game that cannot be read at all.
+#[derive(Debug)]
+pub struct Unreadable {
+    pub row: u64,
+    pub reason: String,
+}
+
+/// The games of a text. One without a FEN tag begins at `start`.
+pub fn games(text: &str, start: Position) -> impl Iterator<Item = Result<Game, Unreadable>> {
+    let mut tokens = Tokens::new(text);
+    std::iter::from_fn(move || Reader::new(start).read(&mut tokens))
+}
+
+/// The game that the value of `--line` gives, which may have no move.
+pub fn argument(text: &str, start: Position) -> Result<Game, Unreadable> {
+    let text = text.replace(['\n', '\r'], " ");
+    let mut games = games(&text, start);
+    let game = games.next().unwrap_or_else(|| Ok(Reader::new(start).game))?;
+    match games.next() {
+        Some(_) => Err(Unreadable { row: 1, reason: "moves follow the end of the line".into() }),
+        None => Ok(game),
+    }
+}
+
+/// Reads one game.
+struct Reader {
+    game: Game,
+    current: usize,
+    /// Where each open variation was left.
+    outer: Vec<usize>,
+    /// Brackets that were opened after a fault.
+    skipped_depth: usize,
+    has_moves: bool,
+    is_numbered: bool,
+    /// The number before the first move, which need not be that of the FEN.
+    first_number: Option<(u32, bool)>,
+    awaits_move: bool,
+    fault: Option<Unreadable>,
+}
+
+impl Reader {
+    fn new(start: Position) -> Reader {
+        let nodes = vec![Node::new(0, 0, Step::Start, start)];
+        Reader {
+            game: Game { row: 0, tags: Vec::new(), nodes, result: "*", rules: None },
+            current: 0,
+            outer: Vec::new(),
+            skipped_depth: 0,
+            has_moves: false,
+            is_numbered: false,
+            first_number: None,
+            awaits_move: false,
+            fault: None,
+        }
+    }
+
+    fn read(mut self, tokens: &mut Tokens) -> Option<Result<Game, Unreadable>> {
+        let mut blank_rows = 0;
+        loop {
+            let (row, before) = (tokens.row, tokens.clone());
+            let Some(token) = tokens.next() else { break };
+            let is_nested = self.outer.len() + self.skipped_depth > 0;
+            match token {
+                Token::RowEnd => {
+                    blank_rows += 1;
+                    if self.has_moves && !self.goes_on_after_row(tokens, is_nested) {
+                        break;
+                    }
+                    continue;
+                }
+                // Tags that repeat belong to the next game, even if this one has no move.
+                Token::Tag(name, _) if self.has_moves || blank_rows > 1 && self.has_tag(name) => {
+                    *tokens = before;
+                    break;
+                }
+                Token::Result(result) if !is_nested => {
+                    self.game.result = result;
+                    while let Some(Token::Comment(text)) = tokens.peek() {
+                        self.game.nodes[self.current].comments.push(text.trim().into());
+                        tokens.next();
+                    }
+                    if self.game.row > 0 {
+                        break;
+                    }
+                }
+                token => self.take(token, row),
+            }
+            blank_rows = 0;
+        }
+        if !self.outer.is_empty() {
+            self.fail(self.game.row, "a ( is never closed".into());
+        }
+        (self.game.row > 0).then(|| self.fault.map_or(Ok(self.game), Err))
+    }
+
+    fn has_tag(&self, name: &str) -> bool {
+        self.game.tags.iter().take(100).any(|tag| tag.0 == name)
+    }
+
+    /// Whether the next row holds more of this game. Without tags a row is a line of its own,
+    /// unless its move numbers or its brackets show that it was only wrapped.
+    fn goes_on_after_row(&self, tokens: &Tokens, is_nested: bool) -> bool {
+        let mut row = tokens.clone().take_while(|token| *token != Token::RowEnd);
+        let is_pgn = !self.game.tags.is_empty();
+        let start = &self.game.nodes[0].position;
+        let first_number = self
+            .first_number
+            .unwrap_or((start.move_number(), start.turn() == antitb_rules::Color::Black));
+        let mut moves = 0;
+        loop {
+            match row.next() {
+                Some(Token::Number(number, is_black)) => {
+                    let starts_anew = moves == 0 && (number, is_black) == first_number;
+                    let is_alternative = is_nested && self.current == 0 && self.fault.is_none();
+                    return if starts_anew { is_alternative } else { is_pgn || self.is_numbered };
+                }
+                Some(Token::Move(_)) if moves < 2 => moves += 1,
+                Some(Token::Comment(_) | Token::Nag(_)) => {}
+                Some(Token::Open | Token::Close | Token::Result(_)) if moves == 0 => return true,
+                Some(Token::Result(_)) if moves == 1 && self.is_numbered => return true,
+                _ => {
+                    return is_pgn
+                        || self.awaits_move
+                        || moves == 0
+                        || is_nested && self.is_numbered;
+                }
+            }
+        }
+    }
+
+    fn fail(&mut self, row: u64, reason: String) {
+        self.fault.get_or_insert(Unreadable { row, reason });
+    }
+
+    fn take(&mut self, token: Token, row: u64) {
+        if self.game.row == 0 && !matches!(token, Token::Comment(_) | Token::Nag(_)) {
+            self.game.row = row;
+        }
+        if let (Token::Number(number, is_black), false) = (&token, self.has_moves) {
+            self.first_number = Some((*number, *is_black));
+        }
+        self.has_moves |= matches!(token, Token::Move(_));
+        self.awaits_move = matches!(token, Token::Number(..));
+        self.is_numbered |= self.awaits_move;
+        if let Err(reason) = self.apply(token) {
+            self.fail(row, reason);
+        }
+    }
+
+    fn apply(&mut self, token: Token) -> Result<(), String> {
+        match token {
+            Token::Open if self.fault.is_some() => self.skipped_depth += 1,
+            Token::Close if self.skipped_depth > 0 => self.skipped_depth -= 1,
+            Token::Close => self.current = self.outer.pop().ok_or("a ) closes nothing")?,
+            Token::Tag(name, value) => self.tag(name, value)?,
+            _ if self.fault.is_some() => {}
+            Token::Open => self.open()?,
+            Token::Move(word) => self.play(word)?,
+            Token::Nag(nag) => self.game.nodes[self.current].nags.push(nag),
+            Token::Comment(text) => self.game.nodes[self.current].comments.push(text.trim().into()),
+            Token::Fault(reason) => return Err(reason.into()),
+            Token::Number(..) | Token::Result(_) | Token::RowEnd => {}
+        }
+        Ok(())
+    }
+
+    fn tag(&mut self, name: &str, value: String) -> Result<(), String> {
+        self.game.tags.push((name.into(), value.clone()));
+        if name.eq_ignore_ascii_case("FEN") {
+            self.game.nodes[0].position = value.parse().map_err(|error| format!("{error}"))?;
+        } else if name.eq_ignore_ascii_case("Variant") {
+            let letters: String = value.chars().filter(char::is_ascii_alphanumeric).collect();
+            self.game.rules = match letters.to_ascii_lowercase().trim_end_matches("chess") {
+                "anti" | "giveaway" | "wild26" | "w26" => Some(Rules::Lichess),
+                "suicide" => Some(Rules::Fics),
+                "losing" | "fromposition" => None,
+                _ if letters.is_empty() => None,
+                _ => {
+                    return Err(format!(
+                        "its Variant is {}, not antichess",
+                        notation::quoted(&value)
+                    ));
+                }
+            };
+        }
+        Ok(())
+    }
+
+    fn open(&mut self) -> Result<(), String> {
+        let left = self.current;
+        self.outer.push(left);
+        self.current = self.game.nodes[left].parent;
+        if self.outer.len() > MAX_NESTING {
+            return Err(format!("variations are nested more than {MAX_NESTING} deep"));
+        }
+        if left == 0 { Err("a variation comes before any move".into()) } else { Ok(()) }
+    }
+
+    fn play(&mut self, word: &str) -> Result<(), String> {
+        let (id, parent) = (self.game.nodes.len(), &self.game.nodes[self.current]);
+        if parent.ply >= MAX_LINE_PLIES {
+            return Err(format!("a line is longer than {MAX_LINE_PLIES} plies"));
+        }
+        if id > MAX_GAME_MOVES {
+            return Err(format!("it has more than {MAX_GAME_MOVES} moves"));
+        }
+        let mut position = parent.position;
+        let step = match parent.step {
+            Step::Illegal(_) | Step::Unreached => Step::Unreached,
+            _ => match notation::read(&position, word) {
+                Ok(m) => {
+                    position = position.after(m);
+                    Step::Legal(m)
+                }
+                Err(reason) => Step::Illegal(format!("{} {reason}", numbered(&position, word))),
+            },
+        };
+        self.game.nodes.push(Node::new(self.current, parent.ply + 1, step, position));
+        self.game.nodes[self.current].children.push(id);
+        self.current = id;
+        Ok(())
+    }
+}

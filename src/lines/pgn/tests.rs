@@ -1,0 +1,132 @@
+use antitb_rules::testing::seeded;
+use antitb_rules::{Position, Rules};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+use crate::san;
+
+/// Each line in SAN, then its complaint if it has one; or the reason why its game is unreadable.
+fn read(text: &str) -> Vec<String> {
+    let describe = |game: Result<Game, Unreadable>| match game {
+        Err(fault) => vec![format!("row {}: {}", fault.row, fault.reason)],
+        Ok(game) => {
+            let describe = |leaf| {
+                let line = game.line(leaf);
+                let complaint =
+                    game.illegal_move(leaf).map(|(ply, text)| format!(" [{ply}: {text}]"));
+                san::write_line(&line.start, &line.moves) + &complaint.unwrap_or_default()
+            };
+            game.leaves().into_iter().map(describe).collect()
+        }
+    };
+    games(text, Position::START).flat_map(describe).collect()
+}
+
+#[test]
+fn every_notation_gives_the_same_line() {
+    for text in [
+        "e4 b5 Bxb5 Nf6",
+        "e2e4 b7b5 f1b5 g8f6",
+        "E2E4, B7B5, F1B5, G8F6",
+        "1.e4?? b5 2.G:b5 2…Sf6 0-1 {refuted}",
+        "1. e2-e4 $4 1... b7-b5! 2. Bf1xb5+ +- Ng8-f6 ; and so on",
+        "1. e4\n1. ... b5 2. Bxb5 Nf6 # a note",
+        "e4 b5 Bxb5 Nf6 // a note",
+        "1 e4 b5 2 ♗b5 ♞f6 ½–½",
+        "# a title\n\n1. e4\nb5 2.\nBxb5\nNf6 *\n",
+        "[Event \"A \\\"b\\\" ]\"]\n[Variant \"Anti-chess\"]\n\n% skip\n1. e4 {a\n1. b}\n\nb5\nBxb5 Nf6",
+    ] {
+        assert_eq!(read(text), ["1. e4 b5 2. Bxb5 Nf6"], "{text}");
+    }
+}
+
+#[test]
+fn without_tags_a_row_is_a_line() {
+    let expected = ["1. e3 d5", "1. e3", "1. d4 e5"];
+    assert_eq!(read("e3 d5\ne3\nd4 e5"), expected);
+    assert_eq!(read("1. e3 d5\n1.e3 {x}\n\n1. d4 e5"), expected);
+    assert_eq!(read("1. e3 d5\ne2e3\nd2d4 e7e5 1-0"), expected);
+}
+
+#[test]
+fn rows_stay_apart_whatever_their_first_number_and_after_an_open_brace() {
+    assert_eq!(read("40. e3 d5\n40. d4 e5\n41. dxe5"), ["1. e3 d5", "1. d4 e5 2. dxe5"]);
+    assert_eq!(read("e3 {a\nd4\nd3 {b}")[1..], ["1. d4", "1. d3"]);
+}
+
+#[test]
+fn a_line_is_a_path_through_the_variations() {
+    let text = "[A \"\"]\n1. e3 (\n1. d4) d5 (1... d6 (1... a6) 2. Qg4) 2. Qg4 *\n[A \"\"]\n1. a3";
+    assert_eq!(read(text), ["1. e3 d5 2. Qg4", "1. e3 d6 2. Qg4", "1. e3 a6", "1. d4", "1. a3"]);
+}
+
+#[test]
+fn a_bad_move_is_explained_and_spoils_only_its_own_lines() {
+    assert_eq!(
+        read("1. e3 b5 2. a3 (2. Bxb5) a6\nO-O\ne5\nhello\n1. Nc3 a6 2. e3 a5 3. Ne2"),
+        [
+            "1. e3 b5 [3: 2. a3 is not legal: Bxb5 is compulsory]",
+            "1. e3 b5 2. Bxb5",
+            " [1: 1. O-O is not legal: antichess has no castling]",
+            " [1: 1. e5 is not legal: White has no such move]",
+            " [1: 1. hello is no move in SAN or UCI notation]",
+            "1. Nc3 a6 2. e3 a5 [5: 3. Ne2 is ambiguous: it could be Nge2 or Nce2]",
+        ]
+    );
+}
+
+#[test]
+fn a_fen_tag_sets_the_start() {
+    let text = "[FEN \"8/8/8/8/8/8/p6P/8 b - - 0 7\"]\n7... a1H 8. h4 *\n[FEN \"8/8/8/8/8/8/p6P/8 b\"]\na1";
+    let lines = read(text);
+    assert_eq!(lines[0], "7... a1=Q 8. h4");
+    assert!(lines[1].contains("must promote"), "{lines:?}");
+}
+
+#[test]
+fn an_unreadable_game_leaves_the_next_alone() {
+    let deep = format!("1. e3 {}", "( d3 ".repeat(100_000));
+    let long = "Nf3 Nf6 Ng1 Ng8 ".repeat(501);
+    for (text, reason) in [
+        ("[Variant \"Standard\"]\n1. e4 *", "not antichess"),
+        ("[FEN \"8/8\"]\n1. e4 *", "FEN"),
+        ("[Event x]\n1. e4 *", "a tag is not"),
+        ("1. e3 ) d5", "closes nothing"),
+        ("1. e3 ( 1. d3", "never closed"),
+        ("1. e3 {note", "never closed"),
+        (&deep, "nested more than 200"),
+        (&long, "longer than 2000"),
+    ] {
+        let lines = read(&format!("{text}\n1. a3"));
+        assert!(lines[0].starts_with("row 1") && lines[0].contains(reason), "{lines:?}");
+        assert_eq!(lines[1..], ["1. a3"], "{reason}");
+    }
+}
+
+#[test]
+fn what_is_written_is_read_back() {
+    let text = "[Event \"a \\\\ \\\"b\\\"\"]\n{start} 1. e3! {good} (1. d4 e5 $2) d5 (d6 ; x } y\n) Qg4 1-0";
+    let game = games(text, Position::START).next().unwrap().unwrap();
+    let written = to_pgn(&game, Rules::Lichess);
+    let again = games(&written, Position::START).next().unwrap().unwrap();
+    assert_eq!(read(&written), read(text));
+    assert_eq!((&again.tags[0].1, again.result), (&r#"a \ "b""#.to_string(), "1-0"));
+    assert_eq!(to_pgn(&again, Rules::Lichess), written);
+}
+
+fn soup() -> Vec<&'static str> {
+    "e3|e6|Nf3|Nf6|1.|2...|…|(|)|{|}|[A \"|\"]|;|$|9|\n| | | |*|1-0|!?|#|%|G:|é|\\"
+        .split('|')
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    #[test]
+    fn any_soup_of_tokens_is_read_and_written_back(pieces in vec(select(soup()), 0..30)) {
+        assert_round_trip(&pieces.concat());
+    }
+}

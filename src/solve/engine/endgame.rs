@@ -1,0 +1,136 @@
+//! Playing from the tables. A table that fails is reported, and play goes on without it.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::RwLock;
+
+use antitb_rules::{Material, Move, Position, Rules, Wdl};
+use antitb_tables::{Error, RootMove, Tablebase};
+
+use super::clock::Timer;
+use super::game::Game;
+use super::listener::Listener;
+use super::score::{self, KNOWN_WIN};
+
+/// A search meets many of the tables that a partial set lacks, and names only so many.
+const MISSING_LIMIT: usize = 5;
+
+pub struct Endgames<'a> {
+    tables: Tablebase,
+    /// The men in the largest table of the folder.
+    largest: u32,
+    /// The materials whose probes have failed and been reported.
+    failed: RwLock<HashSet<Material>>,
+    listener: &'a dyn Listener,
+}
+
+impl<'a> Endgames<'a> {
+    /// An empty `folder` stands for no tables.
+    pub fn open(folder: &Path, rules: Rules, memory: usize, listener: &'a dyn Listener) -> Self {
+        let tables = Tablebase::open(folder, rules).with_memory(memory).without_long_waits();
+        let mut endgames = Endgames { tables, largest: 0, failed: RwLock::default(), listener };
+        endgames.refresh();
+        endgames
+    }
+
+    /// Notices tables that have been built or repaired.
+    pub fn refresh(&mut self) {
+        self.tables.refresh();
+        self.failed = RwLock::default();
+        let folder = self.tables.folder();
+        if folder.as_os_str().is_empty() {
+            return;
+        }
+        let found = self.tables.tables().inspect_err(|error| self.listener.failed(error));
+        self.largest = found.iter().flatten().map(|table| table.men() as u32).max().unwrap_or(0);
+        if found.is_ok_and(|tables| tables.is_empty()) {
+            self.listener.found_no_tables(folder);
+        }
+    }
+
+    pub fn tables(&self) -> &Tablebase {
+        &self.tables
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.tables.rules()
+    }
+
+    /// Whether a search should probe here. WDL is exact only at clock 0.
+    #[inline]
+    pub fn may_answer(&self, position: &Position) -> bool {
+        position.clock() == 0 && position.occupied().count_ones() <= self.largest
+    }
+
+    pub fn probe(&self, position: &Position) -> Option<Wdl> {
+        self.tables.wdl(position).inspect_err(|error| self.report(position, error)).ok()
+    }
+
+    #[cold]
+    fn report(&self, position: &Position, error: &Error) {
+        let material = Material::of(position);
+        let limit = if matches!(error, Error::Missing(_)) { MISSING_LIMIT } else { usize::MAX };
+        if self
+            .failed
+            .read()
+            .is_ok_and(|failed| failed.len() < limit && !failed.contains(&material))
+            && self.failed.write().is_ok_and(|mut failed| failed.insert(material))
+        {
+            self.listener.failed(error);
+        }
+    }
+
+    /// The tables' choice among `moves`, with its score.
+    pub fn choose(&self, game: &Game, moves: &[Move], timer: Timer) -> Option<(Move, i32)> {
+        let position = game.position();
+        if !self.covers(position) {
+            return None;
+        }
+        let ranked = self.tables.root_moves_until(position, game.history(), &|| timer.expired());
+        let mut ranked = ranked.inspect_err(|error| self.listener.failed(error)).ok()?;
+        ranked.retain(|root_move| moves.contains(&root_move.mv));
+        let mut best = *ranked.first()?;
+        if best.category == Wdl::Draw && best.dtz == 0 {
+            let draws = ranked.iter().filter(|m| m.category == Wdl::Draw && m.dtz == 0);
+            let in_time = draws.take_while(|_| !timer.has_used(1.0));
+            best = *in_time.max_by_key(|m| self.risk(position, m)).unwrap_or(&best);
+        }
+        Some((
+            best.mv,
+            score::of_result(best.category, KNOWN_WIN, best.dtz.unsigned_abs() as usize),
+        ))
+    }
+
+    /// How many in a thousand of the replies to a drawing move lose.
+    fn risk(&self, position: &Position, draw: &RootMove) -> usize {
+        let next = position.after(draw.mv);
+        let replies = next.legal_moves();
+        let loses = |&&reply: &&Move| self.probe(&next.after(reply)) == Some(Wdl::Win);
+        1000 * replies.iter().filter(loses).count() / replies.len().max(1)
+    }
+
+    /// Where only the distances are lacking, drops the moves that WDL shows to be worse.
+    pub fn keep_best_results(&self, position: &Position, moves: &mut Vec<Move>) {
+        if !self.covers(position) {
+            return;
+        }
+        let left = |mv: Move| self.tables.wdl(&position.after(mv)).ok();
+        // A move that cannot be probed stays.
+        if let Some(least) = moves.iter().filter_map(|&mv| left(mv)).min() {
+            moves.retain(|&mv| left(mv).is_none_or(|wdl| wdl == least));
+            // A win that resets the clock is sure to be in time.
+            let is_sure = |&mv: &Move| position.is_zeroing(mv) && left(mv) == Some(Wdl::Loss);
+            if moves.iter().any(is_sure) {
+                moves.retain(is_sure);
+            }
+        }
+    }
+
+    /// Whether the folder is meant to hold this position, so that a failure is worth a word.
+    fn covers(&self, position: &Position) -> bool {
+        let men = position.occupied().count_ones();
+        let after_capture = men - u32::from(position.has_capture());
+        let expected = if self.largest == 0 { 0 } else { self.largest.max(4) };
+        after_capture <= expected
+    }
+}

@@ -1,0 +1,48 @@
+//! The game so far.
+
+use antitb_rules::{Line, Move, Position};
+
+/// A starting position and the legal moves played from it.
+#[derive(Clone, Debug)]
+pub struct Game {
+    position: Position,
+    history: Vec<Position>,
+    moves: Vec<Move>,
+}
+
+impl Game {
+    pub fn new(start: Position) -> Game {
+        Game { position: start, history: Vec::new(), moves: Vec::new() }
+    }
+
+    pub fn push(&mut self, mv: Move) {
+        self.history.push(self.position);
+        self.moves.push(mv);
+        self.position = self.position.after(mv);
+    }
+
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// The part of the game that matters to repetition.
+    pub fn line(&self) -> Line {
+        let recent = self.recent_history();
+        let moves = self.moves[self.moves.len() - recent.len()..].to_vec();
+        Line { start: *recent.first().unwrap_or(&self.position), moves }
+    }
+
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// The earlier positions, oldest first.
+    pub fn history(&self) -> &[Position] {
+        &self.history
+    }
+
+    /// The earlier positions that can still recur.
+    pub fn recent_history(&self) -> &[Position] {
+        &self.history[self.history.len().saturating_sub(self.position.clock() as usize)..]
+    }
+}

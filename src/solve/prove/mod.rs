@@ -1,0 +1,259 @@
+//! Proves wins far above the tables, by proof-number search on two levels.
+//!
+//! The `graph` holds what is known so far, and picks a leaf. A thread searches that leaf in a small
+//! `tree`, whose top is then grafted onto the graph, and whose other findings go to the `memo`. The
+//! `referee` ends lines.
+
+mod checkpoint;
+mod collect;
+mod estimate;
+mod graph;
+mod guide;
+mod memo;
+mod referee;
+mod rounds;
+mod shrink;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use antitb_support::checkpoint::Checkpoint;
+
+pub use checkpoint::checkpoint;
+pub use guide::Guide;
+
+use antitb_proof::{Claim, Proof, ProofError, Strategy};
+use antitb_rules::{Color, Line, Move};
+use antitb_tables::{Error, Tablebase};
+
+use graph::{Graph, ROOT, Task};
+use referee::{Referee, Ruling};
+
+/// Nodes and strategies are numbered in 32 bits.
+const MAX_GRAPH_BYTES: u64 = 30 << 30;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SolveError {
+    #[error(transparent)]
+    Table(#[from] Error),
+    #[error(transparent)]
+    Proof(#[from] ProofError),
+    #[error("cannot write {}: {cause}", path.display())]
+    Checkpoint { path: PathBuf, cause: io::Error },
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Proved(Proof),
+    /// The winner cannot force a win: the game is drawn or lost.
+    Refuted,
+    Unknown,
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    GameEnd,
+    Tables,
+    Proof,
+    Search,
+}
+
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// Positions created, each with its moves counted, including those of a resumed search.
+    pub nodes: u64,
+    /// The root's moves, best first, each with the logarithm of the mover's odds. A settled root
+    /// has only the move that settles it for the mover, if there is one.
+    pub moves: Vec<(Move, f32)>,
+}
+
+pub enum Event {
+    /// `odds` is the logarithm of the winner's odds.
+    Searching {
+        nodes: u64,
+        odds: f32,
+        bytes: usize,
+    },
+    Resumed {
+        nodes: u64,
+    },
+    UnusableCheckpoint(io::Error),
+    /// What has been proved so far fills the memory.
+    OutOfMemory,
+}
+
+#[derive(Clone, Copy)]
+pub struct Solver<'a> {
+    tables: &'a Tablebase,
+    table_men: u32,
+    threads: usize,
+    memory: usize,
+    deadline: Option<Instant>,
+    max_nodes: u64,
+    stop: Option<&'a AtomicBool>,
+    proofs: &'a [Proof],
+    guide: Option<&'a Guide>,
+    checkpoint: Option<&'a Checkpoint>,
+    report: Option<&'a (dyn Fn(Event) + Sync)>,
+    shrinks: bool,
+}
+
+impl<'a> Solver<'a> {
+    /// A solver that ends its lines in whichever tables the folder has.
+    pub fn new(tables: &'a Tablebase) -> Solver<'a> {
+        let men = tables.tables().unwrap_or_default().into_iter().map(|table| table.men());
+        Solver {
+            tables,
+            table_men: men.max().unwrap_or(0) as u32,
+            threads: 1,
+            memory: 256 << 20,
+            deadline: None,
+            max_nodes: u64::MAX,
+            stop: None,
+            proofs: &[],
+            guide: None,
+            checkpoint: None,
+            report: None,
+            shrinks: false,
+        }
+    }
+
+    pub fn threads(self, threads: usize) -> Self {
+        Solver { threads: threads.max(1), ..self }
+    }
+
+    /// The bytes that the search may use, besides those of the tables.
+    pub fn memory(self, memory: usize) -> Self {
+        Solver { memory, ..self }
+    }
+
+    pub fn deadline(self, deadline: Instant) -> Self {
+        Solver { deadline: Some(deadline), ..self }
+    }
+
+    /// Gives up after about this many nodes.
+    pub fn max_nodes(self, max_nodes: u64) -> Self {
+        Solver { max_nodes, ..self }
+    }
+
+    pub fn stop(self, flag: &'a AtomicBool) -> Self {
+        Solver { stop: Some(flag), ..self }
+    }
+
+    /// Proofs to build on. Those under other rules must be left out.
+    pub fn proofs(self, proofs: &'a [Proof]) -> Self {
+        Solver { proofs, ..self }
+    }
+
+    pub fn guide(self, guide: &'a Guide) -> Self {
+        Solver { guide: Some(guide), ..self }
+    }
+
+    /// Resumes from this file if it is there, and saves to it. The caller removes it.
+    pub fn checkpoint(self, checkpoint: &'a Checkpoint) -> Self {
+        Solver { checkpoint: Some(checkpoint), ..self }
+    }
+
+    pub fn report(self, report: &'a (dyn Fn(Event) + Sync)) -> Self {
+        Solver { report: Some(report), ..self }
+    }
+
+    /// Spends some time on making a proof smaller, once it is found.
+    pub fn shrink(self) -> Self {
+        Solver { shrinks: true, ..self }
+    }
+
+    /// Whether `winner` wins by force from the end of a line, if that is known without a search.
+    pub fn glance(&self, line: &Line, winner: Color) -> Result<Option<(bool, Basis)>, Error> {
+        if line.drawn_after().is_some() {
+            return Ok(Some((false, Basis::GameEnd)));
+        }
+        let (referee, end) = (Referee::new(self.tables, self.table_men, line, winner), line.end());
+        let is_over = end.outcome(self.tables.rules()).is_some() || end.is_dead();
+        Ok(match referee.rule(&end, &[])? {
+            Ruling::Open => {
+                let find = |proof: &'a Proof| proof.find_avoiding(&end, &referee.seen_twice);
+                let found = self.proofs.iter().find_map(find);
+                found.map(|found| (found.root.winner == winner, Basis::Proof))
+            }
+            ruling => {
+                let basis = if is_over { Basis::GameEnd } else { Basis::Tables };
+                Some((ruling != Ruling::Failed, basis))
+            }
+        })
+    }
+
+    /// Finds out whether `winner` wins by force from the end of a line.
+    pub fn solve(&self, line: &Line, winner: Color) -> Result<Outcome, SolveError> {
+        if line.drawn_after().is_some() {
+            return Ok(Outcome { verdict: Verdict::Refuted, nodes: 0, moves: Vec::new() });
+        }
+        self.proofs.iter().try_for_each(|proof| proof.check_rules(self.tables.rules()))?;
+        let referee = Referee::new(self.tables, self.table_men, line, winner);
+        let task = Task { root: line.end(), referee, guide: self.guide, proofs: self.proofs };
+        let mut graph = self.resume();
+        graph.consult_proofs(&task, ROOT, &task.root);
+        let graph = self.search(&task, graph)?;
+
+        let root = *graph.root();
+        let mut moves: Vec<_> =
+            graph.children(ROOT).map(|(mv, child)| (mv, -child.odds())).collect();
+        moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let verdict = if !root.is_settled() {
+            Verdict::Unknown
+        } else if (root.odds() > 0.0) != (task.root.turn() == winner) {
+            Verdict::Refuted
+        } else {
+            let (mut strategies, mut strategy) = ({ graph }.strategies, Strategy(root.first));
+            if self.shrinks {
+                strategies.retain([&mut strategy]);
+                strategy = shrink::shrink(self, &task, &mut strategies, strategy)?;
+            }
+            if root.odds() > 0.0 {
+                moves.extend(strategies.edges(strategy).iter().map(|edge| (edge.0, root.odds())));
+            }
+            let claim = Claim { line: line.clone(), winner, strategy };
+            Verdict::Proved(Proof::build(self.tables.rules(), strategies, vec![claim])?)
+        };
+        Ok(Outcome { verdict, nodes: root.work, moves })
+    }
+
+    fn tell(&self, event: Event) {
+        self.report.inspect(|report| report(event));
+    }
+
+    fn should_stop(&self) -> bool {
+        self.stop.is_some_and(|flag| flag.load(Relaxed))
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Collecting the graph, and the growth of a hash table, need as much again for a moment.
+    fn graph_bytes(&self) -> usize {
+        (self.memory as u64 * 3 / 8).min(MAX_GRAPH_BYTES) as usize
+    }
+
+    /// The small searches of all threads get an eighth of the memory.
+    fn job_limit(&self) -> usize {
+        (self.memory / 8 / self.threads / tree::Tree::BYTES_PER_NODE).max(64)
+    }
+
+    fn resume(&self) -> Graph {
+        match self.checkpoint.map(Checkpoint::load::<Graph>) {
+            Some(Ok(graph)) => {
+                self.tell(Event::Resumed { nodes: graph.root().work });
+                return graph;
+            }
+            Some(Err(error)) if error.kind() != io::ErrorKind::NotFound => {
+                self.tell(Event::UnusableCheckpoint(error));
+            }
+            _ => {}
+        }
+        Graph::new()
+    }
+}

@@ -1,0 +1,95 @@
+//! Settles the positions that need no search.
+
+use antitb_proof::Strategy;
+use antitb_rules::{CLOCK_LIMIT, Color, Line, Position, Role, SHORTEST_CYCLE, Wdl};
+use antitb_tables::{Error, Tablebase};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ruling {
+    Open,
+    Won(Strategy),
+    /// Drawn or lost.
+    Failed,
+}
+
+/// Judges for one side, from the end of one line.
+pub(super) struct Referee<'a> {
+    tables: &'a Tablebase,
+    /// No table in the folder has more men.
+    table_men: u32,
+    pub(super) winner: Color,
+    /// Reaching one of these draws.
+    pub(super) seen_twice: Vec<Position>,
+}
+
+impl<'a> Referee<'a> {
+    pub(super) fn new(tables: &'a Tablebase, table_men: u32, line: &Line, winner: Color) -> Self {
+        Referee { tables, table_men, winner, seen_twice: line.seen_twice() }
+    }
+
+    /// Rules on a position. `earlier` ends with its parent, and goes back
+    /// to the root or at least to the last position at clock 0.
+    ///
+    /// A second visit counts as a draw. That loses no win, for a side that can force one can do so
+    /// without repeating.
+    #[inline(always)]
+    pub(super) fn rule(&self, position: &Position, earlier: &[Position]) -> Result<Ruling, Error> {
+        if let Some(outcome) = position.outcome(self.tables.rules()) {
+            let is_won = outcome == self.win_for(position);
+            return Ok(if is_won { Ruling::Won(Strategy::OVER) } else { Ruling::Failed });
+        }
+        let clock = position.clock();
+        if clock >= SHORTEST_CYCLE {
+            let repeats = |seen: &Position| seen.repeats(position);
+            if clock >= CLOCK_LIMIT
+                || position.recurrences(earlier) > 0
+                || !earlier.is_empty() && self.seen_twice.iter().any(repeats)
+            {
+                return Ok(Ruling::Failed);
+            }
+        }
+        if position.is_dead() {
+            return Ok(Ruling::Failed);
+        }
+        if position.occupied().count_ones() > self.table_men {
+            return Ok(Ruling::Open);
+        }
+        match self.probe(position) {
+            Err(Error::Missing(_)) => Ok(Ruling::Open),
+            ruling => ruling,
+        }
+    }
+
+    /// The result for the side to move that is a win for the winner.
+    #[inline(always)]
+    fn win_for(&self, position: &Position) -> Wdl {
+        if position.turn() == self.winner { Wdl::Win } else { Wdl::Loss }
+    }
+
+    #[inline(never)]
+    fn probe(&self, position: &Position) -> Result<Ruling, Error> {
+        if self.tables.wdl(position)? != self.win_for(position) {
+            return Ok(Ruling::Failed);
+        }
+        if position.clock() == 0 {
+            return Ok(Ruling::Won(Strategy::table(0)));
+        }
+        let value = self.tables.value(position)?;
+        if value.category(position.clock()) != self.win_for(position) {
+            return Ok(Ruling::Failed);
+        }
+        // The table's win lowers the distance at every move, so it can only run into these.
+        for seen in self.seen_twice.iter().filter(|seen| same_men(seen, position)) {
+            let other = self.tables.value(seen)?;
+            if other.wdl == self.win_for(seen) && other.dtz.abs() < value.dtz.abs() {
+                return Ok(Ruling::Open);
+            }
+        }
+        Ok(Ruling::Won(Strategy(value.dtz.unsigned_abs())))
+    }
+}
+
+fn same_men(a: &Position, b: &Position) -> bool {
+    a.role(Role::Pawn) == b.role(Role::Pawn)
+        && a.occupied().count_ones() == b.occupied().count_ones()
+}

@@ -1,0 +1,186 @@
+use std::fs;
+
+use antitb_generate::testing::{generate, tables};
+use antitb_rules::testing::{line, random_position};
+use antitb_rules::{Material, Position, Rules, Wdl};
+use antitb_verify::proof::check;
+use tempfile::TempDir;
+
+use super::*;
+
+/// `None` if unknown. A proof has passed the checker.
+fn wins(solver: Solver, line: &Line, winner: Color) -> Option<bool> {
+    match solver.solve(line, winner).unwrap().verdict {
+        Verdict::Proved(proof) => {
+            check(&proof, &proof.roots()[0], solver.tables).unwrap();
+            Some(true)
+        }
+        Verdict::Refuted => Some(false),
+        Verdict::Unknown => None,
+    }
+}
+
+/// Solves positions of `men` men with `smaller` tables, at clock 0 and on both sides of the limit.
+/// Counts the verdicts: proved at clock 0, proved at the limit, refuted past it, and all others.
+fn compare(truth: &Tablebase, smaller: &Tablebase, men: usize, positions: usize) -> [usize; 4] {
+    let (mut rng, mut counts) = (fastrand::Rng::with_seed(men as u64), [0; 4]);
+    let materials: Vec<_> = Material::all(men).into_iter().filter(|m| m.men() == men).collect();
+    let solver = Solver::new(smaller).max_nodes(20_000).shrink();
+    for _ in 0..positions {
+        let position = random_position(*rng.choice(&materials).unwrap(), &mut rng);
+        let value = truth.value(&position).unwrap();
+        let limit = 100u32.saturating_sub(value.dtz.unsigned_abs());
+        for (kind, clock) in [0, limit, limit + 1].into_iter().enumerate() {
+            let line = Line { start: position.with_clock(clock), moves: Vec::new() };
+            for (side, win) in [(position.turn(), Wdl::Win), (!position.turn(), Wdl::Loss)] {
+                let Some(found) = wins(solver, &line, side) else { continue };
+                assert_eq!(found, value.category(clock) == win, "{side} in {}", line.start);
+                counts[if value.wdl == win { kind } else { 3 }] += 1;
+            }
+        }
+    }
+    counts
+}
+
+#[test]
+fn with_smaller_tables_the_solver_agrees_with_those_of_three_men() {
+    for smaller in [0, 2] {
+        let counts = compare(tables(3), tables(smaller), 3, 200);
+        assert!(counts.iter().all(|&count| count > 80), "{counts:?}");
+    }
+}
+
+#[test]
+fn under_fics_rules_the_solver_agrees_with_the_tables() {
+    let (folder, empty) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let truth = generate(folder.path(), Rules::Fics, 2);
+    let counts = compare(&truth, &Tablebase::open(empty.path(), Rules::Fics), 2, 200);
+    assert!(counts.iter().all(|&count| count > 50), "{counts:?}");
+}
+
+#[test]
+#[ignore = "needs the tables of four men in $ANTITB_TABLES"]
+fn with_smaller_tables_the_solver_agrees_with_those_of_four_men() {
+    let truth = Tablebase::open(std::env::var_os("ANTITB_TABLES").unwrap(), Rules::Lichess);
+    let counts = compare(&truth, tables(3), 4, 1000);
+    println!("{counts:?}");
+    assert!(counts.iter().all(|&count| count > 400), "{counts:?}");
+}
+
+#[test]
+fn e4_d4_and_d3_lose() {
+    for first in ["e2e4", "d2d4", "d2d3"] {
+        let solver = Solver::new(tables(0)).threads(2).shrink();
+        assert_eq!(wins(solver, &line("", first), Color::Black), Some(true), "{first}");
+    }
+}
+
+#[test]
+fn a_wrong_hint_changes_no_verdict() {
+    let mut guide = Guide::default();
+    guide.add(&line("", "e2e3 d7d5 a2a3"));
+    let solver = Solver::new(tables(0)).guide(&guide);
+    assert_eq!(wins(solver, &line("", "e2e3 d7d5"), Color::White), Some(true));
+}
+
+#[test]
+fn a_win_through_a_position_that_stood_twice_is_no_win() {
+    // At clock 98 only Ra2, Rb2 or Rb1 is in time, and from h2 the rook reaches the first two.
+    let fen = |clock| format!("8/8/8/8/8/8/7R/k7 w - - {clock} 1");
+    for men in [0, 2] {
+        let solver = Solver::new(tables(men));
+        assert_eq!(wins(solver, &line(&fen(98), ""), Color::White), Some(true));
+        assert_eq!(wins(solver, &line(&fen(99), ""), Color::White), Some(false));
+    }
+    // Seeded games in which both sides shuffle, compared with a plain search of the real rules.
+    let (mut rng, mut spoiled) = (fastrand::Rng::with_seed(9), 0);
+    for _ in 0..8000 {
+        let start = random_position("RvK".parse().unwrap(), &mut rng);
+        let Some(line) = shuffle(start.with_clock(rng.u32(88..91)), &mut rng) else { continue };
+        let expected = minimax(&mut line.positions().collect(), Color::White);
+        spoiled += usize::from(expected != minimax(&mut vec![line.end()], Color::White));
+        for men in [0, 2] {
+            let found = wins(Solver::new(tables(men)), &line, Color::White);
+            assert_eq!(found, Some(expected), "{line:?}");
+        }
+    }
+    assert!(spoiled > 0);
+}
+
+/// Two quiet moves, their reversals, and all that again but for the last move or two.
+fn shuffle(start: Position, rng: &mut fastrand::Rng) -> Option<Line> {
+    let first = rng.choice(start.moves())?;
+    let second = rng.choice(start.after(first).moves())?;
+    let back = |m: Move| Move::new(m.to(), m.from(), None);
+    let mut line = Line { start, moves: Vec::new() };
+    for m in [first, second, back(first), back(second)].into_iter().cycle().take(rng.usize(6..8)) {
+        line.end().play(m)?;
+        line.moves.push(m);
+    }
+    let is_close = tables(2).value(&line.end()).unwrap().dtz.abs() <= 6;
+    is_close.then_some(line)
+}
+
+fn minimax(game: &mut Vec<Position>, winner: Color) -> bool {
+    let position = game[game.len() - 1];
+    if let Some(outcome) = position.outcome(Rules::Lichess) {
+        return (outcome == Wdl::Win) == (position.turn() == winner);
+    }
+    let times = game.iter().filter(|seen| seen.repeats(&position)).count();
+    if times >= 3 || position.clock() >= 100 {
+        return false;
+    }
+    let mut results = position.moves().into_iter().map(|m| {
+        game.push(position.after(m));
+        let wins = minimax(game, winner);
+        game.pop();
+        wins
+    });
+    if position.turn() == winner { results.any(|wins| wins) } else { results.all(|wins| wins) }
+}
+
+#[test]
+fn a_search_in_pieces_and_in_little_memory_finds_the_proof() {
+    let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3 b8a6"));
+    let checkpoint = checkpoint(&folder.path().join("out"), Rules::Lichess, &root, Color::White);
+    let solver = Solver::new(tables(3)).memory(4 << 20).checkpoint(&checkpoint);
+    let pieces =
+        (1..200).position(|n| wins(solver.max_nodes(n * 300_000), &root, Color::White).is_some());
+    assert!(pieces > Some(0));
+    assert_eq!(wins(solver, &root, Color::White), Some(true));
+
+    let mut bytes = fs::read(checkpoint.path()).unwrap();
+    bytes[200] ^= 1;
+    fs::write(checkpoint.path(), bytes).unwrap();
+    assert!(checkpoint.load::<Graph>().is_err());
+    assert!(solver.max_nodes(1).solve(&root, Color::White).unwrap().nodes < 100_000);
+}
+
+#[test]
+fn proofs_of_every_defence_add_up_to_one_of_the_position() {
+    let (solver, repertoire) = (Solver::new(tables(0)).max_nodes(1), [Proof::repertoire()]);
+    let prove =
+        |solver: Solver, line: &Line| match solver.solve(line, Color::White).unwrap().verdict {
+            Verdict::Proved(proof) => Some(proof),
+            _ => None,
+        };
+    let mut root = line("", "e2e3 g7g6");
+    while root.end().turn() == Color::White || root.end().moves().len() == 1 {
+        root.moves.push(repertoire[0].branches(&root.end())[0].mv);
+    }
+    let below = |m: Move| {
+        let line = Line { start: root.start, moves: [&root.moves[..], &[m]].concat() };
+        prove(solver.proofs(&repertoire), &line).unwrap()
+    };
+    let parts: Vec<_> = root.end().moves().into_iter().map(below).collect();
+    let merged = [Proof::merge(&parts, Rules::Lichess).unwrap()];
+    assert!(prove(solver, &root).is_none() && prove(solver.proofs(&merged), &root).is_some());
+}
+
+#[test]
+fn a_raised_flag_stops_the_search_with_ranked_moves() {
+    let flag = AtomicBool::new(true);
+    let outcome = Solver::new(tables(0)).stop(&flag).solve(&line("", ""), Color::White).unwrap();
+    assert!(matches!(outcome.verdict, Verdict::Unknown) && outcome.nodes < 2000);
+    assert_eq!(outcome.moves.len(), 20);
+}

@@ -1,0 +1,11 @@
+//! What several crates of antitb share, and has nothing to do with the game.
+//!
+//! This is a part of `antitb`, and its interface may change in any release.
+
+#![warn(missing_docs)]
+
+#[cfg(feature = "checkpoint")]
+pub mod checkpoint;
+pub mod files;
+pub mod simd;
+pub mod varint;

@@ -1,0 +1,114 @@
+//! Runs one piece of source on the widest vectors that the processor has.
+//!
+//! A *kernel* is a plain loop over words. [`kernel!`](crate::kernel) compiles it once for each
+//! instruction set, so it has a single definition, and every path gives the same bits.
+
+/// An instruction set that this processor is known to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Simd(Level);
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+impl Simd {
+    /// The best that the processor has, or less if `ANTITB_SIMD` is `portable` or `avx2`.
+    pub fn detect() -> Simd {
+        let most = match std::env::var("ANTITB_SIMD").as_deref() {
+            Ok("portable") => 1,
+            Ok("avx2") => 2,
+            _ => usize::MAX,
+        };
+        Simd::available().take(most).last().unwrap_or(Simd(Level::Portable))
+    }
+
+    /// Every path that runs here, narrowest first.
+    pub fn available() -> impl Iterator<Item = Simd> {
+        #[cfg(target_arch = "x86_64")]
+        let vector = {
+            use std::arch::is_x86_feature_detected as has;
+            let avx2 =
+                has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
+            let avx512 = has!("avx512f")
+                && has!("avx512bw")
+                && has!("avx512dq")
+                && has!("avx512vl")
+                && has!("avx512vpopcntdq");
+            [avx2.then_some(Level::Avx2), (avx2 && avx512).then_some(Level::Avx512)]
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let vector = [None];
+        std::iter::once(Level::Portable).chain(vector.into_iter().flatten()).map(Simd)
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn level(self) -> Level {
+        self.0
+    }
+}
+
+/// Runs a closure with the instructions of a [`Simd`]. A profile shows it as `…::NAME::avx2`, and
+/// so on.
+///
+/// Only what is inlined into the closure gains, so mark what it calls `#[inline(always)]`.
+///
+/// ```
+/// use antitb_support::{kernel, simd::Simd};
+///
+/// let words = [0b1011_u64; 64];
+/// let bits: u32 = kernel!(Simd::detect(), count_bits, || words.map(u64::count_ones).iter().sum());
+/// assert_eq!(bits, 192);
+/// ```
+#[macro_export]
+macro_rules! kernel {
+    ($simd:expr, $name:ident, || $body:expr $(,)?) => {{
+        // Each use has functions of its own, because a symbol does not show its type arguments.
+        mod $name {
+            #[inline(never)]
+            pub(super) fn portable<T>(kernel: impl FnOnce() -> T) -> T {
+                kernel()
+            }
+
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+            pub(super) fn avx2<T>(kernel: impl FnOnce() -> T) -> T {
+                kernel()
+            }
+
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+            #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq")]
+            pub(super) fn avx512<T>(kernel: impl FnOnce() -> T) -> T {
+                kernel()
+            }
+        }
+        let level = $crate::simd::Simd::level($simd);
+        let kernel = $crate::simd::once(
+            #[inline(always)]
+            || $body,
+        );
+        match level {
+            $crate::simd::Level::Portable => $name::portable(kernel),
+            // SAFETY: `Simd::available` makes a level only where the processor has its features.
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Level::Avx2 => unsafe { $name::avx2(kernel) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Level::Avx512 => unsafe { $name::avx512(kernel) },
+        }
+    }};
+}
+
+/// Lets [`kernel!`](crate::kernel) mark its closure, for which an attribute needs an argument.
+#[doc(hidden)]
+#[inline(always)]
+pub fn once<T, F: FnOnce() -> T>(kernel: F) -> F {
+    kernel
+}

@@ -1,0 +1,166 @@
+//! What can go wrong with tables. Each message names the file and the cure.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use antitb_rules::{MAX_MEN, Material, Rules};
+
+/// Why a table could not be read or built.
+///
+/// ```
+/// # let tables = antitb_generate::testing::tables(2);
+/// let start = tables.wdl(&antitb::Position::START);
+/// assert!(matches!(start, Err(antitb::Error::TooManyMen { men: 32, .. })));
+/// ```
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No table has this many men.
+    #[error("{men} men are too many: tables have at most {MAX_MEN}")]
+    #[non_exhaustive]
+    TooManyMen {
+        /// The number of men that was asked for.
+        men: usize,
+    },
+    /// A material in which one side has no men was named as a table.
+    #[error("a side without men has won, so there is no such table")]
+    OneSided,
+    /// A file that the answer needs is not there.
+    #[error("table {} is missing (no file {}); build it with: {}", .0.material, .0.path.display(), .0.command())]
+    Missing(Arc<TableFile>),
+    /// A file is cut short, corrupt, or not the table that its name says.
+    #[error("{} is damaged: {reason}; delete it, then rebuild it with: {}", file.path.display(), file.command())]
+    #[non_exhaustive]
+    Damaged {
+        /// The file.
+        file: Arc<TableFile>,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A file was written by a later release.
+    #[error("{} has format version {version}, which is newer than this antitb reads; upgrade antitb, or delete the file and run: {}", file.path.display(), file.command())]
+    #[non_exhaustive]
+    NewerVersion {
+        /// The file.
+        file: Arc<TableFile>,
+        /// Its format version.
+        version: u16,
+    },
+    /// A file was built under the other rule set.
+    #[error("{} was built for {found} rules, not {}; pass --rules {found}, or keep each rule set in a folder of its own with --tables", file.path.display(), file.rules)]
+    #[non_exhaustive]
+    WrongRules {
+        /// The file.
+        file: Arc<TableFile>,
+        /// The rules that it was built for.
+        found: Rules,
+    },
+    /// The operating system refused to read or write.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// What was being done, such as `read`.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's error.
+        cause: Arc<io::Error>,
+    },
+    /// A request to generate does not fit, and was refused before any work.
+    #[error("{what} needs {} MiB of {resource}, and {} MiB are available", needed.div_ceil(1 << 20), available >> 20)]
+    #[non_exhaustive]
+    DoesNotFit {
+        /// The table or the set.
+        what: String,
+        /// `memory` or `disk`.
+        resource: &'static str,
+        /// Bytes needed.
+        needed: u64,
+        /// Bytes available.
+        available: u64,
+    },
+}
+
+#[doc(hidden)]
+impl Error {
+    /// See [`Error::TooManyMen`].
+    pub fn too_many_men(men: usize) -> Error {
+        Error::TooManyMen { men }
+    }
+
+    /// See [`Error::DoesNotFit`].
+    pub fn does_not_fit(
+        what: String,
+        resource: &'static str,
+        needed: u64,
+        available: u64,
+    ) -> Error {
+        Error::DoesNotFit { what, resource, needed, available }
+    }
+
+    /// Whether the missing file is one of distances, without which results can still be had.
+    pub fn lacks_only_distances(&self) -> bool {
+        matches!(self, Error::Missing(file) if file.path.extension().is_some_and(|end| end == "dtz"))
+    }
+
+    /// The system's refusal to do something with a file.
+    pub fn io(action: &'static str, path: &Path, cause: io::Error) -> Error {
+        Error::Io { action, path: path.to_owned(), cause: Arc::new(cause) }
+    }
+}
+
+/// The file that an error is about.
+///
+/// ```
+/// use antitb::{Error, Rules, Tablebase};
+///
+/// let tables = Tablebase::open("empty", Rules::Lichess);
+/// let Err(Error::Missing(file)) = tables.wdl(&"8/8/8/3K4/8/8/8/5r2 b".parse()?) else { panic!() };
+/// assert_eq!(file.command(), "antitb generate KvR --tables empty");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct TableFile {
+    /// Where it is, or should be.
+    pub path: PathBuf,
+    /// The table that it should hold.
+    pub material: Material,
+    /// The rules that it should follow.
+    pub rules: Rules,
+}
+
+impl TableFile {
+    /// The shell command that builds the table.
+    pub fn command(&self) -> String {
+        let folder = shell_word(&self.path.parent().unwrap_or(Path::new(".")).to_string_lossy());
+        let mut command = format!("antitb generate {} --tables {folder}", self.material);
+        if self.rules != Rules::default() {
+            command += &format!(" --rules {}", self.rules);
+        }
+        command
+    }
+}
+
+#[doc(hidden)]
+impl TableFile {
+    #[cold]
+    pub fn damaged(self: &Arc<Self>, reason: impl Into<String>) -> Error {
+        Error::Damaged { file: Arc::clone(self), reason: reason.into() }
+    }
+}
+
+/// Spells a folder so that a shell passes it on as one argument, which is no option.
+fn shell_word(folder: &str) -> String {
+    let folder = if folder.is_empty() || folder.starts_with('-') {
+        format!("./{folder}")
+    } else {
+        folder.into()
+    };
+    if folder.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        folder
+    } else {
+        format!("'{}'", folder.replace('\'', r"'\''"))
+    }
+}

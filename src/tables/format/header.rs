@@ -1,0 +1,126 @@
+//! The head of a file: what it is, and where its shards lie.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use antitb_rules::{Color, Material, Role, Rules};
+use byteorder::{ByteOrder, LittleEndian};
+
+use crate::error::{Error, TableFile};
+
+const MAGIC: &[u8; 6] = b"antitb";
+const VERSION: u16 = 1;
+/// The bytes before the summary.
+const FIXED_BYTES: usize = 44;
+/// A directory entry: where the shard ends, then its checksum.
+pub const END_BYTES: usize = 5;
+pub const ENTRY_BYTES: usize = END_BYTES + 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Wdl,
+    Dtz,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 2] = [Kind::Wdl, Kind::Dtz];
+
+    pub fn extension(self) -> &'static str {
+        ["wdl", "dtz"][self as usize]
+    }
+
+    /// This kind's file of a table.
+    pub fn file(self, folder: &Path, material: Material, rules: Rules) -> Arc<TableFile> {
+        let path = folder.join(format!("{material}.{}", self.extension()));
+        Arc::new(TableFile { path, material, rules })
+    }
+}
+
+pub struct Header<'a> {
+    pub digest: u64,
+    pub summary: &'a [u8],
+    /// It seeds each shard's checksum, so that no shard passes in another file.
+    pub checksum: u32,
+}
+
+fn material_bytes(material: Material) -> impl Iterator<Item = u8> {
+    Color::ALL
+        .into_iter()
+        .flat_map(move |color| Role::ALL.map(|role| material.count(color, role) as u8))
+}
+
+impl<'a> Header<'a> {
+    /// The length of a header with so long a summary.
+    pub const fn length(summary: usize) -> usize {
+        FIXED_BYTES + summary + 4
+    }
+
+    /// Reads the header of the whole file `bytes`, and checks that it is the file that was meant.
+    pub fn read(bytes: &'a [u8], file: &Arc<TableFile>, kind: Kind) -> Result<Header<'a>, Error> {
+        if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+            return Err(file.damaged("it is no antitb table"));
+        }
+        let cut_short = || file.damaged("it ends within its header");
+        let fixed = bytes.get(..FIXED_BYTES).ok_or_else(cut_short)?;
+        let version = LittleEndian::read_u16(&fixed[6..]);
+        if version > VERSION {
+            return Err(Error::NewerVersion { file: file.clone(), version });
+        }
+        let summary = LittleEndian::read_u32(&fixed[40..]) as usize;
+        let header = bytes.get(..Header::length(summary.min(bytes.len()))).ok_or_else(cut_short)?;
+        let (covered, checksum) = header.split_at(header.len() - 4);
+        let checksum = LittleEndian::read_u32(checksum);
+        if crc32fast::hash(covered) != checksum || version != VERSION {
+            return Err(file.damaged("its header fails its checksum"));
+        }
+        if !material_bytes(file.material).eq(fixed[12..24].iter().copied())
+            || fixed[8] != kind as u8
+        {
+            return Err(file.damaged("it holds another table than its name says"));
+        }
+        let found = *[Rules::Lichess, Rules::Fics]
+            .get(usize::from(fixed[9]))
+            .ok_or_else(|| file.damaged("its rule set is unknown"))?;
+        if found != file.rules {
+            return Err(Error::WrongRules { file: file.clone(), found });
+        }
+        let length = LittleEndian::read_u64(&fixed[24..]);
+        if length != bytes.len() as u64 {
+            return Err(file.damaged(format!("it has {} bytes instead of {length}", bytes.len())));
+        }
+        Ok(Header {
+            digest: LittleEndian::read_u64(&fixed[32..]),
+            summary: &covered[FIXED_BYTES..],
+            checksum,
+        })
+    }
+
+    /// The header of a file of `length` bytes, and its checksum.
+    pub fn write(
+        file: &TableFile,
+        kind: Kind,
+        length: u64,
+        digest: u64,
+        summary: &[u8],
+    ) -> (Vec<u8>, u32) {
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend([kind as u8, file.rules as u8, 0, 0]);
+        bytes.extend(material_bytes(file.material));
+        bytes.extend(length.to_le_bytes());
+        bytes.extend(digest.to_le_bytes());
+        bytes.extend((summary.len() as u32).to_le_bytes());
+        bytes.extend(summary);
+        let checksum = crc32fast::hash(&bytes);
+        bytes.extend(checksum.to_le_bytes());
+        (bytes, checksum)
+    }
+}
+
+/// The checksum of shard `number`, which also ties it to its place and its file.
+pub fn shard_checksum(header_checksum: u32, number: usize, shard: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(header_checksum);
+    hasher.update(&(number as u32).to_le_bytes());
+    hasher.update(shard);
+    hasher.finalize()
+}

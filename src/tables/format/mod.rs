@@ -1,0 +1,18 @@
+//! The table files. docs/format.md specifies them.
+//!
+//! A file is a header and a run of *shards*, one for each side to move and placement of all but
+//! the last three men. A shard is a decision tree over those three squares, and two *ribbons* that
+//! answer what the tree cannot tell. Nothing is unpacked to read a value, and a position that is
+//! left out costs no space.
+
+pub mod header;
+mod reader;
+pub mod ribbon;
+pub mod shard;
+pub mod spot;
+mod summary;
+
+pub use header::Kind;
+pub use reader::Reader;
+pub use spot::{Spot, shard_men, shard_number};
+pub use summary::{SideSummary, Summary};

@@ -1,0 +1,151 @@
+//! Reads symbols from a shard. Malformed bytes give `None`, and every step moves forward.
+
+use antitb_support::varint;
+
+use super::Spot;
+use super::ribbon::{Question, Ribbon};
+use super::spot::{FEATURES, Members, SET_BYTES, partition};
+
+/// Tags below [`FEATURES`] are splits. These add the number of sieve tests, and the symbol.
+pub const CHOICE: u8 = 16;
+pub const LEAF: u8 = 32;
+/// A leaf whose symbol follows as a number.
+pub const LONG_LEAF: u8 = 255;
+/// The test that the choice ribbon answers; those of the sieve count from 0.
+pub const FINAL_TEST: u32 = 15;
+/// The most nodes on a path.
+pub const MAX_DEPTH: u32 = 128;
+
+enum Node<'a> {
+    Leaf(u16),
+    /// Spots whose feature is in the set take the first branch.
+    Split {
+        feature: usize,
+        set: &'a [u8],
+        branches: [&'a [u8]; 2],
+    },
+    /// Spots that pass so many sieve tests, and that the choice ribbon affirms, take the first.
+    Choice {
+        tests: u32,
+        branches: [&'a [u8]; 2],
+    },
+}
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    fn read(mut bytes: &'a [u8]) -> Option<Node<'a>> {
+        let branches = |mut bytes: &'a [u8]| {
+            let first = varint::take(&mut bytes)?;
+            bytes.split_at_checked(first).map(<[_; 2]>::from)
+        };
+        match *bytes.split_off_first()? {
+            LONG_LEAF => Some(Node::Leaf(varint::take(&mut bytes)?)),
+            tag @ LEAF.. => Some(Node::Leaf((tag - LEAF).into())),
+            tag @ CHOICE.. => {
+                Some(Node::Choice { tests: (tag - CHOICE).into(), branches: branches(bytes)? })
+            }
+            tag if usize::from(tag) < FEATURES => {
+                let (set, rest) = bytes.split_at_checked(SET_BYTES[usize::from(tag)])?;
+                Some(Node::Split { feature: tag.into(), set, branches: branches(rest)? })
+            }
+            _ => None,
+        }
+    }
+}
+
+pub struct Shard<'a> {
+    tree: &'a [u8],
+    sieve: &'a [u8],
+    choices: &'a [u8],
+}
+
+impl<'a> Shard<'a> {
+    #[inline(always)]
+    pub fn new(mut bytes: &'a [u8]) -> Option<Shard<'a>> {
+        let (tree, sieve) = (varint::take(&mut bytes)?, varint::take(&mut bytes)?);
+        let (tree, ribbons) = bytes.split_at_checked(tree)?;
+        let (sieve, choices) = ribbons.split_at_checked(sieve)?;
+        Some(Shard { tree, sieve, choices })
+    }
+
+    /// The symbol of a stored spot. Any other spot gets an arbitrary one.
+    #[inline(always)]
+    pub fn symbol(&self, spot: Spot) -> Option<u16> {
+        let (features, mut tree) = (spot.features(), self.tree);
+        for depth in 0..MAX_DEPTH {
+            tree = match Node::read(tree)? {
+                Node::Leaf(symbol) => return Some(symbol),
+                Node::Split { feature, set, branches } => {
+                    let value = features[feature];
+                    branches[usize::from(set[usize::from(value / 8)] >> (value % 8) & 1 == 0)]
+                }
+                Node::Choice { tests, branches } => {
+                    let question = |test| Question::new(spot, depth, test);
+                    let sifted = tests > 0 && {
+                        let sieve = Ribbon::new(self.sieve)?;
+                        (0..tests).any(|test| sieve.answer(question(test)))
+                    };
+                    branches[usize::from(
+                        sifted || !Ribbon::new(self.choices)?.answer(question(FINAL_TEST)),
+                    )]
+                }
+            };
+        }
+        None
+    }
+
+    /// Sorts many spots by symbol at once, which spares the mispredicted branches of single walks.
+    #[inline(always)]
+    pub fn classify<T: Copy>(
+        &self,
+        items: &mut [(Spot, T)],
+        mut found: impl FnMut(u16, &[(Spot, T)]) -> Option<()>,
+    ) -> Option<()> {
+        let mut waiting = vec![(self.tree, items, 0)];
+        while let Some((tree, items, depth)) = waiting.pop() {
+            if items.is_empty() {
+                continue;
+            }
+            let (count, branches) = match Node::read(tree).filter(|_| depth < MAX_DEPTH)? {
+                Node::Leaf(symbol) => {
+                    found(symbol, items)?;
+                    continue;
+                }
+                Node::Split { feature, set, branches } => {
+                    (Members::new(feature, set).partition(items, |item| item.0), branches)
+                }
+                Node::Choice { tests, branches } => {
+                    let passed = sift(items, |item| item.0, self.sieve, depth, tests)?;
+                    let choices = Ribbon::new(self.choices)?;
+                    let affirmed =
+                        |item: (Spot, T)| choices.answer(Question::new(item.0, depth, FINAL_TEST));
+                    (partition(&mut items[..passed], affirmed), branches)
+                }
+            };
+            let (first, second) = items.split_at_mut(count);
+            waiting.extend([(branches[0], first, depth + 1), (branches[1], second, depth + 1)]);
+        }
+        Some(())
+    }
+}
+
+/// Moves to the front the items that pass every test of the sieve, and counts them.
+#[inline(always)]
+pub fn sift<T: Copy>(
+    items: &mut [T],
+    spot: impl Fn(T) -> Spot,
+    sieve: &[u8],
+    depth: u32,
+    tests: u32,
+) -> Option<usize> {
+    let mut passed = items.len();
+    for test in 0..tests {
+        let sieve = Ribbon::new(sieve)?;
+        passed = partition(
+            &mut items[..passed],
+            #[inline(always)]
+            |item| !sieve.answer(Question::new(spot(item), depth, test)),
+        );
+    }
+    Some(passed)
+}

@@ -1,0 +1,16 @@
+//! Tables: from a position to its place, its bytes and its value.
+//!
+//! This is a part of `antitb`. Only what that crate exports and documents is kept from release to
+//! release.
+
+#![warn(missing_docs)]
+
+mod error;
+pub mod format;
+pub mod index;
+pub mod planes;
+mod probe;
+pub mod unpack;
+
+pub use error::{Error, TableFile};
+pub use probe::{PartialValue, RankedMove, RootMove, SideStats, Stats, Tablebase};

@@ -1,0 +1,109 @@
+//! Planes, which hold one bit for each position, and the memory under them.
+
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
+
+use memmap2::{MmapMut, MmapRaw};
+
+use super::Row;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A run of rows.
+#[derive(Default)]
+pub struct Plane {
+    heap: Vec<Row>,
+    /// A large plane is mapped instead, so that it gets huge pages, is zeroed by whichever thread
+    /// first writes there, and returns to the system when dropped. No other plane has these rows
+    /// of the mapping.
+    mapped: Option<(Arc<MmapRaw>, Range<usize>)>,
+}
+
+fn map_huge_pages(bytes: usize) -> Option<Arc<MmapRaw>> {
+    let map = MmapMut::map_anon(bytes).ok()?;
+    // Only a hint: without huge pages a plane is just slower.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Some(Arc::new(map.into()))
+}
+
+impl Plane {
+    /// An empty set of positions.
+    pub fn new(rows: usize) -> Plane {
+        match Plane::is_mapped(rows).then(|| map_huge_pages(Plane::bytes(rows))).flatten() {
+            Some(map) => Plane { heap: Vec::new(), mapped: Some((map, 0..rows)) },
+            None => Plane { heap: vec![Row::EMPTY; rows], mapped: None },
+        }
+    }
+
+    fn is_mapped(rows: usize) -> bool {
+        rows * size_of::<Row>() > HUGE_PAGE * 7 / 8
+    }
+
+    /// The memory that a plane of so many rows takes.
+    pub fn bytes(rows: usize) -> usize {
+        let bytes = rows * size_of::<Row>();
+        if Plane::is_mapped(rows) { bytes.next_multiple_of(HUGE_PAGE) } else { bytes }
+    }
+}
+
+impl Deref for Plane {
+    type Target = [Row];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Row] {
+        let Some((map, rows)) = &self.mapped else { return &self.heap };
+        // SAFETY: the private mapping is page-aligned and holds these rows, any bits are a row, and
+        // only this plane reaches them.
+        unsafe {
+            std::slice::from_raw_parts(map.as_ptr().cast::<Row>().add(rows.start), rows.len())
+        }
+    }
+}
+
+impl DerefMut for Plane {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Row] {
+        let Some((map, rows)) = &self.mapped else { return &mut self.heap };
+        // SAFETY: as in `deref`, and the plane is borrowed exclusively.
+        unsafe {
+            std::slice::from_raw_parts_mut(
+                map.as_mut_ptr().cast::<Row>().add(rows.start),
+                rows.len(),
+            )
+        }
+    }
+}
+
+/// Packs small planes that live long onto huge pages. Random probes of them would otherwise spend
+/// most of their time in page walks.
+#[derive(Default)]
+pub(crate) struct Arena {
+    /// The newest mapping, and its rows that are still free.
+    open: Option<(Arc<MmapRaw>, Range<usize>)>,
+}
+
+impl Arena {
+    const MAPPING: usize = 256 << 20;
+    /// The most that adopting a plane can add to the memory in use, beyond the plane's own bytes.
+    pub(crate) const SLACK: usize = HUGE_PAGE;
+
+    /// Moves a plane in, and returns the slack that this has taken.
+    pub(crate) fn adopt(&mut self, plane: &mut Plane) -> usize {
+        let (rows, mut slack) = (plane.heap.len(), 0);
+        if plane.mapped.is_some() || Plane::is_mapped(rows) {
+            return 0;
+        }
+        if self.open.as_ref().is_none_or(|(_, free)| free.len() < rows) {
+            self.open = map_huge_pages(Arena::MAPPING)
+                .map(|map| (map, 0..Arena::MAPPING / size_of::<Row>()));
+            slack = Arena::SLACK;
+        }
+        let Some((map, free)) = &mut self.open else { return 0 };
+        let mapped = Some((map.clone(), free.start..free.start + rows));
+        free.start += rows;
+        let old = std::mem::replace(plane, Plane { heap: Vec::new(), mapped });
+        plane.copy_from_slice(&old);
+        slack
+    }
+}

@@ -1,0 +1,192 @@
+//! Finds a position's table without hashing or locking, and opens its files on first use.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use antitb_rules::{Color, MAX_MEN, Material, Position, Rules};
+
+use super::heat::Heat;
+use super::numbering;
+use crate::error::{Error, TableFile};
+use crate::format::{Kind, Reader};
+use crate::planes::Grid;
+
+/// Errors are boxed within the search, whose results then fit in registers.
+pub(super) type Probed<T> = Result<T, Box<Error>>;
+
+pub(super) struct Catalog {
+    pub(super) folder: PathBuf,
+    pub(super) rules: Rules,
+    tables: Box<[OnceLock<Box<Table>>]>,
+}
+
+#[repr(C)]
+pub(super) struct Table {
+    /// By side to move, once unpacked.
+    pub(super) grids: [OnceLock<Arc<Grid>>; 2],
+    pub(super) heat: Heat,
+    readers: [OnceLock<Opened>; 2],
+    failures: Mutex<[Option<Error>; 2]>,
+    pub(super) files: [Arc<TableFile>; 2],
+}
+
+/// A file, and its replacement if it was damaged. Probes may still be reading it, so it stays mapped.
+struct Opened {
+    reader: Reader,
+    replacement: OnceLock<Box<Opened>>,
+}
+
+impl Opened {
+    fn new(reader: Reader) -> Opened {
+        Opened { reader, replacement: OnceLock::new() }
+    }
+
+    #[inline(always)]
+    fn newest(&self) -> &Opened {
+        let mut opened = self;
+        while let Some(replacement) = opened.replacement.get() {
+            opened = replacement;
+        }
+        opened
+    }
+}
+
+/// Where a position's value is.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) table: &'a Table,
+    /// Whether the table has the colours exchanged, and the side to move there.
+    pub(super) swapped: bool,
+    pub(super) turn: Color,
+}
+
+impl Catalog {
+    pub(super) fn new(folder: PathBuf, rules: Rules) -> Catalog {
+        Catalog {
+            folder,
+            rules,
+            tables: (0..numbering::tables()).map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    /// The place of a position in which both sides have men.
+    #[inline(always)]
+    pub(super) fn place(&self, position: &Position) -> Probed<Place<'_>> {
+        let men = position.occupied().count_ones() as usize;
+        if men > MAX_MEN {
+            return Err(Error::TooManyMen { men }.into());
+        }
+        let white = numbering::side(|role| position.men(Color::White, role).count_ones() as usize);
+        let black = numbering::side(|role| position.men(Color::Black, role).count_ones() as usize);
+        // With the same men on both sides, this exchanges the colours if Black is to move.
+        let swapped = white < black + position.turn() as usize;
+        let turn = if swapped { !position.turn() } else { position.turn() };
+        Ok(Place { table: self.table(white, black, || Material::of(position)), swapped, turn })
+    }
+
+    pub(super) fn by_material(&self, material: Material) -> Result<&Table, Error> {
+        if material.men() > MAX_MEN {
+            return Err(Error::TooManyMen { men: material.men() });
+        } else if !material.has_both_sides() {
+            return Err(Error::OneSided);
+        }
+        let [white, black] =
+            Color::ALL.map(|color| numbering::side(|role| material.count(color, role)));
+        Ok(self.table(white, black, || material))
+    }
+
+    #[inline(always)]
+    fn table(&self, white: usize, black: usize, material: impl Fn() -> Material) -> &Table {
+        let pair = numbering::table(white, black);
+        self.tables[pair].get_or_init(|| self.new_table(material().table()))
+    }
+
+    #[cold]
+    fn new_table(&self, material: Material) -> Box<Table> {
+        Box::new(Table {
+            grids: Default::default(),
+            heat: Heat::new(material),
+            readers: Default::default(),
+            failures: Mutex::default(),
+            files: Kind::ALL.map(|kind| kind.file(&self.folder, material, self.rules)),
+        })
+    }
+
+    pub(super) fn forget_failures(&self) {
+        for table in self.tables.iter().filter_map(OnceLock::get) {
+            *table.failures() = [None, None];
+            for opened in table.readers.iter().filter_map(OnceLock::get).map(Opened::newest) {
+                if let Some(reader) = opened.reader.repaired() {
+                    opened.replacement.get_or_init(|| Box::new(Opened::new(reader)));
+                }
+            }
+        }
+    }
+}
+
+impl Table {
+    pub(super) fn material(&self) -> Material {
+        self.files[0].material
+    }
+
+    #[inline(always)]
+    pub(super) fn reader(&self, kind: Kind) -> Probed<&Reader> {
+        match self.readers[kind as usize].get() {
+            Some(opened) => Ok(&opened.newest().reader),
+            None => self.open(kind),
+        }
+    }
+
+    fn failures(&self) -> MutexGuard<'_, [Option<Error>; 2]> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A failure is remembered, so that an engine that lacks a table makes no system call for it.
+    #[cold]
+    fn open(&self, kind: Kind) -> Probed<&Reader> {
+        let wdl = (kind == Kind::Dtz).then(|| self.reader(Kind::Wdl)).transpose()?;
+        let (slot, mut failures) = (&self.readers[kind as usize], self.failures());
+        if let Some(opened) = slot.get() {
+            return Ok(&opened.newest().reader);
+        } else if let Some(error) = &failures[kind as usize] {
+            return Err(error.clone().into());
+        }
+        let opened = Reader::open(self.files[kind as usize].clone(), kind);
+        match opened
+            .and_then(|reader| wdl.map_or(Ok(()), |wdl| reader.check_pair(wdl)).map(|()| reader))
+        {
+            Ok(reader) => Ok(&slot.get_or_init(|| Opened::new(reader)).reader),
+            // The system may be short of descriptors only for a moment.
+            Err(error @ Error::Io { .. }) => Err(error.into()),
+            Err(error) => Err(failures[kind as usize].insert(error).clone().into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use antitb_rules::testing::random_position;
+
+    use super::*;
+    use crate::planes::Half;
+
+    #[test]
+    fn every_material_finds_its_own_table_and_half() {
+        let (catalog, mut rng) =
+            (Catalog::new("unused".into(), Rules::Lichess), fastrand::Rng::with_seed(9));
+        for table in Material::all(MAX_MEN) {
+            for material in [table, table.swapped()] {
+                let position = random_position(material, &mut rng);
+                let place = catalog.place(&position).unwrap();
+                let half = Half { table: place.table.material(), turn: place.turn };
+                assert_eq!((half, place.swapped), Half::of(material, position.turn()));
+            }
+        }
+        for name in ["KKKKvPPP", "PPPPPPvP", "KQRBNvKQ", "KKKKKKKKvKKKKKKKK"] {
+            assert!(matches!(
+                catalog.by_material(name.parse().unwrap()),
+                Err(Error::TooManyMen { .. })
+            ));
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Tells when a table has been probed often enough to be worth unpacking.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use antitb_rules::{Material, Position};
+
+use crate::index::{Layout, Order};
+
+/// One probe in so many is counted, so that threads seldom write to a shared counter.
+const SAMPLE: u64 = 16;
+/// A probe of a file costs about as much as unpacking so many placements.
+const PLACEMENTS_PER_PROBE: usize = 64;
+
+/// The counted probes that are left until searching has cost as much as unpacking would. It stays
+/// at 1 while the table waits to be unpacked, and is 0 once that has been tried.
+pub(super) struct Heat(AtomicU32);
+
+impl Heat {
+    pub(super) fn new(material: Material) -> Heat {
+        let placements = Layout::most_rows(&Order::of(material)) * 64 * 64;
+        Heat(AtomicU32::new((placements / PLACEMENTS_PER_PROBE / SAMPLE as usize) as u32 + 1))
+    }
+
+    /// Notes a probe, and says whether the table is due.
+    #[inline(always)]
+    pub(super) fn note(&self, position: &Position) -> bool {
+        // Multiplying by large odd numbers stirs every square into the top bits, so the position
+        // itself draws the sample, and threads need no random state.
+        let hash = position.occupied().wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            ^ position.side(position.turn()).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        self.0.load(Relaxed) > 0 && hash < u64::MAX / SAMPLE && self.count()
+    }
+
+    #[cold]
+    fn count(&self) -> bool {
+        self.0.fetch_update(Relaxed, Relaxed, |left| (left > 1).then(|| left - 1)) == Err(1)
+    }
+
+    pub(super) fn stop_counting(&self) {
+        self.0.store(0, Relaxed);
+    }
+}

@@ -1,0 +1,160 @@
+//! A folder of tables, as the library's users see it.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use antitb_rules::{MAX_MEN, Material, Position, Rules, Value, Wdl};
+
+use super::search::Prober;
+use crate::error::Error;
+use crate::format::Kind;
+
+const DEFAULT_MEMORY: usize = 64 << 20;
+
+/// A folder of tables.
+///
+/// Files are mapped when first needed, and hold no descriptor. Share one `Tablebase` between
+/// threads: a warm probe that finds its tables takes no lock and allocates nothing.
+///
+/// A mapped file may be deleted or replaced, as the generator does, but must not be overwritten in
+/// place.
+///
+/// ```
+/// use antitb::{Rules, Tablebase, Wdl};
+///
+/// # let folder = antitb_generate::testing::tables(2).folder();
+/// let tables = Tablebase::open(folder, Rules::Lichess);
+/// let position = "8/8/8/3K4/8/8/8/5r2 b - - 69 90".parse()?;
+/// assert_eq!(tables.wdl(&position)?, Wdl::Win);
+/// assert_eq!(tables.value(&position)?.category(position.clock()), Wdl::CursedWin);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Tablebase {
+    pub(super) prober: Prober,
+}
+
+impl Tablebase {
+    /// Uses the tables in `folder`, which must follow `rules`. Nothing is read yet.
+    pub fn open(folder: impl Into<PathBuf>, rules: Rules) -> Tablebase {
+        Tablebase { prober: Prober::new(folder.into(), rules, DEFAULT_MEMORY) }
+    }
+
+    /// Sets the memory for unpacked tables, which is 64 MiB by default and is never exceeded.
+    ///
+    /// A table that is probed often is unpacked, by the probe that finds it so, for as long as
+    /// there is room. All tables of up to four men fit in 1 GiB.
+    #[must_use]
+    pub fn with_memory(self, bytes: usize) -> Tablebase {
+        Tablebase { prober: Prober::new(self.folder().to_owned(), self.rules(), bytes) }
+    }
+
+    /// The folder of the tables.
+    pub fn folder(&self) -> &Path {
+        &self.prober.catalog.folder
+    }
+
+    /// The rules that the values follow.
+    pub fn rules(&self) -> Rules {
+        self.prober.catalog.rules
+    }
+
+    /// The result at clock 0. It needs no DTZ file.
+    ///
+    /// ```
+    /// # let tables = antitb_generate::testing::tables(2);
+    /// assert_eq!(tables.wdl(&"8/8/8/8/8/3K4/8/4k3 w".parse()?)?, antitb::Wdl::Win);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn wdl(&self, position: &Position) -> Result<Wdl, Error> {
+        // A finished game has its result even without a table.
+        self.prober.probe(position).or_else(|error| position.outcome(self.rules()).ok_or(*error))
+    }
+
+    /// The result at clock 0 and the exact distance.
+    ///
+    /// ```
+    /// # let tables = antitb_generate::testing::tables(2);
+    /// // 1. Kd2 Kxd2
+    /// assert_eq!(tables.value(&"8/8/8/8/8/3K4/8/4k3 w".parse()?)?.dtz, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn value(&self, position: &Position) -> Result<Value, Error> {
+        match position.outcome(self.rules()) {
+            Some(wdl) => Ok(Value::finished(wdl)),
+            None => self.prober.distance(position).map(Value::from_dtz).map_err(|error| *error),
+        }
+    }
+
+    /// Unpacks a table now, with those that its captures lead to, and says whether it fitted the
+    /// budget. That spares a later probe the wait.
+    ///
+    /// ```
+    /// use antitb::{Rules, Tablebase};
+    ///
+    /// # let folder = antitb_generate::testing::tables(2).folder();
+    /// let tables = Tablebase::open(folder, Rules::Lichess).with_memory(16 << 20);
+    /// for table in tables.tables()? {
+    ///     assert!(tables.preload(table)?);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn preload(&self, material: Material) -> Result<bool, Error> {
+        let Prober { catalog, cache, .. } = &self.prober;
+        cache.preload(catalog, catalog.by_material(material)?)
+    }
+
+    /// Looks again for files that were missing or damaged.
+    pub fn refresh(&self) {
+        self.prober.catalog.forget_failures();
+    }
+
+    /// The tables that have a WDL file in the folder, each after those that it depends on.
+    pub fn tables(&self) -> Result<Vec<Material>, Error> {
+        let failed = |cause| Error::io("read", self.folder(), cause);
+        let entries = match self.folder().read_dir() {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(failed)?,
+        };
+        let mut tables = Vec::new();
+        for entry in entries {
+            let name = entry.map_err(failed)?.file_name();
+            let stem = name
+                .to_str()
+                .and_then(|name| name.strip_suffix(Kind::Wdl.extension())?.strip_suffix('.'));
+            let material = stem.and_then(|stem| stem.parse::<Material>().ok());
+            tables.extend(material.filter(|material| {
+                material.men() <= MAX_MEN && Some(&*material.table().to_string()) == stem
+            }));
+        }
+        tables.sort();
+        Ok(tables)
+    }
+}
+
+#[doc(hidden)]
+impl Tablebase {
+    /// Leaves tables of five men or more in their files: to unpack one can take seconds.
+    pub fn without_long_waits(mut self) -> Tablebase {
+        self.prober.cache.most_men = 4;
+        self
+    }
+
+    /// Checks every checksum of a table's two files.
+    pub fn check_files(&self, material: Material) -> Result<(), Error> {
+        let table = self.prober.catalog.by_material(material)?;
+        Kind::ALL
+            .into_iter()
+            .try_for_each(|kind| table.reader(kind).map_err(|error| *error)?.check_shards())
+    }
+}
+
+impl fmt::Debug for Tablebase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tablebase")
+            .field("folder", &self.folder())
+            .field("rules", &self.rules())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,221 @@
+//! Reading one line of UCI.
+
+use std::time::Duration;
+
+use antitb_rules::Position;
+use antitb_solve::engine::{FALLBACK_TIME, Game, Limits};
+
+#[derive(Debug)]
+pub(super) enum Command {
+    Uci,
+    IsReady,
+    NewGame,
+    SetOption { name: String, value: String },
+    Position(Game),
+    Go(Limits),
+    Stop,
+    PonderHit,
+    Quit,
+}
+
+/// The line's command, if it has one to carry out. Whatever is wrong with it goes to `complain`.
+pub(super) fn parse(line: &str, complain: &mut dyn FnMut(String)) -> Option<Command> {
+    let mut rest = line.trim_start_matches('\u{feff}');
+    // The protocol has an engine skip unknown words and read on.
+    let mut complained = false;
+    loop {
+        let (word, arguments) = first_word(rest)?;
+        return match word.to_ascii_lowercase().as_str() {
+            "uci" => Some(Command::Uci),
+            "isready" => Some(Command::IsReady),
+            "ucinewgame" => Some(Command::NewGame),
+            "setoption" => set_option(arguments).map_err(complain).ok(),
+            "position" => position(arguments)
+                .map_err(|fault| complain(format!("{fault}; the position is unchanged")))
+                .ok(),
+            "go" => Some(Command::Go(limits(arguments, complain))),
+            "stop" => Some(Command::Stop),
+            "ponderhit" => Some(Command::PonderHit),
+            "quit" => Some(Command::Quit),
+            "debug" | "register" => None,
+            comment if comment.starts_with('#') => None,
+            _ => {
+                if !std::mem::replace(&mut complained, true) {
+                    complain(format!("unknown command {}", quote(word)));
+                }
+                rest = arguments;
+                continue;
+            }
+        };
+    }
+}
+
+/// A user's text for a message: short, and on one line.
+pub(super) fn quote(text: &str) -> String {
+    format!("{:?}", text.chars().take(60).collect::<String>())
+}
+
+fn first_word(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim();
+    (!text.is_empty()).then(|| text.split_once(char::is_whitespace).unwrap_or((text, "")))
+}
+
+/// The text before and after the word `keyword`, with its inner spaces kept.
+fn split_at_word<'a>(text: &'a str, keyword: &str) -> (&'a str, &'a str) {
+    let text = text.trim();
+    let mut rest = text;
+    while let Some((word, after)) = first_word(rest) {
+        if word.eq_ignore_ascii_case(keyword) {
+            return (text[..text.len() - rest.len()].trim(), after.trim());
+        }
+        rest = after;
+    }
+    (text, "")
+}
+
+fn set_option(arguments: &str) -> Result<Command, String> {
+    match first_word(arguments) {
+        Some((word, rest)) if word.eq_ignore_ascii_case("name") => {
+            let (name, value) = split_at_word(rest, "value");
+            Ok(Command::SetOption { name: name.into(), value: value.into() })
+        }
+        _ => Err("write setoption name NAME value VALUE".into()),
+    }
+}
+
+fn position(arguments: &str) -> Result<Command, String> {
+    let (start, moves) = split_at_word(arguments, "moves");
+    let mut game = Game::new(match first_word(start) {
+        Some((word, "")) if word.eq_ignore_ascii_case("startpos") => Position::START,
+        Some((word, fen)) if word.eq_ignore_ascii_case("fen") => {
+            fen.parse::<Position>().map_err(|error| error.to_string())?
+        }
+        _ => return Err("write position startpos or position fen FEN, then moves MOVES".into()),
+    });
+    for (ply, text) in (1..).zip(moves.split_whitespace()) {
+        let position = game.position();
+        let mv = position.parse_uci(text).ok_or_else(|| {
+            let hint = if position.has_capture() { ", where a capture is compulsory" } else { "" };
+            format!("move {ply}, {}, is not legal in {position}{hint}", quote(text))
+        })?;
+        game.push(mv);
+    }
+    Ok(Command::Position(game))
+}
+
+const NUMBERED_LIMITS: [&str; 9] =
+    ["wtime", "btime", "winc", "binc", "movetime", "movestogo", "depth", "mate", "nodes"];
+
+/// Reads as much as it can, because the client waits for a move in any case.
+fn limits(arguments: &str, complain: &mut dyn FnMut(String)) -> Limits {
+    let is_value = |word: &&str| {
+        !NUMBERED_LIMITS.contains(word) && !["infinite", "ponder", "searchmoves"].contains(word)
+    };
+    let arguments = arguments.to_ascii_lowercase();
+    let mut words = arguments.split_whitespace().peekable();
+    let (mut limits, mut first_fault) = (Limits::default(), None);
+    while let Some(word) = words.next() {
+        match word {
+            "infinite" => limits.infinite = true,
+            "ponder" => limits.ponder = true,
+            "searchmoves" => {
+                let moves = std::iter::from_fn(|| words.next_if(is_value));
+                limits.search_moves.extend(moves.map(String::from));
+            }
+            _ if NUMBERED_LIMITS.contains(&word) => {
+                let value = words.next_if(is_value).unwrap_or("");
+                match value.parse::<f64>() {
+                    // Clients send a negative time once a flag has fallen; the cast makes it 0.
+                    Ok(number) if number.is_finite() => set_limit(&mut limits, word, number as u64),
+                    _ => {
+                        first_fault.get_or_insert(format!("{word} is {}, no number", quote(value)));
+                    }
+                }
+            }
+            _ => {
+                first_fault.get_or_insert(format!("{} is no limit", quote(word)));
+            }
+        }
+    }
+    if let Some(fault) = first_fault {
+        complain(format!("go: {fault}"));
+        if !limits.infinite && !limits.is_bounded() {
+            limits.move_time = Some(FALLBACK_TIME);
+        }
+    }
+    limits
+}
+
+fn set_limit(limits: &mut Limits, name: &str, number: u64) {
+    let small = u32::try_from(number).unwrap_or(u32::MAX);
+    let time = Duration::from_millis(small.into());
+    match name {
+        "wtime" => limits.time[0] = Some(time),
+        "btime" => limits.time[1] = Some(time),
+        "winc" => limits.increment[0] = time,
+        "binc" => limits.increment[1] = time,
+        "movetime" => limits.move_time = Some(time),
+        "movestogo" => limits.moves_to_go = (small > 0).then_some(small),
+        "depth" => limits.depth = Some(small),
+        "mate" => limits.depth = Some(small.saturating_mul(2)),
+        _ => limits.nodes = Some(number),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use antitb_rules::testing::seeded;
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    fn read(line: &str) -> (Option<Command>, Vec<String>) {
+        let mut complaints = Vec::new();
+        (parse(line, &mut |complaint| complaints.push(complaint)), complaints)
+    }
+
+    #[test]
+    fn an_option_value_keeps_its_spaces_and_the_word_value() {
+        let (command, _) = read("\u{feff}setoption\tname Move Overhead value /a  b/ value c \r");
+        let Some(Command::SetOption { name, value }) = command else { panic!("{command:?}") };
+        assert_eq!((name.as_str(), value.as_str()), ("Move Overhead", "/a  b/ value c"));
+    }
+
+    #[test]
+    fn a_go_with_a_bad_number_keeps_its_other_limits_and_always_ends() {
+        let (Some(Command::Go(limits)), complaints) = read("go wtime btime -5 searchmoves a2a3")
+        else {
+            panic!()
+        };
+        assert_eq!(limits.time, [None, Some(Duration::ZERO)]);
+        assert_eq!(limits.search_moves, ["a2a3"]);
+        assert_eq!(complaints, ["go: wtime is \"\", no number"]);
+        assert!(matches!(read("go depth x").0, Some(Command::Go(limits)) if limits.is_bounded()));
+    }
+
+    #[test]
+    fn an_illegal_move_is_named_with_its_place() {
+        let (command, complaints) = read("position startpos moves e2e3 b7b5 a2a3");
+        assert!(command.is_none());
+        assert!(complaints[0].starts_with("move 3, \"a2a3\", is not legal"), "{complaints:?}");
+        assert!(complaints[0].contains("compulsory"));
+    }
+
+    fn word() -> impl Strategy<Value = &'static str> {
+        let words = "position fen startpos moves e2e3 go wtime depth nodes searchmoves setoption \
+                     name value 8/8/8/8/8/3K4/8/4k3 w - -1 1e99 nan é \u{a0}x \0";
+        select(Vec::from_iter(words.split(' ')))
+    }
+
+    proptest! {
+        #![proptest_config(seeded(50_000))]
+
+        #[test]
+        fn any_jumble_of_words_gives_a_command_or_a_complaint(line in vec(word(), 1..8)) {
+            let (command, complaints) = read(&line.join(" "));
+            prop_assert!(command.is_some() || !complaints.is_empty());
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The UCI engine. It plays from proofs, then from tables, then by search or by another engine.
+//!
+//! This is a part of `antitb`, and its interface may change in any release.
+
+mod command;
+mod delegate;
+mod options;
+mod output;
+mod player;
+mod session;
+
+pub use session::run;

@@ -1,0 +1,163 @@
+//! The UCI options. Setting one only records it, so that their order never matters.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use antitb_rules::Rules;
+
+use super::command::quote;
+
+const MEBIBYTES: RangeInclusive<u64> = 1..=65_536;
+const THREADS: RangeInclusive<u64> = 1..=256;
+const OVERHEAD: RangeInclusive<u64> = 0..=10_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Options {
+    pub rules: Rules,
+    /// Empty for no tables.
+    pub tables: PathBuf,
+    pub table_mebibytes: u64,
+    /// A proof file or a folder of them; empty for none.
+    pub proofs: PathBuf,
+    pub own_book: bool,
+    pub solver: bool,
+    pub hash_mebibytes: u64,
+    pub threads: usize,
+    pub overhead: Duration,
+    /// The program that plays the middlegame; empty for our own search.
+    pub engine: PathBuf,
+    pub engine_options: Vec<(String, String)>,
+}
+
+impl Options {
+    pub fn new(tables: PathBuf, rules: Rules) -> Options {
+        Options {
+            rules,
+            tables,
+            table_mebibytes: 256,
+            proofs: PathBuf::new(),
+            own_book: true,
+            solver: true,
+            hash_mebibytes: 64,
+            threads: 1,
+            overhead: Duration::from_millis(30),
+            engine: PathBuf::new(),
+            engine_options: Vec::new(),
+        }
+    }
+
+    /// The `option` lines that announce these values as the defaults.
+    pub fn declarations(&self) -> Vec<String> {
+        let spin = |default: u64, range: RangeInclusive<u64>| {
+            format!("spin default {default} min {} max {}", range.start(), range.end())
+        };
+        let variants = "var antichess var suicide";
+        [
+            ("UCI_Variant", format!("combo default {} {variants}", variant_name(self.rules))),
+            ("TablePath", format!("string default {}", self.tables.display())),
+            ("TableMemory", spin(self.table_mebibytes, MEBIBYTES)),
+            ("ProofPath", "string default <empty>".into()),
+            ("OwnBook", format!("check default {}", self.own_book)),
+            ("Solver", format!("check default {}", self.solver)),
+            ("Hash", spin(self.hash_mebibytes, MEBIBYTES)),
+            ("Threads", spin(self.threads as u64, THREADS)),
+            ("Move Overhead", spin(self.overhead.as_millis() as u64, OVERHEAD)),
+            ("Ponder", "check default false".into()),
+            ("Engine", "string default <empty>".into()),
+            ("EngineOptions", "string default <empty>".into()),
+        ]
+        .map(|(name, kind)| format!("option name {name} type {kind}"))
+        .into()
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let value = if value == "<empty>" { "" } else { value };
+        let bad = |wanted: &str| format!("option {name} takes {wanted}, not {}", quote(value));
+        let number = |range: RangeInclusive<u64>| {
+            let wanted = format!("a number from {} to {}", range.start(), range.end());
+            value.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| bad(&wanted))
+        };
+        let switch = || value.to_ascii_lowercase().parse().map_err(|_| bad("true or false"));
+        // File managers copy a path with quotes around it.
+        let unquoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let path = || PathBuf::from(unquoted.unwrap_or(value));
+        match name.to_ascii_lowercase().replace([' ', '\t', '_'], "").as_str() {
+            "ucivariant" => {
+                self.rules = [Rules::Lichess, Rules::Fics]
+                    .into_iter()
+                    .find(|&rules| variant_name(rules).eq_ignore_ascii_case(value))
+                    .ok_or_else(|| bad("antichess or suicide"))?;
+            }
+            "tablepath" => self.tables = path(),
+            "tablememory" => self.table_mebibytes = number(MEBIBYTES)?,
+            "proofpath" => self.proofs = path(),
+            "ownbook" => self.own_book = switch()?,
+            "solver" => self.solver = switch()?,
+            "hash" => self.hash_mebibytes = number(MEBIBYTES)?,
+            "threads" => self.threads = number(THREADS)? as usize,
+            "moveoverhead" => self.overhead = Duration::from_millis(number(OVERHEAD)?),
+            // It only tells the client that `go ponder` works.
+            "ponder" => _ = switch()?,
+            "engine" => self.engine = path(),
+            "engineoptions" => {
+                self.engine_options = pairs(value).ok_or_else(|| bad("NAME=VALUE;NAME=VALUE"))?;
+            }
+            _ => return Err(format!("unknown option {}", quote(name))),
+        }
+        Ok(())
+    }
+}
+
+/// What `UCI_Variant` calls a rule set.
+pub(super) fn variant_name(rules: Rules) -> &'static str {
+    match rules {
+        Rules::Fics => "suicide",
+        _ => "antichess",
+    }
+}
+
+fn pairs(text: &str) -> Option<Vec<(String, String)>> {
+    // A control character could end the line, and start a command of its own in the other engine.
+    if text.contains(|c: char| c.is_control() && c != '\t') {
+        return None;
+    }
+    (text.split(';').filter(|pair| !pair.trim().is_empty()))
+        .map(|pair| pair.split_once('=').map(|(n, v)| (n.trim().into(), v.trim().into())))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn setting_each_option_to_its_declared_default_changes_nothing() {
+        let defaults = Options::new("my tables".into(), Rules::Fics);
+        let mut options = defaults.clone();
+        for line in defaults.declarations() {
+            let (name, rest) = line["option name ".len()..].split_once(" type ").unwrap();
+            let (_, value) = rest.split_once(" default ").unwrap();
+            let value = value.split(" min ").next().unwrap().split(" var ").next().unwrap();
+            assert_eq!(options.set(name, value), Ok(()));
+        }
+        assert_eq!(options, defaults);
+    }
+
+    #[test]
+    fn a_refused_value_leaves_the_option_as_it_was() {
+        let defaults = Options::new("tables".into(), Rules::Lichess);
+        let mut options = defaults.clone();
+        for (name, value) in [
+            ("Hash", "0"),
+            ("Threads", "many"),
+            ("OwnBook", "1"),
+            ("UCI_Variant", "chess"),
+            ("EngineOptions", "Hash=1\rquit"),
+            ("EngineOptions", "Hash"),
+        ] {
+            assert!(options.set(name, value).unwrap_err().contains(name));
+        }
+        assert_eq!(options, defaults);
+    }
+}

@@ -1,0 +1,193 @@
+//! The UCI session. One thread reads commands and another thinks, so `stop` is always heard.
+
+use std::io::{self, BufRead, Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, Thread};
+use std::time::Instant;
+
+use antitb_rules::{Position, Rules};
+use antitb_solve::engine::{Game, Limits, STACK_BYTES, Signals};
+
+use super::command::{self, Command};
+use super::options::Options;
+use super::output::Output;
+use super::player::Player;
+
+/// The longest command: a game of some 200,000 plies.
+const LINE_LIMIT: u64 = 1 << 20;
+
+enum Job {
+    Ready(Options),
+    NewGame,
+    Go(Options, Box<Game>, Limits, Arc<Signals>),
+}
+
+/// Plays until `quit` or the end of the input. `tables` and `rules` are the options' defaults.
+pub fn run(
+    mut input: impl BufRead,
+    output: impl Write + Send + 'static,
+    tables: PathBuf,
+    rules: Rules,
+) -> io::Result<()> {
+    let output = &Output::new(output);
+    let (jobs, queue) = mpsc::channel();
+    thread::scope(|scope| {
+        let thinker = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, move || think(queue, output))?;
+        let options = Options::new(tables, rules);
+        let mut session = Session {
+            declarations: options.declarations(),
+            options,
+            game: Game::new(Position::START),
+            searches: Vec::new(),
+            jobs,
+            thinker: thinker.thread().clone(),
+            output,
+        };
+        let result = session.read(&mut input);
+        // A script that pipes commands in still gets the moves that it asked for.
+        session.stop_endless_searches();
+        result
+    })
+}
+
+fn think<'a>(queue: mpsc::Receiver<Job>, output: &'a Output) {
+    // Nothing is loaded until the client has had the chance to set its options.
+    let mut slot: Option<Player> = None;
+    let prepared = |player: Option<Player<'a>>, options| match player {
+        Some(player) => player.with_options(options),
+        None => Player::new(options, output),
+    };
+    for job in queue {
+        match job {
+            Job::Ready(options) => {
+                slot = Some(prepared(slot, options));
+                output.line("readyok");
+            }
+            Job::NewGame => slot.iter_mut().for_each(Player::new_game),
+            Job::Go(options, game, limits, signals) => {
+                let player = prepared(slot.take(), options);
+                let player = slot.insert(player);
+                // A bug should cost a good move, and not the game on time.
+                let choose = AssertUnwindSafe(|| player.choose(&game, &limits, &signals));
+                let line = catch_unwind(choose).unwrap_or_else(|_| {
+                    output.note("internal error; playing the first legal move");
+                    slot = None;
+                    game.position().moves().into_iter().take(1).collect()
+                });
+                while (limits.infinite || signals.pondering()) && !signals.stopped() {
+                    thread::park();
+                }
+                signals.answered.store(true, Ordering::SeqCst);
+                match line[..] {
+                    [] => output.line("bestmove (none)"),
+                    [best] => output.line(format_args!("bestmove {best}")),
+                    [best, reply, ..] => {
+                        output.line(format_args!("bestmove {best} ponder {reply}"))
+                    }
+                }
+            }
+        }
+    }
+}
+
+struct Session<'a> {
+    declarations: Vec<String>,
+    options: Options,
+    game: Game,
+    /// Each `go` that awaits its answer, and whether it ends by itself.
+    searches: Vec<(Arc<Signals>, bool)>,
+    jobs: mpsc::Sender<Job>,
+    thinker: Thread,
+    output: &'a Output,
+}
+
+impl Session<'_> {
+    fn read(&mut self, input: &mut impl BufRead) -> io::Result<()> {
+        let mut line = Vec::new();
+        loop {
+            line.clear();
+            if input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? == 0 {
+                return Ok(());
+            }
+            if line.len() as u64 == LINE_LIMIT && !line.ends_with(b"\n") {
+                self.output.note(format_args!("a line of over {LINE_LIMIT} bytes is ignored"));
+                input.skip_until(b'\n')?;
+                continue;
+            }
+            let text = String::from_utf8_lossy(&line);
+            if let Some(command) = command::parse(&text, &mut |fault| self.output.note(fault)) {
+                let is_last = matches!(command, Command::Quit);
+                self.obey(command);
+                if is_last {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        self.searches.retain(|(signals, _)| !signals.answered.load(Ordering::SeqCst));
+        match command {
+            Command::Uci => {
+                self.output.line(concat!("id name antitb ", env!("CARGO_PKG_VERSION")));
+                self.output.line("id author the antitb project");
+                self.declarations.iter().for_each(|line| self.output.line(line));
+                self.output.line("uciok");
+            }
+            Command::IsReady if self.searches.is_empty() => {
+                self.queue(Job::Ready(self.options.clone()));
+            }
+            Command::IsReady => self.output.line("readyok"),
+            Command::NewGame => self.queue(Job::NewGame),
+            Command::SetOption { name, value } => {
+                if let Err(fault) = self.options.set(&name, &value) {
+                    self.output.note(fault);
+                }
+            }
+            Command::Position(game) => self.game = game,
+            Command::Go(limits) => {
+                self.stop_endless_searches();
+                let signals = Arc::new(Signals::default());
+                if !limits.ponder {
+                    signals.clock_start.get_or_init(Instant::now);
+                }
+                self.searches.push((Arc::clone(&signals), limits.is_bounded()));
+                self.queue(Job::Go(
+                    self.options.clone(),
+                    self.game.clone().into(),
+                    limits,
+                    signals,
+                ));
+            }
+            Command::PonderHit => {
+                for (signals, _) in &self.searches {
+                    signals.clock_start.get_or_init(Instant::now);
+                }
+                self.thinker.unpark();
+            }
+            Command::Stop | Command::Quit => self.stop(|_, _| true),
+        }
+    }
+
+    fn queue(&self, job: Job) {
+        self.jobs.send(job).expect("the thinker outlives the session");
+    }
+
+    fn stop_endless_searches(&self) {
+        self.stop(|signals, bounded| !bounded || signals.pondering());
+    }
+
+    fn stop(&self, which: impl Fn(&Signals, bool) -> bool) {
+        for (signals, bounded) in &self.searches {
+            if which(signals, *bounded) {
+                signals.stop.store(true, Ordering::Relaxed);
+            }
+        }
+        self.thinker.unpark();
+    }
+}

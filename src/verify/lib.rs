@@ -1,0 +1,107 @@
+//! Checks tables with a move generator and an index that the generator does not share.
+//!
+//! Distances are exact, so a table in which every value follows from its successors is right.
+//!
+//! This is a part of `antitb`, and its interface may change in any release.
+
+mod census;
+mod classes;
+mod digests;
+mod full;
+mod judge;
+pub mod proof;
+mod sample;
+mod syzygy;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use antitb_rules::{Material, Rules};
+use antitb_tables::{Error, Tablebase};
+
+pub use digests::Digests;
+use judge::{Findings, Judge};
+pub use syzygy::Syzygy;
+
+/// What to check. The work runs on the current rayon pool.
+pub struct Verifier<'a> {
+    pub folder: &'a Path,
+    pub rules: Rules,
+    pub digests: Digests<'a>,
+    /// So many random positions of each table, instead of one of each symmetry class.
+    pub sample: Option<u64>,
+    pub syzygy: Option<Syzygy>,
+    /// For a copy of the table's values, and for unpacking it and those that its moves lead to.
+    pub memory: usize,
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub positions: u64,
+    /// Positions with a value that their successors or Syzygy contradict.
+    pub mismatches: u64,
+    /// As the table's file records it.
+    pub digest: u64,
+    /// Whether the digest is the one on the built-in list.
+    pub is_digest_known: bool,
+    /// The first few mismatches, and all else that is wrong. Empty for a sound table.
+    pub faults: Vec<String>,
+}
+
+/// Why a table could not be checked.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error(transparent)]
+    Table(#[from] Error),
+    #[error("cannot compare with Syzygy: {0}")]
+    NotInSyzygy(String),
+    #[error("cannot read Syzygy's files: {0}")]
+    Syzygy(String),
+}
+
+impl Verifier<'_> {
+    pub fn table(&self, material: Material) -> Result<Report, Stop> {
+        let stats = Tablebase::open(self.folder, self.rules).stats(material)?;
+        let copy = usize::try_from(full::copy_bytes(material)).ok();
+        let copy = copy.filter(|&bytes| self.sample.is_none() && bytes <= self.memory / 4 * 3);
+        // A new one for each table, so that the rest of the budget serves that table.
+        let tables =
+            Tablebase::open(self.folder, self.rules).with_memory(self.memory - copy.unwrap_or(0));
+        tables.check_files(material)?;
+        if let Some(syzygy) = &self.syzygy {
+            syzygy.require(material)?;
+        }
+
+        let judge = Judge { tables: &tables, syzygy: self.syzygy.as_ref() };
+        let mut findings = match self.sample {
+            Some(count) => sample::check(&judge, material, count)?,
+            None => full::check(&judge, &stats, copy.is_some())?,
+        };
+        for (position, dtz) in [&stats.white, &stats.black].iter().filter_map(|s| s.longest_win) {
+            let found = tables.value(&position)?.dtz;
+            if i64::from(found) != i64::from(dtz) {
+                findings.fault(format!("the longest win {position} has dtz {found}, not {dtz}"));
+            }
+        }
+        let known = self.digests.known(self.rules, material);
+        if let Some(known) = known.filter(|&known| known != stats.digest) {
+            let digest = stats.digest;
+            findings.fault(format!("the digest is {digest:016x}, and should be {known:016x}"));
+        }
+
+        let Findings { positions, mismatches, mut examples, faults } = findings;
+        examples.extend(faults);
+        if !examples.is_empty() {
+            let folder = self.folder.display();
+            examples.push(format!("delete {material}.* in {folder}, and generate the table again"));
+        }
+        Ok(Report {
+            positions,
+            mismatches,
+            digest: stats.digest,
+            is_digest_known: known == Some(stats.digest),
+            faults: examples,
+        })
+    }
+}
