@@ -1,24 +1,43 @@
 //! The generator: plans which tables to build, and builds them by retrograde analysis.
 //!
+//! From the top, each module calls the next: `run` carries out a `plan`, `table` solves one table,
+//! `slice` one pawn slice of it, `passes` orders a slice's plies, and `retrograde` does one ply.
+//! Then `stored` picks what the files need, `collector` gathers that by shard, and `encode` writes
+//! it.
+//!
 //! This is a part of `antitb`. Only what that crate exports is kept from release to release.
 
 #![warn(missing_docs)]
 
+mod cache;
 mod checkpoint;
+mod collector;
 mod encode;
 mod estimate;
-mod game;
-mod harvest;
-mod library;
+mod frontier;
+mod histogram;
+mod passes;
 mod plan;
 mod retrograde;
 mod run;
+mod schedule;
+mod side_to_move;
 mod slice;
+mod solved;
+mod stored;
+mod successors;
 mod table;
-mod tally;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+mod zeroing;
+mod zugzwangs;
+
+#[cfg(test)]
+mod example_tests;
+#[cfg(test)]
+mod resume_tests;
 #[cfg(test)]
 mod tests;
 
-pub use plan::{Generator, Job, Plan, Progress};
+pub use plan::{Generator, Job, Plan};
+pub use run::Progress;

@@ -7,7 +7,7 @@ use antitb_rules::{MAX_MEN, Material, Rules};
 use antitb_tables::Error;
 use antitb_tables::format::{Kind, Reader};
 
-use super::estimate;
+use crate::estimate;
 
 /// Builds tables in a folder.
 ///
@@ -25,13 +25,24 @@ use super::estimate;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Generator {
-    pub(super) folder: PathBuf,
-    pub(super) rules: Rules,
-    pub(super) threads: usize,
-    pub(super) memory: Option<u64>,
+    pub(crate) folder: PathBuf,
+    pub(crate) rules: Rules,
+    pub(crate) threads: usize,
+    pub(crate) memory: Option<u64>,
 }
 
 /// One table of a [`Plan`], with estimates of its cost.
+///
+/// ```
+/// use antitb::{Generator, Rules};
+///
+/// let folder = tempfile::tempdir()?;
+/// let plan = Generator::new(folder.path(), Rules::Lichess).plan(&["KRvN".parse()?])?;
+/// let job = plan.jobs().last().unwrap();
+/// assert_eq!((job.material.to_string(), job.sound), ("KRvN".into(), false));
+/// println!("{:.3} s, {} bytes of memory, {} on disk", job.seconds, job.memory, job.disk);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Job {
@@ -47,23 +58,22 @@ pub struct Job {
     pub disk: u64,
 }
 
-/// How far a run has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress {
-    /// A table that is being built.
-    pub material: Material,
-    /// Whether it has just been written.
-    pub finished: bool,
-    /// The share of the whole run that is done, from 0 to 1, by estimated time.
-    pub done: f64,
-}
-
 /// The tables that a request needs.
+///
+/// ```
+/// use antitb::{Generator, Rules};
+///
+/// let folder = tempfile::tempdir()?;
+/// let plan = Generator::new(folder.path(), Rules::Lichess).plan(&["KRvN".parse()?])?;
+/// // A capture leads to KvN or RvN.
+/// assert_eq!(plan.jobs().len(), 3);
+/// assert_eq!(plan.jobs()[2].material, "KRvN".parse()?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Plan {
-    pub(super) generator: Generator,
-    pub(super) jobs: Vec<Job>,
+    pub(crate) generator: Generator,
+    pub(crate) jobs: Vec<Job>,
 }
 
 impl Generator {
@@ -90,6 +100,17 @@ impl Generator {
     ///
     /// A damaged file is to be rebuilt. One of other rules or a newer version is an error, because
     /// rebuilding it would destroy a good table.
+    ///
+    /// ```
+    /// use antitb::{Generator, Rules};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let (generator, wanted) = (Generator::new(folder.path(), Rules::Lichess), ["KvR".parse()?]);
+    /// assert!(!generator.plan(&wanted)?.jobs()[0].sound);
+    /// generator.plan(&wanted)?.run(|_| ())?;
+    /// assert!(generator.plan(&wanted)?.jobs()[0].sound);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn plan(&self, materials: &[Material]) -> Result<Plan, Error> {
         if let Some(material) = materials.iter().find(|material| material.men() > MAX_MEN) {
             return Err(Error::too_many_men(material.men()));
@@ -106,7 +127,8 @@ impl Generator {
         Ok(Plan { generator: self.clone(), jobs: jobs.collect::<Result<_, _>>()? })
     }
 
-    pub(super) fn is_sound(&self, material: Material) -> Result<bool, Error> {
+    /// Whether both files of a table are there, belong together and pass their checksums.
+    pub(crate) fn is_sound(&self, material: Material) -> Result<bool, Error> {
         let [wdl, dtz] = Kind::ALL.map(|kind| {
             match Reader::open(kind.file(&self.folder, material, self.rules), kind) {
                 Err(Error::Missing(_) | Error::Damaged { .. }) => Ok(None),

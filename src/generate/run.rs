@@ -1,6 +1,6 @@
 //! Carries out a plan: small tables side by side, and each large one on every thread.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
 use antitb_rules::Material;
@@ -9,20 +9,47 @@ use antitb_support::simd::Simd;
 use antitb_tables::Error;
 use antitb_tables::planes::{Half, Workers};
 
-use super::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
-use super::library::{Library, halves_read_by};
-use super::table::{self, Request};
-use super::{Generator, Job, Plan, Progress, estimate};
+use crate::cache::TableCache;
+use crate::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
+use crate::estimate;
+use crate::plan::{Generator, Job, Plan};
+use crate::schedule::{is_small, schedule};
+use crate::successors::halves_read_by;
+use crate::table::{self, Request};
 
-/// Tables of up to this many men are each built on one thread.
-const SMALL_MEN: usize = 4;
-/// Without a stated limit, spare tables are kept while the whole stays below this.
+/// Without a stated limit, spare tables are kept while the whole stays below this. More would
+/// unpack fewer tables twice, but [`Generator::memory`] promises 2 GiB.
 const USUAL_MEMORY: u64 = 1792 << 20;
+
+/// How far a run has come.
+///
+/// ```
+/// use antitb::{Generator, Progress, Rules};
+///
+/// let folder = tempfile::tempdir()?;
+/// let plan = Generator::new(folder.path(), Rules::Lichess).plan(&["KvP".parse()?])?;
+/// plan.run(|progress: Progress| {
+///     if progress.finished {
+///         println!("{} is written; {:.0}% done", progress.material, 100.0 * progress.done);
+///     }
+/// })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// A table that is being built.
+    pub material: Material,
+    /// Whether it has just been written.
+    pub finished: bool,
+    /// The share of the whole run that is done, from 0 to 1, by estimated time.
+    pub done: f64,
+}
 
 struct Run<'a> {
     generator: &'a Generator,
-    library: Library<'a>,
-    /// The memory for the jobs and the library together.
+    cache: TableCache<'a>,
+    /// The memory for the jobs and the cache together.
     memory: u64,
     /// The estimated seconds that are done, and of the whole run.
     done: Mutex<f64>,
@@ -34,36 +61,36 @@ impl Plan {
     /// Builds the tables that are not sound. `progress` is called often, from any thread.
     ///
     /// A plan that does not fit in memory or on the disk is refused before any work.
+    ///
+    /// ```
+    /// use antitb::{Generator, Rules};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// Generator::new(folder.path(), Rules::Lichess).plan(&["KvR".parse()?])?.run(|_| ())?;
+    /// assert!(folder.path().join("KvR.wdl").exists() && folder.path().join("KvR.dtz").exists());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(&self, progress: impl Fn(Progress) + Sync) -> Result<(), Error> {
-        let generator = &self.generator;
+        let (generator, folder) = (&self.generator, &self.generator.folder);
         for job in self.jobs.iter().filter(|job| job.sound) {
-            generator.checkpoint(job.material).remove();
+            checkpoint(generator, job.material).remove();
         }
         let jobs = schedule(&self.jobs);
         let Some(largest) = jobs.iter().max_by_key(|job| job.memory) else {
-            remove_abandoned_files(&generator.folder);
+            remove_abandoned_files(folder);
             return Ok(());
         };
         let available = generator.memory.or_else(estimate::system_memory).unwrap_or(u64::MAX);
         check_room(largest.material.to_string(), "memory", largest.memory, available)?;
-        let folder = &generator.folder;
         std::fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
         remove_abandoned_files(folder);
-        let free = fs4::available_space(folder).unwrap_or(u64::MAX);
-        check_room(
-            "this set of tables".into(),
-            "disk",
-            jobs.iter().map(|job| job.disk).sum(),
-            free,
-        )?;
+        let (disk, free) = (jobs.iter().map(|job| job.disk).sum(), fs4::available_space(folder));
+        check_room("this set of tables".into(), "disk", disk, free.unwrap_or(u64::MAX))?;
 
+        let materials = Vec::from_iter(jobs.iter().map(|job| job.material));
         let run = Run {
             generator,
-            library: Library::new(
-                folder,
-                generator.rules,
-                &Vec::from_iter(jobs.iter().map(|job| job.material)),
-            ),
+            cache: TableCache::new(folder, generator.rules, &materials),
             memory: generator.memory.unwrap_or(USUAL_MEMORY.min(available)),
             done: Mutex::new(0.0),
             seconds: jobs.iter().map(|job| job.seconds).sum(),
@@ -77,10 +104,8 @@ impl Plan {
     }
 }
 
-impl Generator {
-    fn checkpoint(&self, material: Material) -> Checkpoint<'static> {
-        Checkpoint::new(&self.folder, material, self.rules, EVERY_TWO_MINUTES)
-    }
+fn checkpoint(generator: &Generator, material: Material) -> Checkpoint<'static> {
+    Checkpoint::new(&generator.folder, material, generator.rules, EVERY_TWO_MINUTES)
 }
 
 fn check_room(
@@ -96,59 +121,42 @@ fn check_room(
     }
 }
 
-/// The jobs to do. A large table follows its promotions closely, while they are still in memory.
-fn schedule(jobs: &[Job]) -> Vec<Job> {
-    fn visit(material: Material, waiting: &mut BTreeMap<Material, Job>, order: &mut Vec<Job>) {
-        if let Some(job) = waiting.remove(&material) {
-            material
-                .dependencies()
-                .into_iter()
-                .rev()
-                .for_each(|other| visit(other, waiting, order));
-            order.push(job);
-        }
-    }
-    let (mut order, large): (Vec<Job>, Vec<Job>) =
-        jobs.iter().filter(|job| !job.sound).partition(|job| job.material.men() <= SMALL_MEN);
-    let mut waiting = large.iter().map(|job| (job.material, *job)).collect();
-    for same_men in large.chunk_by(|a, b| a.material.men() == b.material.men()) {
-        same_men.iter().rev().for_each(|job| visit(job.material, &mut waiting, &mut order));
-    }
-    order
-}
-
 impl Run<'_> {
     fn build_all(&self, jobs: &[Job]) -> Result<(), Error> {
         let workers = Workers { simd: Simd::detect(), parallel: self.generator.threads > 1 };
-        let small = jobs.partition_point(|job| job.material.men() <= SMALL_MEN);
-        let mut first = 0;
+        let (small, large) = jobs.split_at(jobs.partition_point(|job| is_small(job.material)));
         // Tables with as many men and pawns don't depend on each other.
-        for wave in jobs[..small].chunk_by(|a, b| {
-            (a.material.men(), a.material.pawns()) == (b.material.men(), b.material.pawns())
-        }) {
-            let each = wave.iter().map(|job| estimate::memory(job.material, 1)).max().unwrap_or(1);
-            let lanes = (self.memory / each).clamp(1, self.generator.threads as u64);
-            let queue = Mutex::new((first..small).zip(wave));
-            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-            let results = workers.map(Vec::from_iter(0..lanes), |_| {
-                while let Some((number, job)) = next() {
-                    let built = self.build(
-                        number.saturating_sub(lanes as usize),
-                        job,
-                        lanes * each,
-                        Workers::serial(workers.simd),
-                    );
-                    // Emptying the queue stops the other lanes.
-                    built.inspect_err(|_| while next().is_some() {})?;
-                }
-                Ok(())
-            });
-            results.into_iter().collect::<Result<(), Error>>()?;
-            first += wave.len();
+        let (size, mut first) = (|job: &Job| (job.material.men(), job.material.pawns()), 0);
+        for independent in small.chunk_by(|a, b| size(a) == size(b)) {
+            self.build_side_by_side(first, independent, workers)?;
+            first += independent.len();
         }
-        (small..)
-            .zip(&jobs[small..])
+        (first..)
+            .zip(large)
             .try_for_each(|(number, job)| self.build(number, job, job.memory, workers))
+    }
+
+    /// Builds jobs that are numbered from `first`, as many at once as threads and memory allow.
+    fn build_side_by_side(
+        &self,
+        first: usize,
+        jobs: &[Job],
+        workers: Workers,
+    ) -> Result<(), Error> {
+        let each = jobs.iter().map(|job| estimate::memory(job.material, 1)).max().unwrap_or(1);
+        let at_once = (self.memory / each).clamp(1, self.generator.threads as u64);
+        let queue = Mutex::new((first..).zip(jobs));
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let results = workers.map(Vec::from_iter(0..at_once), |_| {
+            while let Some((number, job)) = next() {
+                let oldest = number.saturating_sub(at_once as usize);
+                let built = self.build(oldest, job, at_once * each, Workers::serial(workers.simd));
+                // Emptying the queue stops the other threads.
+                built.inspect_err(|_| while next().is_some() {})?;
+            }
+            Ok(())
+        });
+        results.into_iter().collect()
     }
 
     /// Builds one table. The running jobs, of which `oldest` is the first, need `reserved` bytes.
@@ -159,41 +167,22 @@ impl Run<'_> {
         reserved: u64,
         workers: Workers,
     ) -> Result<(), Error> {
-        let Generator { folder, rules, .. } = self.generator;
-        let material = job.material;
-        let report = |share: f64, finished: bool| {
-            let mut done = self.done.lock().unwrap_or_else(PoisonError::into_inner);
-            *done += share * job.seconds;
-            (self.progress)(Progress { material, finished, done: (*done / self.seconds).min(1.0) });
-        };
-        report(0.0, false);
+        let (Generator { folder, rules, .. }, material) = (self.generator, job.material);
+        self.report(job, 0.0, false);
         // Another generator may have built it meanwhile.
         if self.generator.is_sound(material)? {
-            report(1.0, true);
+            self.report(job, 1.0, true);
             return Ok(());
         }
-        let mut spare = self.memory.saturating_sub(reserved);
-        let halves = Half::turns(material).iter().map(|&turn| Half { table: material, turn });
-        let mut keep: Vec<_> = halves.filter(|&half| self.library.wants(half)).collect();
-        match spare.checked_sub(keep.len() as u64 * estimate::kept_bytes(material)) {
-            Some(left) => spare = left,
-            None => keep.clear(),
-        }
-        self.library.trim(oldest, spare);
-        let small: HashSet<_> = halves_read_by(material)
-            .into_iter()
-            .filter(|half| half.table.men() <= SMALL_MEN)
-            .collect();
-        let loaded = workers.map(Vec::from_iter(small), |half| {
-            self.library.get(half, Workers::serial(workers.simd)).map(drop)
-        });
-        loaded.into_iter().collect::<Result<(), _>>()?;
+        let (keep, spare) = self.halves_to_keep(material, self.memory.saturating_sub(reserved));
+        self.cache.trim(oldest, spare);
+        self.load_small_tables(material, workers)?;
 
         let source = |half: Half| {
-            let grid = self.library.get(half, workers)?;
+            let grid = self.cache.get(half, workers)?;
             // Promotion tables are large and read once, so they may not pile up.
-            if half.table.men() == material.men() && material.men() > SMALL_MEN {
-                self.library.release(half, oldest, spare);
+            if half.table.men() == material.men() && !is_small(material) {
+                self.cache.release(half, oldest, spare);
             }
             Ok(grid)
         };
@@ -203,17 +192,41 @@ impl Run<'_> {
             source: &source,
             workers,
             keep: &Vec::from_iter(keep.iter().map(|half| half.turn)),
-            progress: &|share| report(share, false),
-            checkpoint: &self.generator.checkpoint(material),
+            progress: &|share| self.report(job, share, false),
+            checkpoint: &checkpoint(self.generator, material),
             edit: None,
         };
-        let mut table = table::solve(&request)?;
+        let table = table::solve(&request)?;
         table.write(folder, material, *rules)?;
         request.checkpoint.remove();
-        keep.into_iter()
-            .zip(table.grids.drain(..))
-            .for_each(|(half, grid)| self.library.put(half, grid));
-        report(0.0, true);
+        keep.into_iter().zip(table.grids).for_each(|(half, grid)| self.cache.put(half, grid));
+        self.report(job, 0.0, true);
         Ok(())
+    }
+
+    /// The halves of a table that later jobs read, if they fit in `spare` bytes, and what is left.
+    fn halves_to_keep(&self, table: Material, spare: u64) -> (Vec<Half>, u64) {
+        let halves = Half::turns(table).iter().map(|&turn| Half { table, turn });
+        let wanted: Vec<_> = halves.filter(|&half| self.cache.wants(half)).collect();
+        match spare.checked_sub(wanted.len() as u64 * estimate::kept_bytes(table)) {
+            Some(left) => (wanted, left),
+            None => (Vec::new(), spare),
+        }
+    }
+
+    /// Unpacks the small tables that one reads, side by side.
+    fn load_small_tables(&self, reader: Material, workers: Workers) -> Result<(), Error> {
+        let small: HashSet<_> =
+            halves_read_by(reader).into_iter().filter(|half| is_small(half.table)).collect();
+        let load = |half| self.cache.get(half, Workers::serial(workers.simd)).map(drop);
+        workers.map(Vec::from_iter(small), load).into_iter().collect()
+    }
+
+    /// Notes that a further `share` of a job is done.
+    fn report(&self, job: &Job, share: f64, finished: bool) {
+        let mut seconds = self.done.lock().unwrap_or_else(PoisonError::into_inner);
+        *seconds += share * job.seconds;
+        let done = (*seconds / self.seconds).min(1.0);
+        (self.progress)(Progress { material: job.material, finished, done });
     }
 }

@@ -1,261 +1,193 @@
 //! Solves one table, slice by slice, and encodes it as it goes.
+//!
+//! Pawns only go forward, so slices are solved from the most advanced back. Those of equal advance
+//! don't depend on each other, and form a *wave*.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::Path;
-use std::sync::Mutex;
 
 use antitb_rules::{Color, Material, Rules};
-use antitb_support::stored_as;
 use antitb_tables::Error;
-use antitb_tables::format::{self, Kind, SideSummary, Summary};
-use antitb_tables::index::{Key, Layout, Order};
-use antitb_tables::planes::pushes::Pushes;
-use antitb_tables::planes::{Captures, Grid, Half, Level, Source, Values, Workers, digest};
+use antitb_tables::format::{Kind, Summary};
+use antitb_tables::index::{Layout, Order, Rows};
+use antitb_tables::planes::{Captures, Grid, Pushes, Source, Workers};
 
-use super::checkpoint::Checkpoint;
-use super::encode::{encode_shard, write_file};
-use super::harvest::{Harvest, Zugzwangs};
-use super::slice::{Finished, Solver};
-use super::tally::{Batch, Tally};
-use crate::encode::{Entry, Shards};
+use crate::checkpoint::Checkpoint;
+use crate::collector::{Collected, Collector, Edit};
+use crate::encode::{Shards, write_file};
+use crate::histogram::{Bin, Histogram};
+use crate::slice::Solver;
+use crate::solved::{SolvedSlice, SolvedSlices};
+use crate::stored::StoredValues;
+
+/// With so many slices for each thread, a slice gets a single thread. A lower number leaves threads
+/// idle at the end of a wave; a higher one makes them meet after each of many short plies.
+const SLICES_PER_THREAD: usize = 2;
+
+/// A table to solve, and the means to.
+pub(crate) struct Request<'a> {
+    pub(crate) material: Material,
+    pub(crate) rules: Rules,
+    pub(crate) source: Source<'a>,
+    pub(crate) workers: Workers,
+    /// The sides to move whose values to return unpacked too, for tables that will need them.
+    pub(crate) keep: &'a [Color],
+    /// Told the share of the table that each piece of work finishes.
+    pub(crate) progress: &'a (dyn Fn(f64) + Sync),
+    pub(crate) checkpoint: &'a Checkpoint<'a>,
+    pub(crate) edit: Option<Edit<'a>>,
+}
 
 /// A solved table, ready to be written.
-pub(super) struct Table {
+pub(crate) struct Table {
     digest: u64,
     summary: Summary,
     wdl: Shards,
     dtz: Shards,
     /// The halves that were asked for, unless the work was resumed.
-    pub(super) grids: Vec<Grid>,
+    pub(crate) grids: Vec<Grid>,
 }
 
-impl Table {
-    /// The WDL file comes last, because it is what shows that a table is there.
-    pub(super) fn write(
-        &self,
-        folder: &Path,
-        material: Material,
-        rules: Rules,
-    ) -> Result<(), Error> {
-        [(Kind::Dtz, &self.dtz), (Kind::Wdl, &self.wdl)].into_iter().try_for_each(
-            |(kind, shards)| {
-                write_file(
-                    &kind.file(folder, material, rules),
-                    kind,
-                    self.digest,
-                    &self.summary,
-                    shards,
-                )
-            },
-        )
-    }
-}
-
-/// A hook through which tests spoil what is about to be encoded.
-pub(super) type Edit<'a> = &'a (dyn Fn(Kind, Key, Color, &mut [Entry]) + Sync);
-
-pub(super) struct Request<'a> {
-    pub(super) material: Material,
-    pub(super) rules: Rules,
-    pub(super) source: Source<'a>,
-    pub(super) workers: Workers,
-    /// The sides to move whose values to return unpacked too, for tables that will need them.
-    pub(super) keep: &'a [Color],
-    /// Told the share of the table that each piece of work finishes.
-    pub(super) progress: &'a (dyn Fn(f64) + Sync),
-    pub(super) checkpoint: &'a Checkpoint<'a>,
-    pub(super) edit: Option<Edit<'a>>,
-}
-
-/// What the slices leave behind.
-#[derive(Default)]
-pub(super) struct Output {
-    /// Parts of the shards that span several slices, by shard and then by first row.
-    pub(super) waiting: BTreeMap<usize, (usize, BTreeMap<usize, Harvest>)>,
-    pub(super) wdl: Shards,
-    pub(super) dtz: Shards,
-    pub(super) zugzwangs: Zugzwangs,
-}
-
-stored_as!(Output { waiting, wdl, dtz, zugzwangs });
-
-pub(super) fn solve(request: &Request<'_>) -> Result<Table, Error> {
-    let Request { material, rules, source, workers, checkpoint, .. } = *request;
+pub(crate) fn solve(request: &Request<'_>) -> Result<Table, Error> {
+    let Request { material, rules, source, workers, checkpoint, edit, .. } = *request;
     let layout = Layout::new(Order::of(material));
-    let captures = [
-        Captures::new(&layout, Color::White, source, workers)?,
-        Captures::new(&layout, Color::Black, source, workers)?,
-    ];
+    let captures = |turn| Captures::new(&layout, turn, source, workers);
+    let captures = [captures(Color::White)?, captures(Color::Black)?];
     let pushes =
         |turn: Color| Pushes::new(&layout, turn, &captures[!turn as usize], source, workers);
     let pushes = [pushes(Color::White)?, pushes(Color::Black)?];
     let solver = Solver { layout: &layout, rules, captures: &captures, pushes };
 
-    let shard_men = format::shard_men(layout.order());
-    let shards = layout.runs(0..layout.rows(), shard_men);
-    // Without pawns a table is one slice, saved between its plies. Others are saved between waves.
+    // A table with pawns is saved between its waves. Any other is saved by its one slice.
     let has_pawns = layout.order().has_pawns();
     let saved = has_pawns.then(|| checkpoint.load()).flatten();
-    let (skipped, output, batches, mut ahead): (usize, Output, Vec<Batch>, Vec<Finished>) =
+    let (done, collected, bins, ahead): (usize, Collected, Vec<Bin>, SolvedSlices) =
         saved.unwrap_or_default();
-    let (mut output, mut tally, mut behind) = (Mutex::new(output), Tally::default(), Vec::new());
-    tally.extend(batches);
-    let keep = if skipped == 0 { request.keep } else { &[] };
-    for (wave, (advance, slices)) in slices_by_advance(&layout).into_iter().rev().enumerate() {
-        if wave < skipped {
-            let rows: usize = slices.iter().map(Range::len).sum();
-            (request.progress)(rows as f64 / layout.rows() as f64);
+    let mut state = State {
+        request,
+        keep: if done == 0 { request.keep } else { &[] },
+        collector: Collector::new(&layout, workers.simd, edit, collected),
+        histogram: Histogram::default(),
+        ahead,
+        passed: Vec::new(),
+    };
+    state.histogram.extend(bins);
+    for (wave, (advance, slices)) in waves(&layout).into_iter().rev().enumerate() {
+        if wave < done {
+            request.report(&layout, slices.iter().map(|rows| rows.count()).sum());
             continue;
         }
-        let fine = ahead.iter().any(|slice| slice.values.iter().any(Values::is_fine));
-        // Threads that have slices of their own need not share the many short plies of one.
-        let parallel = workers.parallel && slices.len() < 2 * rayon::current_num_threads();
-        let solved = workers.map(slices, |rows| {
-            let (solvers, own) =
-                (Workers { parallel, ..workers }, (!has_pawns).then_some(checkpoint));
-            let slice = solver.solve(rows.clone(), &ahead, fine, solvers, own);
-            workers.map(layout.runs(rows.clone(), shard_men), |part| {
-                let shard = &shards[shards.partition_point(|shard| shard.end <= part.start)];
-                deliver(request, &layout, shard, &part, slice.harvest(part.clone()), &output);
-                (request.progress)(part.len() as f64 / layout.rows() as f64);
-            });
-            (Finished { rows, values: slice.sides.map(|side| side.values) }, slice.batches)
-        });
-        // The next slices are one step further back, and only a double step reaches past these.
-        let passed =
-            ahead.extract_if(.., |slice| advance_of(&layout, slice.rows.start) > advance + 1);
-        behind.extend(passed.filter(|_| !keep.is_empty()));
-        for (slice, batches) in solved {
-            ahead.push(slice);
-            tally.extend(batches);
-        }
-        ahead.sort_unstable_by_key(|slice| slice.rows.start);
+        state.solve_wave(&solver, advance, slices);
         if has_pawns {
-            let output = &*output.get_mut().expect("no worker panicked");
-            checkpoint.save_if_due(&(wave + 1, output, Vec::from_iter(tally.batches()), &ahead));
+            state.save_if_due(wave + 1);
         }
     }
     drop(solver);
-
-    behind.append(&mut ahead);
-    let grids = join(&layout, behind, keep, workers);
-    let Output { wdl, dtz, zugzwangs, .. } = output.into_inner().expect("no worker panicked");
-    let digest =
-        digest::finish(tally.batches().fold(0, |sum, batch| sum.wrapping_add(batch.digest)));
-    Ok(Table { digest, summary: summarize(layout.order(), &tally, zugzwangs), wdl, dtz, grids })
+    Ok(state.finish(&layout))
 }
 
-/// The ranks that the outer pawns have gone, together.
-fn advance_of(layout: &Layout, row: usize) -> u8 {
-    let outer = layout.order().men()[..layout.order().outer()].iter().zip(layout.placement(row));
-    outer
-        .filter(|(man, _)| man.is_pawn())
-        .map(|(man, square)| man.color.relative_rank(square / 8))
-        .sum()
-}
-
-/// Slices of equal advance don't depend on each other.
-fn slices_by_advance(layout: &Layout) -> BTreeMap<u8, Vec<Range<usize>>> {
-    let outer_pawns = layout.order().material().pawns().min(layout.order().outer());
-    let mut slices = BTreeMap::<_, Vec<_>>::new();
-    for rows in layout.runs(0..layout.rows(), outer_pawns) {
-        slices.entry(advance_of(layout, rows.start)).or_default().push(rows);
+impl Request<'_> {
+    fn report(&self, layout: &Layout, rows: usize) {
+        (self.progress)(rows as f64 / layout.rows().count() as f64);
     }
-    slices
 }
 
-/// Takes one part of a shard, and encodes the shard if that was its last.
-fn deliver(
-    request: &Request<'_>,
-    layout: &Layout,
-    shard: &Range<usize>,
-    part: &Range<usize>,
-    mut harvest: Harvest,
-    output: &Mutex<Output>,
-) {
-    let lock = || output.lock().expect("no worker panicked");
-    let parts = {
-        let mut output = lock();
-        output.zugzwangs.merge(std::mem::take(&mut harvest.zugzwangs));
-        let (rows, parts) = output.waiting.entry(shard.start).or_default();
-        *rows += part.len();
-        parts.insert(part.start, harvest);
-        if *rows < shard.len() {
-            return;
+/// The slices of a table, by advance.
+fn waves(layout: &Layout) -> BTreeMap<u8, Vec<Rows>> {
+    let outer_pawns = layout.order().outer_men().iter().filter(|man| man.is_pawn()).count();
+    let mut waves = BTreeMap::<_, Vec<_>>::new();
+    for slice in layout.runs(layout.rows(), outer_pawns) {
+        waves.entry(advance_of(layout, slice)).or_default().push(slice);
+    }
+    waves
+}
+
+/// The ranks that a slice's pawns have gone, together.
+fn advance_of(layout: &Layout, slice: Rows) -> u8 {
+    let men = layout.order().outer_men().iter().zip(layout.placement(slice.first()));
+    let pawns = men.filter(|(man, _)| man.is_pawn());
+    pawns.map(|(pawn, square)| pawn.color.relative_rank(square / 8)).sum()
+}
+
+/// A table between two waves.
+struct State<'a> {
+    request: &'a Request<'a>,
+    /// The halves to return. A resumed table has lost its first slices, and returns none.
+    keep: &'a [Color],
+    collector: Collector<'a>,
+    histogram: Histogram,
+    /// The slices that a pawn move from the next wave can reach.
+    ahead: SolvedSlices,
+    /// Those that it can't, if halves are to be returned.
+    passed: Vec<SolvedSlice>,
+}
+
+impl State<'_> {
+    fn solve_wave(&mut self, solver: &Solver<'_>, advance: u8, slices: Vec<Rows>) {
+        let workers = self.request.workers;
+        let parallel =
+            workers.parallel && slices.len() < SLICES_PER_THREAD * rayon::current_num_threads();
+        let solved = workers
+            .map(slices, |rows| self.solve_slice(solver, rows, Workers { parallel, ..workers }));
+
+        // The next wave is one step further back, so a double step reaches one step past this one.
+        let mut ahead = std::mem::take(&mut self.ahead).into_vec();
+        let passed =
+            ahead.extract_if(.., |slice| advance_of(solver.layout, slice.rows) > advance + 1);
+        self.passed.extend(passed.filter(|_| !self.keep.is_empty()));
+        for (slice, bins) in solved {
+            ahead.push(slice);
+            self.histogram.extend(bins);
         }
-        output.waiting.remove(&shard.start).unwrap_or_default().1
-    };
-    let mut parts = parts.into_values();
-    let mut whole = parts.next().unwrap_or_default();
-    for part in parts {
-        for (all, more) in
-            whole.wdl.iter_mut().chain(&mut whole.dtz).zip(part.wdl.iter().chain(&part.dtz))
-        {
-            all.extend_from_slice(more);
-        }
+        self.ahead = SolvedSlices::new(ahead);
     }
-    let first = layout.key(shard.start);
-    for &turn in Half::turns(request.material) {
-        let number = format::shard_number(layout.order(), first, turn);
-        let [wdl, dtz] =
-            [(Kind::Wdl, &mut whole.wdl), (Kind::Dtz, &mut whole.dtz)].map(|(kind, entries)| {
-                let entries = &mut entries[turn as usize];
-                if let Some(edit) = request.edit {
-                    edit(kind, first, turn, entries);
-                }
-                encode_shard(entries, request.workers.simd)
-            });
-        let mut output = lock();
-        output.wdl.insert(number, wdl);
-        output.dtz.insert(number, dtz);
-    }
-}
 
-/// Puts the slices together as whole grids.
-fn join(
-    layout: &Layout,
-    mut slices: Vec<Finished>,
-    turns: &[Color],
-    workers: Workers,
-) -> Vec<Grid> {
-    if let [_] = slices[..] {
-        let sides = slices.remove(0).values.into_iter().zip(Color::ALL);
-        return sides
-            .filter(|side| turns.contains(&side.1))
-            .map(|(values, _)| Grid { layout: layout.clone(), values })
-            .collect();
-    }
-    slices.sort_unstable_by_key(|slice| slice.rows.start);
-    let grids = turns.iter().map(|&turn| {
-        let fine = slices.iter().any(|slice| slice.values[turn as usize].is_fine());
-        let mut values = Values::new(layout.rows(), fine);
-        workers.fill(values.planes.iter_mut().map(|plane| &mut plane[..]), |row, out| {
-            let slice = &slices[slices.partition_point(|slice| slice.rows.end <= row)];
-            for (out, &level) in out.iter_mut().zip(Level::all(fine)) {
-                **out = slice.values[turn as usize].at_least(level)[row - slice.rows.start];
-            }
+    /// Solves a slice, and hands its stored values to the collector.
+    fn solve_slice(
+        &self,
+        solver: &Solver<'_>,
+        rows: Rows,
+        workers: Workers,
+    ) -> (SolvedSlice, Vec<Bin>) {
+        let checkpoint = (!solver.layout.order().has_pawns()).then_some(self.request.checkpoint);
+        let slice = solver.solve(rows, &self.ahead, workers, checkpoint);
+        self.request.workers.map(self.collector.parts(rows), |part| {
+            self.collector.add(part, StoredValues::of(&slice, part));
+            self.request.report(solver.layout, part.count());
         });
-        Grid { layout: layout.clone(), values }
-    });
-    grids.collect()
+        (SolvedSlice { rows, values: slice.sides.map(|side| side.values) }, slice.bins)
+    }
+
+    fn save_if_due(&self, waves_done: usize) {
+        let (collected, bins) = (self.collector.collected(), Vec::from_iter(self.histogram.bins()));
+        self.request.checkpoint.save_if_due(&(waves_done, &*collected, bins, &self.ahead));
+    }
+
+    fn finish(mut self, layout: &Layout) -> Table {
+        self.passed.extend(self.ahead.into_vec());
+        let grids = SolvedSlices::new(self.passed).join(layout, self.keep, self.request.workers);
+        let Collected { wdl, dtz, zugzwangs, .. } = self.collector.finish();
+        let summary = Summary {
+            sides: Color::ALL.map(|turn| self.histogram.summary(layout.order(), turn)),
+            zugzwangs: zugzwangs.count / layout.order().exchanges(),
+            zugzwang_examples: zugzwangs.examples(),
+        };
+        Table { digest: self.histogram.digest(), summary, wdl, dtz, grids }
+    }
 }
 
-fn summarize(order: &Order, tally: &Tally, zugzwangs: Zugzwangs) -> Summary {
-    let exchanges = order.exchanges();
-    let sides = Color::ALL.map(|turn| {
-        let batches = || tally.batches().filter(move |batch| batch.turn == turn);
-        SideSummary {
-            counts: batches().map(|batch| (batch.value, batch.count / exchanges)).collect(),
-            longest_win: batches()
-                .filter(|batch| batch.value.dtz > 0)
-                .last()
-                .map(|batch| batch.example),
+impl Table {
+    /// The WDL file comes last, because it is what shows that a table is there.
+    pub(crate) fn write(
+        &self,
+        folder: &Path,
+        material: Material,
+        rules: Rules,
+    ) -> Result<(), Error> {
+        for (kind, shards) in [(Kind::Dtz, &self.dtz), (Kind::Wdl, &self.wdl)] {
+            let file = kind.file(folder, material, rules);
+            write_file(&file, kind, self.digest, &self.summary, shards)?;
         }
-    });
-    Summary {
-        sides,
-        zugzwangs: zugzwangs.count / exchanges,
-        zugzwang_examples: zugzwangs.examples.into_iter().map(|example| example.1).collect(),
+        Ok(())
     }
 }

@@ -6,15 +6,15 @@ use std::sync::{Mutex, OnceLock};
 use antitb_rules::{Color, Material, Position, Rules, Wdl};
 use antitb_support::simd::Simd;
 use antitb_tables::Tablebase;
-use antitb_tables::format::Kind;
+use antitb_tables::format::{Kind, Spot};
 use antitb_tables::index::{Key, Order};
 use antitb_tables::planes::Workers;
 
-use super::Generator;
-use super::checkpoint::Checkpoint;
-use super::library::Library;
-use super::table::{self, Request};
+use crate::cache::TableCache;
+use crate::checkpoint::Checkpoint;
 use crate::encode::Entry;
+use crate::plan::Generator;
+use crate::table::{self, Request};
 
 /// Every table of up to `men` men, which is three at most.
 pub fn tables(men: usize) -> &'static Tablebase {
@@ -41,7 +41,7 @@ pub fn write_with_one_wrong_value(
     dtz: bool,
 ) -> Position {
     let (material, workers) = (material.table(), Workers::serial(Simd::detect()));
-    let (library, spoiled) = (Library::new(folder, rules, &[]), Mutex::new(None));
+    let (cache, spoiled) = (TableCache::new(folder, rules, &[]), Mutex::new(None));
     let edit = |kind: Kind, first: Key, turn: Color, entries: &mut [Entry]| {
         let mut spoiled = spoiled.lock().unwrap();
         if (kind == Kind::Dtz) != dtz || spoiled.is_some() || entries.is_empty() {
@@ -52,9 +52,9 @@ pub fn write_with_one_wrong_value(
         let draw = Wdl::Draw.index() as u16;
         let other_result = if entry.symbol() == draw { Wdl::Win.index() as u16 } else { draw };
         *entry = Entry::new(key, hint, if dtz { entry.symbol() + 2 } else { other_result });
-        *spoiled = Some(Order::of(material).position(first >> 24 << 24 | key, turn));
+        *spoiled = Some(Order::of(material).position(Spot::shard_part(first) | key, turn));
     };
-    let source = |half| library.get(half, workers);
+    let source = |half| cache.get(half, workers);
     let request = Request {
         material,
         rules,

@@ -1,12 +1,14 @@
 //! The word-parallel solver against the definition of a value, one position at a time.
 
-use antitb_rules::testing::random_position;
+use antitb_rules::testing::{positions, seeded};
 use antitb_rules::{Color, Material, Position, Rules, Value};
 use antitb_tables::planes::digest;
 use antitb_tables::{Error, Tablebase};
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 use tempfile::TempDir;
 
-use super::Generator;
+use crate::plan::Generator;
 
 /// Between them: inner pawns, en passant, like men in every place, and cursed wins.
 const FOUR_MEN: [&str; 10] =
@@ -43,35 +45,36 @@ fn tables_meet_the_definition_read_from_files_and_unpacked() {
         let folder = build(rules);
         let in_files = Tablebase::open(folder.path(), rules).with_memory(0);
         let unpacked = Tablebase::open(folder.path(), rules).with_memory(1 << 30);
-        let mut rng = fastrand::Rng::with_seed(10);
+        let meets_definition = |position: Position| {
+            let expected = by_definition(&position, rules, |next| unpacked.value(next).unwrap());
+            prop_assert_eq!(in_files.value(&position).unwrap(), expected, "{}", position);
+            prop_assert_eq!(unpacked.wdl(&position).unwrap(), expected.wdl, "{}", position);
+            Ok(())
+        };
         for material in in_files.tables().unwrap() {
             assert!(unpacked.preload(material).unwrap() && !in_files.preload(material).unwrap());
+            let either_colour = positions(vec![material, material.swapped()]);
+            TestRunner::new(seeded(600)).run(&either_colour, meets_definition).unwrap();
+
             let stats = in_files.stats(material).unwrap();
-            let longest = [stats.white.longest_win, stats.black.longest_win].into_iter().flatten();
-            let longest = longest.map(|(position, plies)| {
+            for (position, plies) in
+                [stats.white.longest_win, stats.black.longest_win].into_iter().flatten()
+            {
                 assert_eq!(in_files.value(&position).unwrap().dtz, plies as i32);
-                position
-            });
-            let random = (0..600).map(|n| {
-                random_position(if n % 2 == 0 { material } else { material.swapped() }, &mut rng)
-            });
-            for position in longest.chain(random) {
-                let expected =
-                    by_definition(&position, rules, |next| unpacked.value(next).unwrap());
-                assert_eq!(in_files.value(&position).unwrap(), expected, "{position}");
-                assert_eq!(unpacked.wdl(&position).unwrap(), expected.wdl, "{position}");
+                meets_definition(position).unwrap();
             }
             for position in stats.zugzwang_examples {
-                let passed = Position::new(position.bitboards(), Color::Black, None, 0).unwrap();
-                let points =
-                    [position, passed].map(|position| in_files.wdl(&position).unwrap() as i32 / 2);
-                assert!(
-                    points[0] + points[1] < 0 && !position.has_capture() && !passed.has_capture(),
-                    "{position}"
-                );
+                assert!(is_mutual_zugzwang(&in_files, position), "{position}");
             }
         }
     }
+}
+
+/// `position` has White to move.
+fn is_mutual_zugzwang(tables: &Tablebase, position: Position) -> bool {
+    let passed = Position::new(position.bitboards(), Color::Black, None, 0).unwrap();
+    let points = |position| tables.wdl(&position).unwrap() as i32 / 2;
+    points(position) + points(passed) < 0 && !position.has_capture() && !passed.has_capture()
 }
 
 #[test]

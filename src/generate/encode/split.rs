@@ -1,145 +1,150 @@
 //! Finds the split that tells most about the symbols at a node of a shard's tree.
 //!
-//! Floats meet only the basic operations, in a fixed order, so every machine grows the same tree.
+//! For two classes, the best set of a feature's values is a cut through those values in the order
+//! of one class's odds. Rough *grades* of the odds stand in for that order, and spare a sort.
 
 use antitb_tables::format::Spot;
 use antitb_tables::format::spot::{HINT, SET_BYTES};
 
-/// The most spots of the rarer symbols that a node looks at.
+use super::entropy::{CLASSES, Counts, FRACTION_BITS, information};
+
+// Larger samples and more grades find better splits, and take longer.
+
+/// About how many spots of the rarer symbols a node looks at.
 const RARE_SAMPLE: usize = 2000;
 /// It looks at this many of the commonest symbol, and twice as many more as of the rarer.
 const COMMON_SAMPLE: usize = 500;
-/// A split must save its own bits and this many more, for its tag and a second leaf.
-const NODE_BITS: f32 = 64.0;
-/// A node with less information is not worth a search.
-const LEAST_BITS: f32 = 300.0;
 /// Feature values are ranked into this many grades, and a split cuts between two of them.
 const GRADES: usize = 16;
+/// A split must save its own bits and this many more, for its tag and a second leaf. A higher price
+/// gives shallower trees and longer ribbons.
+const NODE_BITS: f32 = 64.0;
+/// A node with less information is not searched. A lower bound spends time on small savings.
+const LEAST_BITS: f32 = 300.0;
+/// Where the third class is this many times rarer than the second, only the first one's order is
+/// tried, which the second's then nearly reverses. A higher ratio tries all three more often.
+const NEGLIGIBLE_RATIO: usize = 8;
+/// Neighbouring values often share a grade, so this many separate sums keep their additions from
+/// waiting for each other. More would take longer to add up.
+const SUMS: usize = 4;
 
-/// `count * log2(total / count)`, to about three digits.
-#[inline(always)]
-fn surprise(count: f32, total: f32) -> f32 {
-    let bits = (total.max(1.0) / count.max(1.0)).to_bits();
-    let fraction = f32::from_bits(bits & 0x7f_ffff | 0x3f80_0000) - 1.0;
-    let whole = (bits as i32 >> 23) - 127;
-    count * (whole as f32 + fraction * (1.4235 + fraction * (-0.5878 + fraction * 0.1643)))
-}
+/// The largest set is that of a step, the last feature before the hint.
+const MOST_SET_BYTES: usize = SET_BYTES[HINT - 1];
 
-/// The bits in a sequence with these counts of three classes.
-#[inline(always)]
-fn information([a, b, c]: [f32; 3]) -> f32 {
-    surprise(a, a + b + c) + surprise(b, a + b + c) + surprise(c, a + b + c)
-}
+/// For each feature but the hint, which the root has split on, the counts at each value.
+type Sample = [[Counts; 256]; HINT];
 
-/// Counts of three classes of symbol, 21 bits each, so that one addition counts a spot.
-#[inline(always)]
-fn count(counts: u64, class: usize) -> i32 {
-    (counts >> (21 * class)) as i32 & 0x1f_ffff
-}
-
-#[inline(always)]
-fn classes(counts: u64) -> [f32; 3] {
-    [count(counts, 0) as f32, count(counts, 1) as f32, count(counts, 2) as f32]
-}
-
-/// The odds of a class in doublings from `usual`, with never and always at the ends.
-#[inline(always)]
-fn grade(counts: u64, class: usize, usual: i32) -> u8 {
-    let within = count(counts, class);
-    let without = count(counts, 0) + count(counts, 1) + count(counts, 2) - within;
-    let middle = ((odds(within, without) - usual) >> 23) + GRADES as i32 / 2;
-    let always = if without == 0 { GRADES as i32 - 1 } else { middle.clamp(1, GRADES as i32 - 2) };
-    if within == 0 { 0 } else { always as u8 }
-}
-
-/// A float's bits are nearly its logarithm, times 2^23.
-#[inline(always)]
-fn odds(within: i32, without: i32) -> i32 {
-    (within as f32).to_bits() as i32 - (without as f32).to_bits() as i32
-}
-
+/// Spots take the first branch if this feature's value is in the set.
 pub(super) struct Split {
     pub(super) feature: usize,
-    pub(super) set: [u8; 30],
+    pub(super) set: [u8; MOST_SET_BYTES],
 }
 
 /// The split that saves most, if any saves more than it costs. `groups` has the spots of each
-/// symbol, the commonest first. All symbols after the second count as one.
+/// symbol, the commonest first.
 #[inline(always)]
 pub(super) fn best_split<'a>(groups: impl Iterator<Item = &'a [Spot]> + Clone) -> Option<Split> {
-    let mut sizes = [0; 3];
-    groups.clone().enumerate().for_each(|(rank, spots)| sizes[rank.min(2)] += spots.len());
+    let mut sizes = [0; CLASSES];
+    groups.clone().enumerate().for_each(|(rank, spots)| sizes[class_of(rank)] += spots.len());
     if information([sizes[0] as f32, sizes[1] as f32, sizes[2] as f32]) < LEAST_BITS {
         return None;
     }
+    let mut sample = [[Counts::ZERO; _]; _];
+    take_sample(groups, sizes, &mut sample);
+    let total = values_of(&sample, 0).iter().fold(Counts::ZERO, |sum, &counts| sum + counts);
+
+    let classes = if NEGLIGIBLE_RATIO * sizes[2] < sizes[1] { 1 } else { CLASSES };
+    let (mut fewest_bits, mut best) = (total.information(), None);
+    for (feature, set_bytes) in SET_BYTES[..HINT].iter().enumerate() {
+        for class in 0..classes {
+            let (bits, cut) = best_cut(values_of(&sample, feature), total, class);
+            let bits = bits + (8 * set_bytes) as f32 + NODE_BITS;
+            if bits < fewest_bits {
+                (fewest_bits, best) = (bits, Some((feature, class, cut)));
+            }
+        }
+    }
+    let (feature, class, cut) = best?;
+    Some(Split { feature, set: values_up_to(cut, values_of(&sample, feature), total, class) })
+}
+
+/// The class of the symbol that has so many commoner ones.
+#[inline(always)]
+fn class_of(rank: usize) -> usize {
+    rank.min(CLASSES - 1)
+}
+
+#[inline(always)]
+fn values_of(sample: &Sample, feature: usize) -> &[Counts] {
+    &sample[feature][..8 * SET_BYTES[feature]]
+}
+
+/// Counts evenly spaced spots, each for as many as it stands for.
+#[inline(always)]
+fn take_sample<'a>(
+    groups: impl Iterator<Item = &'a [Spot]>,
+    sizes: [usize; CLASSES],
+    sample: &mut Sample,
+) {
     let rare = sizes[1] + sizes[2];
     let strides = [sizes[0] / (COMMON_SAMPLE + 2 * rare.min(RARE_SAMPLE)), rare / RARE_SAMPLE];
-    let mut counts = [[0u64; 256]; HINT];
     for (rank, spots) in groups.enumerate() {
         // An odd stride does not fall in step with the board.
         let stride = strides[rank.min(1)] | 1;
-        let weight = (stride as u64) << (21 * rank.min(2));
+        let weight = Counts::of(class_of(rank), stride);
         for spot in spots.iter().step_by(stride) {
             let features = spot.features();
             for feature in 0..HINT {
-                counts[feature][usize::from(features[feature])] += weight;
+                sample[feature][usize::from(features[feature])] += weight;
             }
         }
     }
-    let total: u64 = counts[0][..64].iter().sum();
-    let usual = |class| {
-        odds(
-            count(total, class),
-            count(total, 0) + count(total, 1) + count(total, 2) - count(total, class),
-        )
-    };
+}
 
-    let mut best = (information(classes(total)), None);
-    for (feature, counts) in counts.iter().enumerate() {
-        let counts = &counts[..8 * SET_BYTES[feature]];
-        // With two classes, the order of one is that of the other.
-        for class in 0..if 8 * sizes[2] < sizes[1] { 1 } else { 3 } {
-            let (bits, cut) = best_cut(counts, total, class, usual(class));
-            let bits = bits + (8 * SET_BYTES[feature]) as f32 + NODE_BITS;
-            if bits < best.0 {
-                best = (bits, Some((feature, class, cut)));
-            }
-        }
-    }
-    let (feature, class, cut) = best.1?;
-    let mut set = [0; 30];
-    for (value, &counts) in counts[feature][..8 * SET_BYTES[feature]].iter().enumerate() {
-        // A value that the sample missed is likeliest to be like the whole.
-        let counts = if counts == 0 { total } else { counts };
-        set[value / 8] |= u8::from(grade(counts, class, usual(class)) <= cut) << (value % 8);
-    }
-    Some(Split { feature, set })
+/// The odds of a class in doublings from its `usual` log odds, with never and always at the ends.
+#[inline(always)]
+fn grade(counts: Counts, class: usize, usual: i32) -> u8 {
+    let last = GRADES as i32 - 1;
+    let between = ((counts.log_odds(class) - usual) >> FRACTION_BITS) + GRADES as i32 / 2;
+    let sometimes = if counts.outside(class) == 0 { last } else { between.clamp(1, last - 1) };
+    if counts.within(class) == 0 { 0 } else { sometimes as u8 }
 }
 
 /// The fewest bits that a cut through one feature's values leaves, and the last grade below it.
 #[inline(always)]
-fn best_cut(counts: &[u64], total: u64, class: usize, usual: i32) -> (f32, u8) {
-    let mut grades = [0; 240];
-    for (slot, &counts) in grades.iter_mut().zip(counts) {
+fn best_cut(values: &[Counts], total: Counts, class: usize) -> (f32, u8) {
+    let (mut grades, usual) = ([0; 8 * MOST_SET_BYTES], total.log_odds(class));
+    for (slot, &counts) in grades.iter_mut().zip(values) {
         *slot = grade(counts, class, usual);
     }
-    // Neighbours often share a grade, so four sums keep them from waiting for each other.
-    let mut sums = [[0; GRADES]; 4];
-    for (grades, counts) in grades.as_chunks::<4>().0.iter().zip(counts.as_chunks::<4>().0) {
-        for lane in 0..4 {
-            sums[lane][usize::from(grades[lane]) % GRADES] += counts[lane];
+    let mut sums = [[Counts::ZERO; GRADES]; SUMS];
+    for (grades, values) in grades.as_chunks::<SUMS>().0.iter().zip(values.as_chunks::<SUMS>().0) {
+        for lane in 0..SUMS {
+            sums[lane][usize::from(grades[lane]) % GRADES] += values[lane];
         }
     }
-    let (mut below, mut sum) = ([0; GRADES], 0);
+    let (mut below, mut so_far) = ([Counts::ZERO; GRADES], Counts::ZERO);
     for cut in 0..GRADES {
-        sum += sums[0][cut] + sums[1][cut] + sums[2][cut] + sums[3][cut];
-        below[cut] = sum;
+        so_far += sums.iter().fold(Counts::ZERO, |sum, lane| sum + lane[cut]);
+        below[cut] = so_far;
     }
     let mut bits = [0.0; GRADES];
     for cut in 0..GRADES {
-        bits[cut] = information(classes(below[cut])) + information(classes(total - below[cut]));
+        bits[cut] = below[cut].information() + (total - below[cut]).information();
     }
     (0..)
         .zip(bits)
         .fold((f32::MAX, 0), |best, (cut, bits)| if bits < best.0 { (bits, cut) } else { best })
+}
+
+/// The set of the values whose grade is at most `cut`.
+#[inline(always)]
+fn values_up_to(cut: u8, values: &[Counts], total: Counts, class: usize) -> [u8; MOST_SET_BYTES] {
+    let (mut set, usual) = ([0; MOST_SET_BYTES], total.log_odds(class));
+    for (value, &counts) in values.iter().enumerate() {
+        // A value that the sample missed is likeliest to be like the whole.
+        let counts = if counts == Counts::ZERO { total } else { counts };
+        set[value / 8] |= u8::from(grade(counts, class, usual) <= cut) << (value % 8);
+    }
+    set
 }

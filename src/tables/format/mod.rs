@@ -6,6 +6,7 @@
 //! left out costs no space.
 
 pub mod header;
+mod partition;
 mod reader;
 pub mod ribbon;
 pub mod shard;
@@ -13,6 +14,7 @@ pub mod spot;
 mod summary;
 
 pub use header::Kind;
+pub use partition::FeatureSet;
 pub use reader::Reader;
 pub use spot::{Spot, shard_men, shard_number};
 pub use summary::{SideSummary, Summary};

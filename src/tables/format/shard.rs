@@ -2,19 +2,20 @@
 
 use antitb_support::varint;
 
-use super::Spot;
+use super::partition::{FeatureSet, partition};
 use super::ribbon::{Question, Ribbon};
-use super::spot::{FEATURES, Members, SET_BYTES, partition};
+use super::spot::{FEATURES, SET_BYTES, Spot};
 
-/// Tags below [`FEATURES`] are splits. These add the number of sieve tests, and the symbol.
+/// The tag of a choice, to which its number of sieve tests is added. A split's tag is its feature.
 pub const CHOICE: u8 = 16;
+/// The tag of a leaf, to which its symbol is added.
 pub const LEAF: u8 = 32;
-/// A leaf whose symbol follows as a number.
+/// The tag of a leaf whose symbol is too large for that, and follows as a varint.
 pub const LONG_LEAF: u8 = 255;
 /// The test that the choice ribbon answers; those of the sieve count from 0.
 pub const FINAL_TEST: u32 = 15;
-/// The most nodes on a path.
-pub const MAX_DEPTH: u32 = 128;
+/// The most nodes on a path that the format allows.
+const MAX_DEPTH: u32 = 128;
 
 enum Node<'a> {
     Leaf(u16),
@@ -53,6 +54,11 @@ impl<'a> Node<'a> {
     }
 }
 
+/// The values of one side to move and placement of all but the last three men.
+///
+/// Splits of its tree separate what the men's squares can predict. A choice separates the rest, and
+/// its first branch is the rarer. Each test of the *sieve* costs a bit for every rare spot, and
+/// turns away half of the common ones for nothing. The spots that pass cost a bit of `choices`.
 pub struct Shard<'a> {
     tree: &'a [u8],
     sieve: &'a [u8],
@@ -60,6 +66,7 @@ pub struct Shard<'a> {
 }
 
 impl<'a> Shard<'a> {
+    /// Finds the three parts of a shard's bytes.
     #[inline(always)]
     pub fn new(mut bytes: &'a [u8]) -> Option<Shard<'a>> {
         let (tree, sieve) = (varint::take(&mut bytes)?, varint::take(&mut bytes)?);
@@ -80,18 +87,22 @@ impl<'a> Shard<'a> {
                     branches[usize::from(set[usize::from(value / 8)] >> (value % 8) & 1 == 0)]
                 }
                 Node::Choice { tests, branches } => {
-                    let question = |test| Question::new(spot, depth, test);
-                    let sifted = tests > 0 && {
-                        let sieve = Ribbon::new(self.sieve)?;
-                        (0..tests).any(|test| sieve.answer(question(test)))
-                    };
-                    branches[usize::from(
-                        sifted || !Ribbon::new(self.choices)?.answer(question(FINAL_TEST)),
-                    )]
+                    branches[usize::from(!self.is_rare(spot, depth, tests)?)]
                 }
             };
         }
         None
+    }
+
+    /// Whether a spot takes the first branch of a choice.
+    #[inline(always)]
+    fn is_rare(&self, spot: Spot, depth: u32, tests: u32) -> Option<bool> {
+        let question = |test| Question::new(spot, depth, test);
+        let is_turned_away = tests > 0 && {
+            let sieve = Ribbon::new(self.sieve)?;
+            (0..tests).any(|test| sieve.answer(question(test)))
+        };
+        Some(!is_turned_away && Ribbon::new(self.choices)?.answer(question(FINAL_TEST)))
     }
 
     /// Sorts many spots by symbol at once, which spares the mispredicted branches of single walks.
@@ -112,7 +123,7 @@ impl<'a> Shard<'a> {
                     continue;
                 }
                 Node::Split { feature, set, branches } => {
-                    (Members::new(feature, set).partition(items, |item| item.0), branches)
+                    (FeatureSet::new(feature, set).partition(items, |item| item.0), branches)
                 }
                 Node::Choice { tests, branches } => {
                     let passed = sift(items, |item| item.0, self.sieve, depth, tests)?;

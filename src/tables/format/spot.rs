@@ -2,49 +2,90 @@
 
 use antitb_rules::Color;
 
-use crate::index::{Key, Order};
+use crate::index::{Key, Order, SQUARE_BITS, gather_squares};
+
+/// The last so many men move within a shard.
+const SPOT_MEN: usize = 3;
+/// The first man of a representative key stands on files a to d of a pawn's six ranks or, without
+/// pawns, in the triangle a1-d1-d4.
+const HALF_BOARD_SQUARES: usize = 24;
+const TRIANGLE_SQUARES: usize = 10;
 
 /// How many men stand still within a shard.
 pub fn shard_men(order: &Order) -> usize {
-    order.len().saturating_sub(3)
+    order.men().len().saturating_sub(SPOT_MEN)
 }
 
 /// The number of shards in a file.
 pub fn shard_count(order: &Order) -> usize {
-    match shard_men(order) {
-        0 => 2,
-        men => (if order.has_pawns() { 48 } else { 20 }) << (6 * (men - 1)),
-    }
+    let first_man = if order.has_pawns() { HALF_BOARD_SQUARES } else { TRIANGLE_SQUARES };
+    let placements = match shard_men(order) {
+        0 => 1,
+        men => first_man << (SQUARE_BITS * (men - 1)),
+    };
+    Color::ALL.len() * placements
 }
 
-/// The shard of a representative key, whose first man stands on files a to d and, without pawns,
-/// in the triangle a1-d1-d4.
+/// The shard of a representative key.
 #[inline(always)]
 pub fn shard_number(order: &Order, key: Key, turn: Color) -> usize {
     let placement = order.unpack(key);
     let Some((first, others)) = placement[..shard_men(order)].split_first() else {
         return turn as usize;
     };
+    // The triangle has 1 + 2 + … + `file` squares to the left of a file.
     let (file, rank) = (usize::from(first % 8), usize::from(first / 8));
-    let place =
+    let first =
         if order.has_pawns() { 4 * (rank - 1) + file } else { file * (file + 1) / 2 + rank };
-    others.iter().fold(place, |sum, &square| sum << 6 | usize::from(square)) << 1 | turn as usize
+    let place = others.iter().fold(first, |sum, &square| sum << SQUARE_BITS | usize::from(square));
+    place << 1 | turn as usize
 }
 
-/// The squares of the last three men in 18 bits, the word man's lowest, and above them a *hint*:
-/// one bit that the prober knows before it looks.
+/// How many features a spot has.
+pub(super) const FEATURES: usize = 7;
+/// The first feature that is a step. Those before it are squares.
+pub(super) const FIRST_STEP: usize = SPOT_MEN;
+/// The men that each step goes from and to, counted from the word man.
+pub(super) const STEPS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
+/// The last feature, after the steps.
+pub const HINT: usize = 6;
+/// The bytes of a set of each feature's values: 64 squares, steps below 240, or one bit.
+pub const SET_BYTES: [usize; FEATURES] = [8, 8, 8, 30, 30, 30, 1];
+
+/// A position within a shard: the squares of the last three men in 18 bits, the word man's lowest,
+/// and above them a *hint*, one bit that the prober knows before it looks.
+///
+/// ```
+/// use antitb_tables::format::Spot;
+///
+/// // The last three men are on a1, c2 and b1.
+/// let spot = Spot::new(0 << 16 | 10 << 8 | 1, true);
+/// assert_eq!(spot.bits(), 1 << 18 | 0 << 12 | 10 << 6 | 1);
+/// let [a, b, c, a_to_b, .., hint] = spot.features();
+/// assert_eq!((a, b, c, hint), (1, 10, 0, 1));
+/// // From b1 to c2 is one rank up and one file to the right.
+/// assert_eq!(a_to_b, 16 * (7 + 1) + (7 + 1));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Spot(u32);
 
 impl Spot {
-    pub const BITS: u32 = 19;
+    /// The bits that a spot takes. The hint is the highest.
+    pub const BITS: u32 = (SPOT_MEN * SQUARE_BITS) as u32 + 1;
 
+    /// The spot of a key.
     #[inline(always)]
     pub fn new(key: Key, hint: bool) -> Spot {
-        Spot((key & 63 | key >> 2 & 63 << 6 | key >> 4 & 63 << 12) as u32 | u32::from(hint) << 18)
+        Spot(gather_squares(key, SPOT_MEN) as u32 | u32::from(hint) << (Spot::BITS - 1))
     }
 
-    /// The last three bytes of the key, and the hint.
+    /// The part of a key that its spot leaves out, which is the same throughout a shard.
+    #[inline(always)]
+    pub fn shard_part(key: Key) -> Key {
+        key & !0 << (8 * SPOT_MEN)
+    }
+
+    /// The rest of the key, and the hint.
     pub fn parts(self) -> (Key, bool) {
         let [a, b, c, .., hint] = self.features();
         (u32::from_le_bytes([a, b, c, 0]).into(), hint != 0)
@@ -56,91 +97,72 @@ impl Spot {
         Spot(bits & ((1 << Spot::BITS) - 1))
     }
 
+    /// The spot as a number.
     #[inline(always)]
     pub fn bits(self) -> u32 {
         self.0
     }
 
-    /// Features 0 to 2 are the three squares. Features 3 to 5 are the steps from one man to
-    /// another, as `16 * (ranks + 7) + files + 7`. Feature 6 is the hint.
+    /// The square of a man, counted from the word man. The hint follows as if it were a fourth.
+    #[inline(always)]
+    pub(super) fn digit(self, man: usize) -> u32 {
+        self.0 >> (SQUARE_BITS * man) & 63
+    }
+
+    /// The step from one man to another, as `16 * (ranks + 7) + files + 7`.
+    ///
+    /// Adding a square's rank bits to it again gives `16 * rank + file`, its number on a 0x88
+    /// board. With ranks so far apart, the difference of two squares tells both parts of the step.
+    /// It is at least -0x77, from h8 to a1.
+    #[inline(always)]
+    pub(super) fn step(self, (from, to): (usize, usize)) -> u32 {
+        let on_0x88 = |square: u32| square + (square & 0o70);
+        0x77 + on_0x88(self.digit(to)) - on_0x88(self.digit(from))
+    }
+
+    /// What a tree can split on: the three squares, the three steps between them, and the hint.
     #[inline(always)]
     pub fn features(self) -> [u8; FEATURES] {
-        let [a, b, c] = [self.0 as u8 & 63, (self.0 >> 6) as u8 & 63, (self.0 >> 12) as u8 & 63];
-        let step = |from: u8, to: u8| 119 + (to + (to & 56)) - (from + (from & 56));
-        [a, b, c, step(a, b), step(a, c), step(b, c), (self.0 >> 18) as u8]
+        let (digit, step) = (|man| self.digit(man) as u8, |n: usize| self.step(STEPS[n]) as u8);
+        [digit(0), digit(1), digit(2), step(0), step(1), step(2), digit(SPOT_MEN)]
     }
 }
 
-pub(crate) const FEATURES: usize = 7;
-pub const HINT: usize = 6;
+#[cfg(test)]
+mod tests {
+    use antitb_rules::testing::seeded;
+    use proptest::prelude::*;
 
-/// The bytes of a set of each feature's values.
-pub const SET_BYTES: [usize; FEATURES] = [8, 8, 8, 30, 30, 30, 1];
+    use super::*;
+    use crate::index::Layout;
 
-/// Moves the items for which `is_first` holds to the front, and counts them. The tests of a batch
-/// come first, so that they can run on vectors, and the moves that follow have no branch.
-#[inline(always)]
-pub fn partition<T: Copy>(items: &mut [T], is_first: impl Fn(T) -> bool) -> usize {
-    const BATCH: usize = 128;
-    let (mut count, mut tested) = (0, [false; BATCH]);
-    for start in (0..items.len()).step_by(BATCH) {
-        let end = items.len().min(start + BATCH);
-        for (tested, &item) in tested.iter_mut().zip(&items[start..end]) {
-            *tested = is_first(item);
-        }
-        for (at, &is_first) in (start..end).zip(&tested) {
-            items.swap(at, count);
-            count += usize::from(is_first);
+    #[test]
+    fn each_placement_of_the_leading_men_has_a_shard_of_its_own() {
+        for name in ["KvR", "KRvN", "KRvBN", "KPvBN", "KRPvBN", "KKRvBN", "KPPvBN"] {
+            let layout = Layout::new(Order::of(name.parse().unwrap()));
+            let order = layout.order();
+            let mut taken = vec![false; shard_count(order)];
+            for rows in layout.runs(layout.rows(), shard_men(order)) {
+                for turn in Color::ALL {
+                    let number = shard_number(order, layout.key(rows.first()), turn);
+                    assert!(!std::mem::replace(&mut taken[number], true), "{name}");
+                }
+            }
         }
     }
-    count
-}
 
-/// The spots that take a split's first branch.
-pub struct Members {
-    feature: usize,
-    set: [u32; 8],
-}
+    proptest! {
+        #![proptest_config(seeded(2000))]
 
-impl Members {
-    #[inline(always)]
-    pub fn new(feature: usize, bytes: &[u8]) -> Members {
-        let mut set = [0; 8];
-        for (at, &byte) in bytes.iter().enumerate() {
-            set[at / 4] |= u32::from(byte) << (8 * (at % 4));
+        #[test]
+        fn features_are_the_squares_and_their_steps(bytes: [u8; 8], hint: bool) {
+            let squares @ [a, b, c, ..] = bytes.map(|byte| byte % 64);
+            let key = Key::from_le_bytes(squares);
+            let step = |p: u8, q: u8| 16 * (q / 8 + 7 - p / 8) + (q % 8 + 7 - p % 8);
+            let spot = Spot::new(key, hint);
+            let expected = [a, b, c, step(a, b), step(a, c), step(b, c), hint.into()];
+            prop_assert_eq!(spot.features(), expected);
+            prop_assert_eq!(spot.parts(), (key ^ Spot::shard_part(key), hint));
         }
-        Members { feature, set }
-    }
-
-    /// Moves the members to the front, and counts them.
-    #[inline(always)]
-    pub fn partition<T: Copy>(&self, items: &mut [T], spot: impl Fn(T) -> Spot) -> usize {
-        // Selects instead of a table look-up, which would not vectorise.
-        let [s0, s1, s2, s3, s4, s5, s6, s7] = self.set;
-        let pick =
-            |value: u32, bit: u32, clear: u32, set: u32| if value & bit == 0 { clear } else { set };
-        if !(3..HINT).contains(&self.feature) {
-            let shift = 6 * self.feature.min(3);
-            return partition(
-                items,
-                #[inline(always)]
-                |item| {
-                    let value = spot(item).0 >> shift;
-                    pick(value, 32, s0, s1) >> (value & 31) & 1 != 0
-                },
-            );
-        }
-        let (from, to) = [(0, 6), (0, 12), (6, 12)][self.feature - 3];
-        partition(
-            items,
-            #[inline(always)]
-            |item| {
-                let wide = |shift: u32| (spot(item).0 >> shift & 63) + (spot(item).0 >> shift & 56);
-                let value = 119 + wide(to) - wide(from);
-                let low = pick(value, 64, pick(value, 32, s0, s1), pick(value, 32, s2, s3));
-                let high = pick(value, 64, pick(value, 32, s4, s5), pick(value, 32, s6, s7));
-                pick(value, 128, low, high) >> (value & 31) & 1 != 0
-            },
-        )
     }
 }

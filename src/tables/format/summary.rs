@@ -5,21 +5,27 @@ use antitb_support::varint;
 
 use crate::index::{Key, Order};
 
+/// A table's statistics. Like men are interchangeable in every count.
 pub struct Summary {
     /// By side to move.
     pub sides: [SideSummary; 2],
+    /// The placements without a capture in which each side would rather pass.
     pub zugzwangs: u64,
+    /// A few of them.
     pub zugzwang_examples: Vec<Key>,
 }
 
+/// The statistics of one side to move.
 pub struct SideSummary {
     /// Placements on the full board for each value but the draw, by rising distance.
     pub counts: Vec<(Value, u64)>,
+    /// A position with the greatest distance, if any is won.
     pub longest_win: Option<Key>,
 }
 
 impl Summary {
-    pub fn read(mut bytes: &[u8], order: &Order) -> Option<Summary> {
+    /// `None` if the bytes are malformed, or name positions or counts that the table can't have.
+    pub(crate) fn read(mut bytes: &[u8], order: &Order) -> Option<Summary> {
         let bytes = &mut bytes;
         let take_keys = |bytes: &mut &[u8]| -> Option<Vec<Key>> {
             (0..varint::take::<usize>(bytes)?)
@@ -41,6 +47,7 @@ impl Summary {
         })
     }
 
+    /// The summary as a WDL file has it.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         let put_keys = |bytes: &mut Vec<u8>, keys: &[Key]| {

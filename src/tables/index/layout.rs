@@ -1,72 +1,85 @@
 //! Row numbers: one for each placement of the outer men, up to symmetry and like men.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Key, Order, Placement, Symmetry};
+use antitb_rules::{MAX_MEN, squares};
 
+use super::key::{Key, Placement, SQUARE_BITS, address_of, gather_squares};
+use super::order::Order;
+use super::rows::{Rows, TableRow};
+use super::slot::Slot;
+use super::symmetry::Symmetry;
+
+const MAX_OUTER_MEN: usize = MAX_MEN - 2;
+
+/// In the look-up table: men share a square, or a pawn stands on a back rank.
 const NO_ROW: u32 = u32::MAX;
 
-/// The least placement of its class.
+/// A class of placements of the outer men.
 #[derive(Clone, Copy)]
-struct RowInfo {
-    squares: [u8; 4],
-    /// How many placements of the outer men share the row.
+struct Class {
+    /// Its least placement.
+    squares: [u8; MAX_OUTER_MEN],
+    /// How many placements it has.
     weight: u8,
-    /// Bit `n` is set if symmetry `n` maps the placement to itself.
+    /// Bit `n` is set if symmetry `n` maps the least placement to itself.
     stabilizer: u8,
 }
 
-/// Cheap to clone.
+/// The rows of a table, in the order of their keys. Cheap to clone.
+///
+/// ```
+/// use antitb_tables::index::{Layout, Order};
+///
+/// // One outer man has ten rows: the triangle a1-d1-d4. Together they stand for all 64 squares.
+/// let layout = Layout::new(Order::of("KRvN".parse()?));
+/// assert_eq!(layout.rows().count(), 10);
+/// assert_eq!(layout.rows().iter().map(|row| layout.weight(row)).sum::<u64>(), 64);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Layout {
     order: Order,
-    rows: Arc<Vec<RowInfo>>,
-    /// By the outer men's squares as digits in base 64: the row, and the symmetry that leads to it.
+    /// By row.
+    classes: Arc<Vec<Class>>,
+    /// By the outer men's address: the row, and below it the symmetry that leads there.
     lookup: Arc<Vec<u32>>,
 }
 
 impl Layout {
+    /// Numbers the rows.
     pub fn new(order: Order) -> Layout {
-        let outer = &order.men()[..order.outer()];
         let exchanges = exchanges(&order);
-        let mut lookup = vec![NO_ROW; 1 << (6 * outer.len())];
-        let mut rows = Vec::with_capacity(Layout::most_rows(&order));
+        let mut lookup = vec![NO_ROW; addresses(&order)];
+        let mut classes = Vec::with_capacity(Layout::most_rows(&order));
+        // Addresses rise as keys do, so each class is first met at its least placement.
         for address in 0..lookup.len() {
             if lookup[address] != NO_ROW {
                 continue;
             }
-            let (mut squares, mut occupied, mut possible) = ([0; 4], 0u64, true);
-            for (slot, man) in outer.iter().enumerate() {
-                squares[slot] = (address >> (6 * (outer.len() - 1 - slot))) as u8 & 63;
-                possible &= (man.domain() & !occupied) >> squares[slot] & 1 != 0;
-                occupied |= 1 << squares[slot];
-            }
-            if !possible {
-                continue;
-            }
-            let mut row = RowInfo { squares, weight: 0, stabilizer: 0 };
+            let Some(squares) = possible_squares(&order, address) else { continue };
+            let mut class = Class { squares, weight: 0, stabilizer: 0 };
             for symmetry in Symmetry::group(order.has_pawns()) {
                 let image = symmetry.bytes(u32::from_le_bytes(squares).into()).to_le_bytes();
+                let entry = (classes.len() as u32) << Symmetry::BITS | symmetry.inverse().number();
                 for exchange in &exchanges {
-                    let other =
-                        exchange.iter().fold(0, |sum, &slot| sum << 6 | usize::from(image[slot]));
-                    row.stabilizer |= u8::from(other == address) << symmetry.number();
+                    let other = address_of(exchange.iter().map(|&slot| image[slot]));
+                    class.stabilizer |= u8::from(other == address) << symmetry.number();
                     if lookup[other] == NO_ROW {
-                        lookup[other] = (rows.len() as u32) << 3 | symmetry.inverse().number();
-                        row.weight += 1;
+                        lookup[other] = entry;
+                        class.weight += 1;
                     }
                 }
             }
-            rows.push(row);
+            classes.push(class);
         }
-        Layout { order, rows: rows.into(), lookup: lookup.into() }
+        Layout { order, classes: classes.into(), lookup: lookup.into() }
     }
 
     /// This layout's tables serving another order, if they number its rows the same way.
     pub(crate) fn shared_with(&self, order: &Order) -> Option<Layout> {
         let shape = |order: &Order| {
-            let outer = &order.men()[..order.outer()];
+            let outer = order.outer_men();
             let kinds = outer
                 .iter()
                 .map(|man| (man.is_pawn(), outer.iter().position(|other| other == man)));
@@ -77,90 +90,93 @@ impl Layout {
     }
 
     /// A close upper bound on the number of rows, known without building the layout.
+    ///
+    /// By Burnside's lemma, that number is the mean count of placements that a symmetry fixes. The
+    /// identity fixes all. Any other must keep each man on its axis, which has at most 8 squares,
+    /// or pair it with a like man. The axis of the one mirroring that pawns allow has no square.
     pub fn most_rows(order: &Order) -> usize {
-        let outer = &order.men()[..order.outer()];
         let (mut placements, mut fixed) = (1, 1);
-        for (slot, man) in outer.iter().enumerate() {
-            let like = outer[..=slot].iter().filter(|&other| other == man).count();
+        for slot in order.outer_slots() {
+            let (man, like) = (order[slot], order.like_so_far(slot));
             placements = placements * (man.domain().count_ones() as usize + 1 - like) / like;
-            // A symmetry fixes a man on one of 8 squares, or pairs it with a like man.
-            fixed *= if outer.iter().filter(|&other| other == man).count() > 1 || !order.has_pawns()
-            {
-                8
-            } else {
-                0
-            };
+            let is_alone = order.outer_men().iter().filter(|&&other| other == man).count() == 1;
+            fixed *= if is_alone && order.has_pawns() { 0 } else { 8 };
         }
-        let symmetries = Symmetry::group(order.has_pawns()).count();
-        placements.div_ceil(symmetries) + fixed
+        placements.div_ceil(Symmetry::group(order.has_pawns()).count()) + fixed
     }
 
     /// The heap memory of a layout, at most.
     pub fn bytes(order: &Order) -> usize {
-        (size_of::<u32>() << (6 * order.outer())) + Layout::most_rows(order) * size_of::<RowInfo>()
+        addresses(order) * size_of::<u32>() + Layout::most_rows(order) * size_of::<Class>()
     }
 
+    /// The men.
     #[inline(always)]
     pub fn order(&self) -> &Order {
         &self.order
     }
 
+    /// All rows of the table.
     #[inline(always)]
-    pub fn rows(&self) -> usize {
-        self.rows.len()
+    pub fn rows(&self) -> Rows {
+        Rows { start: 0, end: self.classes.len() }
     }
 
     /// The outer men's squares, followed by zeros.
     #[inline(always)]
-    pub fn placement(&self, row: usize) -> Placement {
-        u64::from(u32::from_le_bytes(self.rows[row].squares)).to_le_bytes()
+    pub fn placement(&self, row: TableRow) -> Placement {
+        u64::from(u32::from_le_bytes(self.classes[row.0].squares)).to_le_bytes()
     }
 
-    /// The key of the row's first position. Add `256 * word + bit` for the others.
+    /// The row's key with both inner men on a1. OR in the low two bytes for any other.
     #[inline(always)]
-    pub fn key(&self, row: usize) -> Key {
+    pub fn key(&self, row: TableRow) -> Key {
         self.order.pack(self.placement(row))
     }
 
+    /// The outer men's squares as a bitboard.
     #[inline(always)]
-    pub fn occupied(&self, row: usize) -> u64 {
-        self.rows[row].squares[..self.order.outer()]
-            .iter()
-            .fold(0, |set, square| set | 1 << (square & 63))
+    pub(crate) fn occupied(&self, row: TableRow) -> u64 {
+        let squares = &self.classes[row.0].squares[..self.order.row_man().0];
+        squares.iter().fold(0, |set, square| set | 1 << (square & 63))
     }
 
     /// How many placements of the outer men the row stands for, like men told apart.
     #[inline(always)]
-    pub fn weight(&self, row: usize) -> u64 {
-        self.rows[row].weight.into()
+    pub fn weight(&self, row: TableRow) -> u64 {
+        self.classes[row.0].weight.into()
     }
 
     /// The symmetries, besides the identity, that map a row to itself.
     #[inline(always)]
-    pub fn stabilizer(&self, row: usize) -> impl Iterator<Item = Symmetry> {
-        let others = u64::from(self.rows[row].stabilizer & !1);
-        antitb_rules::squares(others).map(|number| Symmetry::numbered(number.index() as u32))
+    pub(crate) fn stabilizer(&self, row: TableRow) -> impl Iterator<Item = Symmetry> {
+        let others = u64::from(self.classes[row.0].stabilizer & !1);
+        squares(others).map(|number| Symmetry::numbered(number.index() as u32))
     }
 
-    /// The outer men's squares as digits in base 64.
+    /// The address of a placement's outer men.
     #[inline(always)]
-    pub fn address(&self, placement: &Placement) -> usize {
-        placement[..self.order.outer()]
-            .iter()
-            .fold(0, |sum, &square| sum << 6 | usize::from(square))
+    pub(crate) fn address(&self, placement: &Placement) -> usize {
+        address_of(placement[..self.order.row_man().0].iter().copied())
+    }
+
+    /// The address of a key's outer men. Men that the table lacks are zeros, and add nothing.
+    #[inline(always)]
+    pub(crate) fn address_of_key(key: Key) -> usize {
+        gather_squares(key >> 16, MAX_OUTER_MEN) as usize
     }
 
     /// What one square of an outer man adds to an address.
     #[inline(always)]
-    pub fn stride(&self, slot: usize) -> usize {
-        1 << (6 * (self.order.outer() - 1 - slot))
+    pub(crate) fn stride(&self, slot: Slot) -> usize {
+        1 << (SQUARE_BITS * (self.order.row_man().0 - 1 - slot.0))
     }
 
-    /// The row of a possible placement, and the symmetry that takes the inner men there.
+    /// The row of a possible address, and the symmetry that takes the inner men there.
     #[inline(always)]
-    pub(crate) fn locate(&self, address: usize) -> (usize, Symmetry) {
+    pub(crate) fn locate(&self, address: usize) -> (TableRow, Symmetry) {
         let entry = self.lookup[address];
-        (entry as usize >> 3, Symmetry::numbered(entry))
+        (TableRow(entry as usize >> Symmetry::BITS), Symmetry::numbered(entry))
     }
 
     #[inline(always)]
@@ -169,25 +185,40 @@ impl Layout {
     }
 
     /// Splits `rows` into runs in which the first `men` men stand still.
-    pub fn runs(&self, rows: Range<usize>, men: usize) -> Vec<Range<usize>> {
-        let mut start = rows.start;
-        let runs = self.rows[rows].chunk_by(|a, b| a.squares[..men] == b.squares[..men]);
-        runs.map(|run| {
-            start += run.len();
-            start - run.len()..start
-        })
-        .collect()
+    pub fn runs(&self, rows: Rows, men: usize) -> Vec<Rows> {
+        let (classes, mut end) = (&self.classes[rows.start..rows.end], rows.start);
+        let runs = classes.chunk_by(|a, b| a.squares[..men] == b.squares[..men]).map(|run| {
+            end += run.len();
+            Rows { start: end - run.len(), end }
+        });
+        runs.collect()
     }
 }
 
+/// How many addresses the outer men have.
+fn addresses(order: &Order) -> usize {
+    1 << (SQUARE_BITS * order.outer_men().len())
+}
+
+/// The outer men's squares at an address, if they can all stand there.
+fn possible_squares(order: &Order, address: usize) -> Option<[u8; MAX_OUTER_MEN]> {
+    let outer = order.outer_men();
+    let (mut squares, mut occupied, mut possible) = ([0; MAX_OUTER_MEN], 0u64, true);
+    for (i, man) in outer.iter().enumerate() {
+        squares[i] = (address >> (SQUARE_BITS * (outer.len() - 1 - i))) as u8 & 63;
+        possible &= (man.domain() & !occupied) >> squares[i] & 1 != 0;
+        occupied |= 1 << squares[i];
+    }
+    possible.then_some(squares)
+}
+
 /// Every rearrangement of the outer men that only exchanges like ones, the identity first.
-fn exchanges(order: &Order) -> Vec<Vec<usize>> {
-    let outer = &order.men()[..order.outer()];
-    outer.iter().fold(vec![Vec::new()], |partial, man| {
+fn exchanges(order: &Order) -> Vec<Vec<Slot>> {
+    order.outer_men().iter().fold(vec![Vec::new()], |partial, &man| {
         let mut longer = Vec::new();
         for taken in &partial {
-            let free =
-                (0..outer.len()).filter(|slot| outer[*slot] == *man && !taken.contains(slot));
+            let free = order.outer_slots().filter(|&slot| order[slot] == man);
+            let free = free.filter(|slot| !taken.contains(slot));
             longer.extend(free.map(|slot| [taken.as_slice(), &[slot]].concat()));
         }
         longer
@@ -196,24 +227,46 @@ fn exchanges(order: &Order) -> Vec<Vec<usize>> {
 
 #[cfg(test)]
 mod tests {
-    use antitb_rules::Material;
-    use antitb_rules::testing::random_position;
+    use std::sync::LazyLock;
+
+    use antitb_rules::testing::{positions, seeded};
+    use antitb_rules::{Material, Position};
+    use proptest::prelude::*;
 
     use super::*;
 
+    static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
+        let more =
+            ["KRPvBN", "KKKvRB", "PPPvPP", "KKRvBN", "KNPvPP", "KQRvBN", "NNPvKB", "KKKvKKK"];
+        let all = Material::all(4).into_iter().chain(more.map(|name| name.parse().unwrap()));
+        all.map(|material| Layout::new(Order::of(material))).collect()
+    });
+
+    fn one_of_each_layout() -> impl Strategy<Value = Vec<Position>> {
+        Vec::from_iter(LAYOUTS.iter().map(|layout| positions(vec![layout.order().material()])))
+    }
+
     #[test]
-    fn a_position_is_located_at_one_of_its_images() {
-        let mut rng = fastrand::Rng::with_seed(5);
-        let five = ["KRPvBN", "KKKvRB", "PPPvPP", "KKRvBN", "KNPvPP", "KQRvBN", "NNPvKB"];
-        for material in Material::all(4).into_iter().chain(five.map(|name| name.parse().unwrap())) {
-            let layout = Layout::new(Order::of(material));
+    fn no_layout_has_more_rows_than_its_bound() {
+        for layout in LAYOUTS.iter() {
             let order = layout.order();
-            assert!(layout.rows() <= Layout::most_rows(order), "{material}");
-            for _ in 0..50 {
-                let key = order.key(&random_position(material, &mut rng), false);
-                let (row, symmetry) = layout.locate(layout.address(&order.unpack(key)));
+            assert!(layout.rows().count() <= Layout::most_rows(order), "{}", order.material());
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(50))]
+
+        #[test]
+        fn a_position_is_located_at_one_of_its_images(all in one_of_each_layout()) {
+            for (layout, position) in LAYOUTS.iter().zip(all) {
+                let order = layout.order();
+                let key = order.key(&position, false);
+                let address = layout.address(&order.unpack(key));
+                prop_assert_eq!(Layout::address_of_key(key), address);
+                let (row, symmetry) = layout.locate(address);
                 let image = layout.key(row) | symmetry.bytes(key) & 0xffff;
-                assert_eq!(order.representative(image), order.representative(key));
+                prop_assert_eq!(order.representative(image), order.representative(key));
             }
         }
     }

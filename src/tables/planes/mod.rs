@@ -1,37 +1,48 @@
 //! Sets of positions as bitmaps, and the moves between them, 4,096 positions at a time.
 //!
-//! The generator solves with these, and the prober unpacks whole tables with them.
+//! The generator solves with these, and the prober unpacks whole tables with them. From the
+//! bottom up:
+//!
+//! - A [`Plane`] is a run of [`Row`]s, and [`Values`] are a few planes. A [`Grid`] has the values
+//!   of one [`Half`] of a table.
+//! - [`Captures`] and [`Pushes`] value the moves that reset the clock, from solved grids and slices.
+//! - A [`Region`] follows piece moves, forward and back.
+//! - [`Threats`] tell which positions a file leaves out.
 
+mod capture;
 mod captures;
 pub mod digest;
+mod fills;
 mod grid;
+mod level;
+pub mod masks;
+mod pawn_steps;
 mod plane;
-pub mod pushes;
+mod promotions;
+mod pushes;
 mod reach;
+mod region;
 mod row;
+mod row_fills;
 #[cfg(feature = "checkpoint")]
 mod saved;
-pub mod steps;
-pub mod tactics;
+mod threats;
 mod values;
+mod view;
+mod word;
 mod workers;
 
-pub use captures::{Captures, Side, Source};
-pub use grid::{Grid, Half, View};
+pub use captures::Captures;
+pub use grid::{Grid, Half, Source};
+pub use level::Level;
 pub(crate) use plane::Arena;
 pub use plane::Plane;
-pub use reach::{Region, Targets};
-pub use row::{Row, SQUARE, if_holds};
-pub use values::{Level, Values};
+pub use pushes::Pushes;
+pub use reach::Targets;
+pub use region::Region;
+pub use row::Row;
+pub(crate) use threats::has_bare_pawns;
+pub use threats::{Threats, only_threats, stalemates};
+pub use values::{Side, Values};
+pub use word::{Word, WordSet, all_if};
 pub use workers::Workers;
-
-use crate::index::Layout;
-
-/// The placements of a row that are positions: no two men share a square, and no pawn stands on
-/// a back rank.
-#[inline(always)]
-pub fn valid(layout: &Layout, row: usize) -> Row {
-    let (order, empty) = (layout.order(), !layout.occupied(row));
-    let [words, bits] = [0, 1].map(|inner| order.men()[order.outer() + inner].domain() & empty);
-    Row::from_fn(|i| if_holds(words, i) & bits & !SQUARE[i])
-}

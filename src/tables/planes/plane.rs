@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use memmap2::{MmapMut, MmapRaw};
 
-use super::Row;
+use super::row::Row;
 
 const HUGE_PAGE: usize = 2 << 20;
+/// A plane of more bytes gets huge pages of its own. A lower bound would speed up more planes, and
+/// waste more of the page that each is rounded up to.
+const MOST_HEAP_BYTES: usize = HUGE_PAGE * 7 / 8;
 
-/// A run of rows.
+/// A set of positions, as a run of rows that [`LocalRow`](crate::index::LocalRow) indexes.
 #[derive(Default)]
 pub struct Plane {
     heap: Vec<Row>,
@@ -37,7 +40,7 @@ impl Plane {
     }
 
     fn is_mapped(rows: usize) -> bool {
-        rows * size_of::<Row>() > HUGE_PAGE * 7 / 8
+        rows * size_of::<Row>() > MOST_HEAP_BYTES
     }
 
     /// The memory that a plane of so many rows takes.
@@ -84,6 +87,8 @@ pub(crate) struct Arena {
 }
 
 impl Arena {
+    /// The bytes of one mapping. Each costs a partly used huge page; untouched pages cost only
+    /// address space.
     const MAPPING: usize = 256 << 20;
     /// The most that adopting a plane can add to the memory in use, beyond the plane's own bytes.
     pub(crate) const SLACK: usize = HUGE_PAGE;

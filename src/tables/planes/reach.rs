@@ -1,44 +1,63 @@
 //! Which positions have a piece move into a set: the one question that retrograde analysis asks.
+//!
+//! Each kind of man has two ways to answer it: for the whole row on vectors, or word by word.
 
-use antitb_rules::{Color, Square, attacks, squares};
+use antitb_rules::{Color, attacks};
 use antitb_support::kernel;
-use antitb_support::simd::Simd;
 
-use super::steps::{spread, spread_row, spread_words};
-use super::{Row, SQUARE, if_holds};
-use crate::index::{Layout, Symmetry};
+use super::fills::{setwise_attacks, word_man_attacks};
+use super::region::Region;
+use super::row::Row;
+use super::row_fills::row_man_attacks;
+use super::word::{Word, WordSet, all_if};
+use crate::index::{LocalRow, Man, Slot, Symmetry};
 
-/// With this many words still in question, whole rows are cheaper than single words.
-const DENSE: u32 = 8;
+/// From this many words in question, the whole row is done. A lower bound spends vector work on
+/// words that need none; a higher one does more words singly, behind unpredictable branches.
+const DENSE: usize = 8;
+/// Less for the row man, each of whose single words is a loop over its moves.
+const DENSE_FOR_ROW_MAN: usize = DENSE / 2;
+/// More where the whole row would first have to be reflected.
+const DENSE_IF_REFLECTED: usize = 2 * DENSE;
 
 /// A set of positions with the opponent to move. It must hold no impossible placement.
 #[derive(Clone, Copy)]
 pub struct Targets<'a> {
-    /// The set is the complement of this plane...
-    pub outside: &'a [Row],
-    /// ...cut down to this one...
-    pub within: Option<&'a [Row]>,
-    /// ...and only these words of each row need to be looked at.
-    pub words: Option<&'a [u64]>,
+    outside: &'a [Row],
+    within: Option<&'a [Row]>,
+    words: Option<&'a [WordSet]>,
 }
 
 impl<'a> Targets<'a> {
+    /// The complement of a plane.
+    #[inline(always)]
     pub fn outside(outside: &'a [Row]) -> Targets<'a> {
         Targets { outside, within: None, words: None }
     }
 
+    /// Cuts them down to another plane.
     #[inline(always)]
-    fn words(&self, row: usize) -> u64 {
-        self.words.map_or(!0, |words| words[row])
+    pub(super) fn within(self, plane: &'a [Row]) -> Targets<'a> {
+        Targets { within: Some(plane), ..self }
+    }
+
+    /// Promises that only these words of each row can matter, if any are given.
+    pub fn only_in(self, words: Option<&'a [WordSet]>) -> Targets<'a> {
+        Targets { words, ..self }
     }
 
     #[inline(always)]
-    fn word(&self, row: usize, i: usize) -> u64 {
+    fn words(&self, row: LocalRow) -> WordSet {
+        self.words.map_or(WordSet::ALL, |words| words[row])
+    }
+
+    #[inline(always)]
+    fn word(&self, row: LocalRow, i: Word) -> u64 {
         !self.outside[row][i] & self.within.map_or(!0, |within| within[row][i])
     }
 
     #[inline(always)]
-    fn row(&self, row: usize) -> Row {
+    fn row(&self, row: LocalRow) -> Row {
         let outside = &self.outside[row];
         match self.within.map(|within| &within[row]) {
             Some(within) => Row::from_fn(|i| within[i] & !outside[i]),
@@ -47,145 +66,201 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// Rows that piece moves never leave: a whole table, or one placement of its outer pawns.
-/// Its planes number their rows from `first`.
-#[derive(Clone, Copy)]
-pub struct Region<'a> {
-    pub layout: &'a Layout,
-    pub first: usize,
-    pub simd: Simd,
-}
-
 impl Region<'_> {
-    /// Visits the moves of the outer man in `slot`, if it is a piece of `color`, as the row
-    /// reached, the symmetry that leads there, and the squares passed.
-    #[inline(always)]
-    pub fn for_each_outer_move(
-        &self,
-        row: usize,
-        slot: usize,
-        color: Color,
-        mut visit: impl FnMut(usize, Symmetry, u64),
-    ) {
-        let layout = self.layout;
-        let man = layout.order().men()[slot];
-        if man.color != color || man.is_pawn() {
-            return;
-        }
-        let (placement, occupied) =
-            (layout.placement(self.first + row), layout.occupied(self.first + row));
-        let (from, stride) = (Square::at(placement[slot].into()), layout.stride(slot));
-        let others = layout.address(&placement) - from.index() * stride;
-        for to in squares(attacks::of(color, man.role, from, occupied) & !occupied) {
-            let (next, symmetry) = layout.locate(others + to.index() * stride);
-            visit(next - self.first, symmetry, attacks::between(from)[to.index()]);
-        }
-    }
-
     /// Takes out of `asked` the positions in which a piece of `color` has a move into `targets`.
-    /// `pending` is the summary of `asked`; returns the summary of what is left.
+    /// `pending` has the words of `asked` that are not empty; returns those that still are not.
     #[inline(never)]
     pub fn remove_reaching(
         &self,
-        row: usize,
+        row: LocalRow,
         color: Color,
         targets: &Targets<'_>,
         asked: &mut Row,
-        pending: u64,
-    ) -> u64 {
+        pending: WordSet,
+    ) -> WordSet {
         kernel!(self.simd, remove_reaching, || {
-            let mut pending = pending;
-            if pending != 0 && targets.words(row) != 0 {
-                pending = self.remove_by_inner_men(row, color, targets, asked, pending);
+            // The inner men come first, because their moves stay within the row.
+            let (order, mut pending) = (self.layout.order(), pending);
+            if !pending.is_empty() && !targets.words(row).is_empty() {
+                let occupied = self.occupied(row);
+                if let Some(man) = self.piece(order.word_man(), color) {
+                    pending = remove_by_word_man(row, man, occupied, targets, asked, pending);
+                }
+                if let Some(man) = self.piece(order.row_man(), color) {
+                    pending = remove_by_row_man(row, man, occupied, targets, asked, pending);
+                }
             }
-            for slot in (0..self.layout.order().outer()).rev() {
-                if pending != 0 {
+            for slot in order.outer_slots().rev() {
+                if !pending.is_empty() {
                     pending = self.remove_by_outer_man(row, slot, color, targets, asked, pending);
                 }
             }
             pending
-        },)
+        })
     }
 
-    #[inline(always)]
-    fn remove_by_inner_men(
-        &self,
-        row: usize,
-        color: Color,
-        targets: &Targets<'_>,
-        asked: &mut Row,
-        mut pending: u64,
-    ) -> u64 {
-        let order = self.layout.order();
-        let mover = |slot: usize| {
-            Some(order.men()[slot]).filter(|man| man.color == color && !man.is_pawn())
-        };
-        let (occupied, words) = (self.layout.occupied(self.first + row), targets.words(row));
-        if let Some(man) = mover(order.outer() + 1) {
-            if (pending & words).count_ones() >= DENSE {
-                let reached = spread_words(man, &targets.row(row), occupied);
-                asked.update(|i, word| word & !reached[i]);
-                pending = asked.summary();
-            } else {
-                for at in squares(pending & words) {
-                    asked[at.index()] &=
-                        !spread(man, targets.word(row, at.index()), !(occupied | at.bit()));
-                    pending ^= u64::from(asked[at.index()] == 0) << at.index();
-                }
-            }
-        }
-        if let Some(man) = mover(order.outer()) {
-            if pending.count_ones() >= DENSE / 2 {
-                let reached = spread_row(man.role, &targets.row(row), occupied);
-                asked.update(|i, word| word & !reached[i]);
-                pending = asked.summary();
-            } else {
-                for from in squares(pending) {
-                    for to in squares(attacks::of(color, man.role, from, occupied) & words) {
-                        asked[from.index()] &=
-                            !targets.word(row, to.index()) | attacks::between(from)[to.index()];
-                    }
-                    pending ^= u64::from(asked[from.index()] == 0) << from.index();
-                }
-            }
-        }
-        pending
-    }
-
+    /// Its move leads to the same word and bit of another row, up to a symmetry.
     #[inline(always)]
     fn remove_by_outer_man(
         &self,
-        row: usize,
-        slot: usize,
+        row: LocalRow,
+        slot: Slot,
         color: Color,
         targets: &Targets<'_>,
         asked: &mut Row,
-        mut pending: u64,
-    ) -> u64 {
+        mut pending: WordSet,
+    ) -> WordSet {
         self.for_each_outer_move(
             row,
             slot,
             color,
             #[inline(always)]
             |next, symmetry, passed| {
-                let straight = symmetry == Symmetry::IDENTITY;
-                let words = pending & !passed & symmetry.preimage(targets.words(next));
-                if words.count_ones() >= if straight { DENSE } else { 2 * DENSE } {
+                let is_reflected = symmetry != Symmetry::IDENTITY;
+                let words = pending & !WordSet(passed) & targets.words(next).preimage(symmetry);
+                if words.len() >= if is_reflected { DENSE_IF_REFLECTED } else { DENSE } {
                     let mut reached = targets.row(next);
-                    if !straight {
+                    if is_reflected {
                         reached = reached.preimage(symmetry);
                     }
-                    asked.update(|i, word| word & (!reached[i] | passed | if_holds(passed, i)));
-                    pending = asked.summary();
+                    asked.update(|i, bits| bits & (!reached[i] | passed | all_if(i.is_on(passed))));
+                    pending = asked.nonempty_words();
                 } else {
-                    for i in squares(words).map(Square::index) {
-                        asked[i] &=
-                            !symmetry.preimage(targets.word(next, symmetry.square(i))) | passed;
-                        pending ^= if asked[i] == 0 { SQUARE[i] } else { 0 };
+                    for i in words.iter() {
+                        let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
+                        asked[i] &= !reached | passed;
+                        pending.remove_if(i, asked[i] == 0);
                     }
                 }
             },
         );
         pending
+    }
+}
+
+/// Its move leads to another bit of the same word. A piece can move to a target exactly if it
+/// would attack its own square from there.
+#[inline(always)]
+fn remove_by_word_man(
+    row: LocalRow,
+    man: Man,
+    occupied: u64,
+    targets: &Targets<'_>,
+    asked: &mut Row,
+    mut pending: WordSet,
+) -> WordSet {
+    let words = pending & targets.words(row);
+    if words.len() >= DENSE {
+        asked.remove(&word_man_attacks(man, &targets.row(row), occupied));
+        return asked.nonempty_words();
+    }
+    for i in words.iter() {
+        asked[i] &= !setwise_attacks(man, targets.word(row, i), !(occupied | i.bit()));
+        pending.remove_if(i, asked[i] == 0);
+    }
+    pending
+}
+
+/// Its move leads to the same bit of another word, unless the word man stands in between.
+#[inline(always)]
+fn remove_by_row_man(
+    row: LocalRow,
+    man: Man,
+    occupied: u64,
+    targets: &Targets<'_>,
+    asked: &mut Row,
+    mut pending: WordSet,
+) -> WordSet {
+    if pending.len() >= DENSE_FOR_ROW_MAN {
+        asked.remove(&row_man_attacks(man.role, &targets.row(row), occupied));
+        return asked.nonempty_words();
+    }
+    let words = targets.words(row);
+    for from in pending.iter() {
+        let moves = WordSet(attacks::of(man.color, man.role, from.square(), occupied));
+        for to in (moves & words).iter() {
+            asked[from] &= !targets.word(row, to) | attacks::between(from.square())[to.index()];
+        }
+        pending.remove_if(from, asked[from] == 0);
+    }
+    pending
+}
+
+#[cfg(test)]
+mod tests {
+    use antitb_rules::testing::{positions, seeded};
+    use antitb_rules::{Material, Square, squares};
+    use antitb_support::simd::Simd;
+    use proptest::prelude::*;
+
+    use super::super::masks::valid;
+    use super::super::row::rows;
+    use super::*;
+    use crate::index::{Key, Layout, Order};
+
+    /// Where each piece move of one position leads.
+    fn successors(layout: &Layout, key: Key, color: Color) -> Vec<(LocalRow, Key)> {
+        let (order, mut found) = (layout.order(), Vec::new());
+        let occupied = order.position(key, color).occupied();
+        for slot in order.slots().filter(|&slot| order[slot].is_piece_of(color)) {
+            let mut after = order.unpack(key);
+            let from = Square::at(after[slot].into());
+            for to in squares(attacks::of(color, order[slot].role, from, occupied) & !occupied) {
+                after[slot] = to.index() as u8;
+                let (row, symmetry) = layout.locate(layout.address(&after));
+                let inner = u16::from_be_bytes([after[order.row_man()], after[order.word_man()]]);
+                found.push((row.in_whole_table(), symmetry.bytes(inner.into())));
+            }
+        }
+        found
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn whole_rows_and_single_words_reach_what_single_moves_do(
+            at in positions(Material::all(4)),
+            pattern in rows(4),
+            words in (any::<u64>(), 0..64).prop_map(|(words, shift)| WordSet(words >> shift)),
+        ) {
+            let (layout, color) = (Layout::new(Order::of(Material::of(&at))), at.turn());
+            let (row, _) = layout.locate(Layout::address_of_key(layout.order().key(&at, false)));
+            let outside = Vec::from_iter(layout.rows().iter().map(|row| {
+                let valid = valid(&layout, row);
+                Row::from_fn(|i| !(valid[i] & pattern[i].rotate_left(row.0 as u32)))
+            }));
+            let mut asked = valid(&layout, row);
+            asked &= &Row::row_man_on(words.0);
+            let mut expected = Row::EMPTY;
+            asked.for_each(|key| {
+                let next = successors(&layout, layout.key(row) | key, color);
+                expected.insert_if(key, next.iter().all(|&(row, key)| outside[row].holds(key)));
+            });
+            let (row, targets) = (row.in_whole_table(), Targets::outside(&outside));
+            for simd in Simd::available() {
+                let region = Region { layout: &layout, rows: layout.rows(), simd };
+                let (mut left, pending) = (asked, asked.nonempty_words());
+                let words = region.remove_reaching(row, color, &targets, &mut left, pending);
+                prop_assert_eq!((left, words), (expected, expected.nonempty_words()));
+            }
+        }
+
+        #[test]
+        fn a_position_is_a_predecessor_of_its_successors(at in positions(Material::all(4))) {
+            let layout = Layout::new(Order::of(Material::of(&at)));
+            let region = Region { layout: &layout, rows: layout.rows(), simd: Simd::detect() };
+            let key = layout.order().key(&at, false);
+            let (row, symmetry) = layout.locate(Layout::address_of_key(key));
+            let key = layout.key(row) | symmetry.bytes(key) & 0xffff;
+            for (next, after) in successors(&layout, key, at.turn()) {
+                let (changed, mut is_found) = (WordSet(Word::of_key(after).bit()), false);
+                region.for_each_predecessor(next, changed, at.turn(), |previous, words| {
+                    let is_same_row = region.table_row(previous) == row;
+                    is_found |= is_same_row && words.contains(Word::of_key(key));
+                });
+                prop_assert!(is_found);
+            }
+        }
     }
 }

@@ -1,76 +1,104 @@
 //! A row: one bit for each placement of the two inner men.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{BitAndAssign, BitOrAssign, Index, IndexMut};
 
 use antitb_rules::squares;
 
+use super::word::{Word, WordSet, all_if};
 use crate::index::{Key, Symmetry};
 
-/// Word `i` holds the positions with the row man on square `i`.
+/// A set of positions that differ only in the two inner men. For each square of the row man it has
+/// a [`Word`], which is a bitboard of the word man's squares.
+///
+/// Its methods are plain loops over the words, which the compiler turns into vector code.
+///
+/// ```
+/// use antitb_rules::Square;
+/// use antitb_tables::planes::{Row, Word};
+///
+/// // The positions with both men on one rank.
+/// let same_rank = Row::from_fn(|word| 0xff << (8 * word.square().rank()));
+/// let [a2, h2, h3] = ["a2", "h2", "h3"].map(|name| Square::from_name(name).unwrap());
+/// assert_eq!(same_rank[Word::of(a2)], 0xff00);
+/// assert!(same_rank.holds(Word::of(a2).key(h2)) && !same_rank.holds(Word::of(a2).key(h3)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(64))]
-pub struct Row(pub [u64; 64]);
-
-/// Word `i` is the square `i`. A table vectorises where a shift by `i` would not.
-pub static SQUARE: Row = {
-    let mut row = Row::EMPTY;
-    let mut i = 0;
-    while i < 64 {
-        row.0[i] = 1 << i;
-        i += 1;
-    }
-    row
-};
-
-/// All ones if `set` holds square `i`, else zero.
-#[inline(always)]
-pub fn if_holds(set: u64, i: usize) -> u64 {
-    u64::from(set & SQUARE[i] != 0).wrapping_neg()
-}
+pub struct Row(pub(super) [u64; 64]);
 
 impl Row {
+    /// No placement.
     pub const EMPTY: Row = Row([0; 64]);
+    /// Every placement, possible or not.
     pub const FULL: Row = Row([!0; 64]);
+    /// How many placements a row has.
+    pub const BITS: usize = 64 * 64;
 
+    /// The row with these words.
     #[inline(always)]
-    pub fn from_fn(mut word: impl FnMut(usize) -> u64) -> Row {
+    pub fn from_fn(mut bits: impl FnMut(Word) -> u64) -> Row {
         let mut row = Row::EMPTY;
         row.update(
             #[inline(always)]
-            |i, _| word(i),
+            |i, _| bits(i),
         );
         row
     }
 
+    /// Replaces each word, given its place and its bits.
     #[inline(always)]
-    pub fn update(&mut self, mut change: impl FnMut(usize, u64) -> u64) {
+    pub fn update(&mut self, mut change: impl FnMut(Word, u64) -> u64) {
         for i in 0..64 {
-            self.0[i] = change(i, self.0[i]);
+            self.0[i] = change(Word(i), self.0[i]);
         }
     }
 
-    /// The positions in which neither inner man stands on `set`.
+    /// The placements in which the word man stands on `set`.
     #[inline(always)]
-    pub(crate) fn avoiding(set: u64) -> Row {
-        Row::from_fn(|i| !set & !if_holds(set, i))
+    pub(super) fn word_man_on(set: u64) -> Row {
+        Row([set; 64])
     }
 
-    /// The words that are not empty.
+    /// The placements in which the row man stands on `set`.
     #[inline(always)]
-    pub fn summary(&self) -> u64 {
-        let mut summary = 0;
+    pub(super) fn row_man_on(set: u64) -> Row {
+        Row::from_fn(|i| all_if(i.is_on(set)))
+    }
+
+    /// The placements in which neither inner man stands on `set`.
+    #[inline(always)]
+    pub(super) fn avoiding(set: u64) -> Row {
+        Row::from_fn(|i| !set & !all_if(i.is_on(set)))
+    }
+
+    /// Takes out the positions of `other`.
+    #[inline(always)]
+    pub fn remove(&mut self, other: &Row) {
+        self.update(|i, bits| bits & !other[i]);
+    }
+
+    /// The words that hold some position.
+    #[inline(always)]
+    pub fn nonempty_words(&self) -> WordSet {
+        let mut words = 0;
         for i in 0..64 {
-            summary |= if self.0[i] != 0 { SQUARE[i] } else { 0 };
+            words |= if self.0[i] != 0 { Word(i).bit() } else { 0 };
         }
-        summary
+        WordSet(words)
     }
 
-    /// Visits each position as the low bytes of its key.
+    /// How many positions it holds.
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|bits| bits.count_ones()).sum()
+    }
+
+    /// Visits each position as the low two bytes of its key, in rising order.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(Key)) {
-        for word in squares(self.summary()) {
-            for bit in squares(self[word.index()]) {
-                visit((word.index() << 8 | bit.index()) as Key);
+        for word in self.nonempty_words().iter() {
+            for square in squares(self[word]) {
+                visit(word.key(square));
             }
         }
     }
@@ -78,17 +106,19 @@ impl Row {
     /// Whether it holds the position whose key ends in these two bytes.
     #[inline(always)]
     pub fn holds(&self, key: Key) -> bool {
-        self[key as usize >> 8] >> (key & 63) & 1 != 0
+        self[Word::of_key(key)] >> (key & 63) & 1 != 0
     }
 
     #[inline(always)]
-    pub fn insert_if(&mut self, key: Key, condition: bool) {
-        self[key as usize >> 8] |= u64::from(condition) << (key & 63);
+    pub(crate) fn insert_if(&mut self, key: Key, condition: bool) {
+        self[Word::of_key(key)] |= u64::from(condition) << (key & 63);
     }
 
     /// The positions whose images under `symmetry` are in this row.
+    ///
+    /// A symmetry moves both men, so each step of it moves the words as it moves the bits in them.
     #[inline(always)]
-    pub fn preimage(&self, symmetry: Symmetry) -> Row {
+    pub(super) fn preimage(&self, symmetry: Symmetry) -> Row {
         let mut row = *self;
         if symmetry.mirrors_files() {
             let before = row;
@@ -102,13 +132,13 @@ impl Row {
             let before = row;
             for rank in 0..8 {
                 for file in 0..8 {
-                    row.0[8 * rank + file] = before.0[56 - 8 * rank + file].swap_bytes();
+                    row.0[8 * rank + file] = Symmetry::mirror_ranks(before.0[56 - 8 * rank + file]);
                 }
             }
         }
         if symmetry.transposes() {
             let mut before = row;
-            before.update(|_, word| Symmetry::transpose(word));
+            before.update(|_, bits| Symmetry::transpose(bits));
             for rank in 0..8 {
                 for file in 0..8 {
                     row.0[8 * rank + file] = before.0[8 * file + rank];
@@ -118,61 +148,105 @@ impl Row {
         row
     }
 
-    /// Exchanges the row man and the word man.
+    /// Exchanges the row man and the word man, which transposes the 64 by 64 matrix of bits.
+    ///
+    /// Each step exchanges one bit of the word's number with the same bit of the bit's number.
     #[inline(always)]
-    pub fn transpose(&mut self) {
-        self.exchange_blocks::<32>(0x0000_0000_ffff_ffff);
-        self.exchange_blocks::<16>(0x0000_ffff_0000_ffff);
-        self.exchange_blocks::<8>(0x00ff_00ff_00ff_00ff);
-        self.exchange_blocks::<4>(0x0f0f_0f0f_0f0f_0f0f);
-        self.exchange_blocks::<2>(0x3333_3333_3333_3333);
-        self.exchange_blocks::<1>(0x5555_5555_5555_5555);
+    pub(super) fn swap_inner_men(&mut self) {
+        self.delta_swap::<32>(0x0000_0000_ffff_ffff);
+        self.delta_swap::<16>(0x0000_ffff_0000_ffff);
+        self.delta_swap::<8>(0x00ff_00ff_00ff_00ff);
+        self.delta_swap::<4>(0x0f0f_0f0f_0f0f_0f0f);
+        self.delta_swap::<2>(0x3333_3333_3333_3333);
+        self.delta_swap::<1>(0x5555_5555_5555_5555);
     }
 
+    /// Exchanges bit `j + DELTA` of word `i` with bit `j` of word `i + DELTA`, wherever `i` and `j`
+    /// both have the bit `DELTA` clear. `mask` has those `j`.
     #[inline(always)]
-    fn exchange_blocks<const SIDE: usize>(&mut self, low_halves: u64) {
-        for block in 0..32 / SIDE {
-            for i in 2 * SIDE * block..2 * SIDE * block + SIDE {
-                let differing = (self.0[i] >> SIDE ^ self.0[i + SIDE]) & low_halves;
-                self.0[i] ^= differing << SIDE;
-                self.0[i + SIDE] ^= differing;
+    fn delta_swap<const DELTA: usize>(&mut self, mask: u64) {
+        for block in 0..32 / DELTA {
+            for i in 2 * DELTA * block..2 * DELTA * block + DELTA {
+                let differing = (self.0[i] >> DELTA ^ self.0[i + DELTA]) & mask;
+                self.0[i] ^= differing << DELTA;
+                self.0[i + DELTA] ^= differing;
             }
         }
     }
 }
 
-impl Index<usize> for Row {
+impl Index<Word> for Row {
     type Output = u64;
 
     #[inline(always)]
-    fn index(&self, i: usize) -> &u64 {
-        &self.0[i & 63]
+    fn index(&self, word: Word) -> &u64 {
+        &self.0[word.index()]
     }
 }
 
-impl IndexMut<usize> for Row {
+impl IndexMut<Word> for Row {
     #[inline(always)]
-    fn index_mut(&mut self, i: usize) -> &mut u64 {
-        &mut self.0[i & 63]
+    fn index_mut(&mut self, word: Word) -> &mut u64 {
+        &mut self.0[word.index()]
     }
+}
+
+impl BitOrAssign<&Row> for Row {
+    #[inline(always)]
+    fn bitor_assign(&mut self, other: &Row) {
+        self.update(|i, bits| bits | other[i]);
+    }
+}
+
+impl BitAndAssign<&Row> for Row {
+    #[inline(always)]
+    fn bitand_assign(&mut self, other: &Row) {
+        self.update(|i, bits| bits & other[i]);
+    }
+}
+
+/// Rows in which about one bit in `2^sparseness` is set.
+#[cfg(test)]
+pub(super) fn rows(sparseness: usize) -> impl proptest::strategy::Strategy<Value = Row> {
+    use proptest::prelude::*;
+
+    prop::collection::vec(any::<[u64; 64]>(), sparseness)
+        .prop_map(|all| Row::from_fn(|i| all.iter().fold(!0, |bits, row| bits & row[i.index()])))
 }
 
 #[cfg(test)]
 mod tests {
+    use antitb_rules::testing::seeded;
+    use proptest::prelude::*;
+
     use super::*;
 
-    #[test]
-    fn rows_move_as_their_positions_do() {
-        let mut rng = fastrand::Rng::with_seed(6);
-        let row = Row::from_fn(|_| rng.u64(..));
-        let mut transposed = row;
-        transposed.transpose();
-        let images: Vec<_> = Symmetry::group(false).map(|s| (s, row.preimage(s))).collect();
-        Row::FULL.for_each(|key| {
-            assert_eq!(transposed.holds(key), row.holds((key as u16).swap_bytes().into()));
-            for (symmetry, image) in &images {
-                assert_eq!(image.holds(key), row.holds(symmetry.bytes(key)));
+    proptest! {
+        #![proptest_config(seeded(16))]
+
+        #[test]
+        fn rows_move_as_their_positions_do(row in rows(1)) {
+            let mut swapped = row;
+            swapped.swap_inner_men();
+            let images: Vec<_> = Symmetry::group(false).map(|s| (s, row.preimage(s))).collect();
+            Row::FULL.for_each(|key| {
+                assert_eq!(swapped.holds(key), row.holds((key as u16).swap_bytes().into()));
+                for (symmetry, image) in &images {
+                    assert_eq!(image.holds(key), row.holds(symmetry.bytes(key)));
+                }
+            });
+        }
+
+        #[test]
+        fn a_row_lists_exactly_what_it_holds(row in rows(6)) {
+            let keys = (0..64).flat_map(|word| (0..64).map(move |bit| word << 8 | bit));
+            let mut listed = Vec::new();
+            row.for_each(|key| listed.push(key));
+            prop_assert_eq!(row.count() as usize, listed.len());
+            prop_assert_eq!(listed, Vec::from_iter(keys.filter(|&key| row.holds(key))));
+            for word in WordSet::ALL.iter() {
+                prop_assert_eq!(row.nonempty_words().contains(word), row[word] != 0);
             }
-        });
+        }
     }
 }

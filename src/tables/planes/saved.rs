@@ -1,4 +1,4 @@
-//! Planes in a checkpoint.
+//! Planes and row numbers in a checkpoint.
 
 use std::io::{self, Read, Write};
 
@@ -6,8 +6,13 @@ use antitb_support::stored_as;
 use borsh::{BorshDeserialize, BorshSerialize};
 use byteorder::{ByteOrder, LE};
 
-use super::{Plane, Row, Side, Values};
+use super::plane::Plane;
+use super::row::Row;
+use super::values::{Side, Values};
+use crate::index::{Rows, TableRow};
 
+stored_as!(TableRow, |row| row.0, |number| TableRow(number));
+stored_as!(Rows { start, end });
 stored_as!(Side { forced, values });
 stored_as!(Values, |values| values.planes[..], |planes| Values {
     planes: Vec::into_iter(planes).collect()

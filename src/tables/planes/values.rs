@@ -1,99 +1,103 @@
-//! Values spelled in planes, one for each threshold.
+//! Results spelled in planes, one for each level.
 
 use antitb_rules::Wdl;
+use arrayvec::ArrayVec;
 
-use super::{Plane, Row, Workers};
-use crate::index::Key;
+use super::level::Level;
+use super::plane::Plane;
+use super::row::Row;
+use super::workers::Workers;
+use crate::index::{Key, LocalRow};
 
-/// A threshold: the positions whose value is at least this good for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Blessed,
-    Draw,
-    Cursed,
-    Win,
-}
-
-impl Level {
-    /// The thresholds that tell values apart, lowest first. Two suffice unless `fine`, which says
-    /// that the fifty-move rule changes some value.
-    #[inline(always)]
-    pub fn all(fine: bool) -> &'static [Level] {
-        use Level::*;
-        if fine { &[Blessed, Draw, Cursed, Win] } else { &[Blessed, Win] }
-    }
-
-    /// A move reaches this level if it leaves the opponent below the opposite one.
-    #[inline(always)]
-    pub(crate) fn opposite(self) -> Level {
-        Level::all(true)[3 - self as usize]
-    }
-
-    #[inline(always)]
-    pub fn is_met_by(self, wdl: Wdl) -> bool {
-        wdl.index() > self as usize
-    }
-
-    /// Its place in [`Level::all`], or that of the level that stands in for it.
-    #[inline(always)]
-    pub fn place(self, fine: bool) -> usize {
-        self as usize >> u8::from(!fine)
-    }
-}
-
-/// Values as one plane for each level, so that the best of several moves is an OR.
+/// Results as one plane for each [`Level`], so that the best of several moves is an OR.
 ///
 /// A placement that is no position counts as won, so that no move into it gains anything.
+///
+/// ```
+/// use antitb_rules::Wdl;
+/// use antitb_tables::index::{Layout, Order};
+/// use antitb_tables::planes::{Level, Row, Values};
+///
+/// let rows = Layout::new(Order::of("KvR".parse()?)).rows();
+/// let (row, key) = (rows.local(rows.first()), 0x0009);
+/// let mut values = Values::new(rows.count(), false);
+/// assert_eq!(values.wdl(row, key), Wdl::Loss);
+/// values.at_least_mut(Level::Draw)[row] = Row::FULL;
+/// assert_eq!(values.wdl(row, key), Wdl::Draw);
+/// values.at_least_mut(Level::Win)[row] = Row::FULL;
+/// assert_eq!(values.wdl(row, key), Wdl::Win);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Values {
-    pub planes: arrayvec::ArrayVec<Plane, 4>,
+    /// One for each of [`Values::levels`].
+    pub planes: ArrayVec<Plane, { Level::ALL.len() }>,
+}
+
+/// One side to move in a region.
+pub struct Side {
+    /// The positions with a capture, and the placements that are no position.
+    pub forced: Plane,
+    /// What is known so far. A position that is not yet decided counts as drawn.
+    pub values: Values,
 }
 
 impl Values {
-    pub fn new(rows: usize, fine: bool) -> Values {
-        Values { planes: Level::all(fine).iter().map(|_| Plane::new(rows)).collect() }
+    /// So many rows of losses.
+    pub fn new(rows: usize, cursed: bool) -> Values {
+        Values { planes: Level::needed(cursed).iter().map(|_| Plane::new(rows)).collect() }
     }
 
+    /// Whether there is room for cursed wins and blessed losses.
     #[inline(always)]
-    pub fn is_fine(&self) -> bool {
-        self.planes.len() == 4
+    pub fn has_cursed(&self) -> bool {
+        self.planes.len() == Level::ALL.len()
     }
 
+    /// The levels that have planes of their own.
+    #[inline(always)]
+    pub fn levels(&self) -> &'static [Level] {
+        Level::needed(self.has_cursed())
+    }
+
+    /// The positions that meet a level.
     #[inline(always)]
     pub fn at_least(&self, level: Level) -> &[Row] {
-        &self.planes[level.place(self.is_fine())]
+        &self.planes[level.place(self.has_cursed())]
     }
 
+    /// The same, to be changed.
     pub fn at_least_mut(&mut self, level: Level) -> &mut Plane {
-        let place = level.place(self.is_fine());
+        let place = level.place(self.has_cursed());
         &mut self.planes[place]
     }
 
+    /// The result of one position: it is as far above a loss as the number of levels that it meets.
     #[inline(always)]
-    pub fn wdl(&self, row: usize, key: Key) -> Wdl {
+    pub fn wdl(&self, row: LocalRow, key: Key) -> Wdl {
         let met: usize = self.planes.iter().map(|plane| usize::from(plane[row].holds(key))).sum();
-        Wdl::ALL[met << u8::from(!self.is_fine())]
+        Wdl::ALL[met << u8::from(!self.has_cursed())]
     }
 
     /// Makes room for cursed wins and blessed losses.
-    pub fn refine(&mut self, workers: Workers) {
-        if self.is_fine() {
+    pub fn add_cursed_planes(&mut self, workers: Workers) {
+        if self.has_cursed() {
             return;
         }
         // Most of the time goes to the first touch of the new pages, so all threads share it.
         let Values { planes: mut copies } = Values::new(self.planes[0].len(), false);
-        workers.fill(copies.iter_mut().map(|plane| &mut plane[..]), |row, out| {
+        workers.fill(&mut copies, |row, out| {
             (*out[0], *out[1]) = (self.planes[0][row], self.planes[1][row]);
         });
         copies.into_iter().rev().for_each(|copy| self.planes.insert(1, copy));
     }
 
     /// Drops that room if nothing uses it.
-    pub fn coarsen(&mut self) {
-        if self.is_fine()
-            && *self.planes[0] == *self.planes[1]
-            && *self.planes[2] == *self.planes[3]
+    pub fn drop_unused_cursed_planes(&mut self) {
+        if self.has_cursed()
+            && self.at_least(Level::Blessed) == self.at_least(Level::Draw)
+            && self.at_least(Level::Cursed) == self.at_least(Level::Win)
         {
-            self.planes.drain(1..3);
+            self.planes.drain(Level::Draw as usize..=Level::Cursed as usize);
         }
     }
 }

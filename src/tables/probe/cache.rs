@@ -37,7 +37,7 @@ struct Store {
 impl Store {
     fn keep(&mut self, mut grid: Grid) -> Arc<Grid> {
         let order = grid.layout.order();
-        self.used += Grid::bytes(order, grid.values.is_fine()) + 2 * size_of::<Grid>();
+        self.used += Grid::bytes(order, grid.values.has_cursed()) + 2 * size_of::<Grid>();
         if let Some(shared) = self.layouts.iter().find_map(|layout| layout.shared_with(order)) {
             grid.layout = shared;
         } else {
@@ -105,7 +105,7 @@ impl Cache {
                 .grids
                 .iter()
                 .filter_map(|grid| grid.get())
-                .any(|grid| grid.values.is_fine());
+                .any(|grid| grid.values.has_cursed());
         }
         if !fits(store.used, fine) {
             return Ok(false);

@@ -1,6 +1,6 @@
 //! The result of one position: a short search for what files leave out, then a look-up.
 //!
-//! This is `planes::tactics` for a single position, and the two must agree exactly.
+//! This is `planes::threats` for a single position, and the two must agree exactly.
 
 use std::path::PathBuf;
 

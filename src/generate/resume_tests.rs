@@ -1,0 +1,117 @@
+//! A table that is resumed from a checkpoint, against one that is built in one go.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use antitb_rules::testing::seeded;
+use antitb_rules::{Material, Rules};
+use antitb_support::simd::Simd;
+use antitb_tables::format::Kind;
+use antitb_tables::planes::Workers;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use tempfile::TempDir;
+
+use crate::cache::TableCache;
+use crate::checkpoint::{Checkpoint, EVERY_TWO_MINUTES, Schedule};
+use crate::plan::Generator;
+use crate::table::{self, Request};
+
+const RULES: Rules = Rules::Lichess;
+
+/// A table in a folder of its own.
+struct Built {
+    folder: TempDir,
+    material: Material,
+}
+
+impl Built {
+    fn new(name: &str) -> Built {
+        let (folder, material) = (tempfile::tempdir().unwrap(), name.parse().unwrap());
+        Generator::new(folder.path(), RULES).plan(&[material]).unwrap().run(|_| ()).unwrap();
+        Built { folder, material }
+    }
+
+    fn checkpoint<'a>(&self, schedule: Schedule<'a>) -> Checkpoint<'a> {
+        Checkpoint::new(self.folder.path(), self.material, RULES, schedule)
+    }
+
+    fn checkpoint_path(&self) -> PathBuf {
+        self.folder.path().join(format!("{}.checkpoint", self.material))
+    }
+
+    /// Solves the table again, saving only at that chance, and checks that its files come out
+    /// the same. Gives the number of chances to save.
+    fn rebuild(&self, save_at: Option<usize>) -> usize {
+        let (folder, material) = (self.folder.path(), self.material);
+        let files = || Kind::ALL.map(|kind| fs::read(&kind.file(folder, material, RULES).path));
+        let (before, chances) = (files().map(Result::unwrap), AtomicUsize::new(0));
+        let (cache, workers) =
+            (TableCache::new(folder, RULES, &[]), Workers::serial(Simd::detect()));
+        let schedule = |_| Some(chances.fetch_add(1, Relaxed) + 1) == save_at;
+        let request = Request {
+            material,
+            rules: RULES,
+            source: &|half| cache.get(half, workers),
+            workers,
+            keep: &[],
+            progress: &|_| (),
+            checkpoint: &self.checkpoint(&schedule),
+            edit: None,
+        };
+        table::solve(&request).unwrap().write(folder, material, RULES).unwrap();
+        assert!(before == files().map(Result::unwrap), "{material} differs");
+        chances.into_inner()
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1))]
+
+    #[test]
+    fn a_resumed_table_skips_the_saved_work_and_has_the_same_bytes(picks: [[Index; 2]; 5]) {
+        // Between them: both sides' plies, cursed wins, slices, and shards that span slices.
+        for (name, picks) in ["KBNvK", "KKvKK", "QRvBN", "BNPvK", "BPvP"].into_iter().zip(picks) {
+            let built = Built::new(name);
+            let chances = built.rebuild(None);
+            prop_assert!(chances >= 5, "{}", name);
+            let between = picks.map(|pick| 2 + pick.index(chances - 2));
+            for saved in [1, chances, chances - 1].into_iter().chain(between) {
+                built.rebuild(Some(saved));
+                prop_assert_eq!(built.rebuild(None), chances - saved, "{}", name);
+                built.checkpoint(EVERY_TWO_MINUTES).remove();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_run_resumes_a_table_that_a_later_one_reads() {
+    let (built, later) = (Built::new("KPvR"), "PPvR".parse().unwrap());
+    built.rebuild(Some(3));
+    fs::remove_file(built.folder.path().join("KPvR.wdl")).unwrap();
+    let fresh = tempfile::tempdir().unwrap();
+    let [resumed, whole] = [built.folder.path(), fresh.path()].map(|folder| {
+        Generator::new(folder, RULES).threads(2).plan(&[later]).unwrap().run(|_| ()).unwrap();
+        ["KPvR.wdl", "KPvR.dtz", "PPvR.wdl"].map(|name| fs::read(folder.join(name)).unwrap())
+    });
+    assert!(resumed == whole && !built.checkpoint_path().exists());
+}
+
+#[test]
+fn a_damaged_checkpoint_is_ignored_and_a_finished_run_leaves_none() {
+    let built = Built::new("KNvR");
+    let chances = built.rebuild(Some(2));
+    let path = built.checkpoint_path();
+    let mut bytes = fs::read(&path).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 4;
+    for spoiled in [&bytes[..], &bytes[..middle], &[]] {
+        fs::write(&path, spoiled).unwrap();
+        assert_eq!(built.rebuild(None), chances);
+    }
+    let generator = Generator::new(built.folder.path(), RULES);
+    generator.plan(&[built.material]).unwrap().run(|_| ()).unwrap();
+    assert!(!path.exists());
+}

@@ -1,0 +1,62 @@
+//! Mutual zugzwangs: the placements without a capture in which each side would rather pass.
+
+use antitb_support::stored_as;
+use antitb_tables::index::{Key, LocalRow};
+use antitb_tables::planes::masks::representatives;
+use antitb_tables::planes::{Level, Region, Row, Side};
+
+/// How many of them a file names.
+const EXAMPLES: usize = 6;
+
+/// Those of some rows.
+#[derive(Default)]
+pub(crate) struct Zugzwangs {
+    /// Placements on the full board, like men told apart.
+    pub(crate) count: u64,
+    /// The least keys, after whether either side draws: those lost by whoever moves come first.
+    examples: Vec<(bool, Key)>,
+}
+
+stored_as!(Zugzwangs { count, examples });
+
+impl Zugzwangs {
+    /// Adds the placements of a solved row that neither side to move wins, and at least one loses.
+    /// Rows must come in rising order.
+    #[inline(always)]
+    pub(crate) fn add_row(&mut self, region: &Region<'_>, row: LocalRow, sides: &[Side; 2]) {
+        let [[white_forced, white_holds, white_wins], [black_forced, black_holds, black_wins]] =
+            sides.each_ref().map(|side| {
+                let at_least = |level| &side.values.at_least(level)[row];
+                [&side.forced[row], at_least(Level::Blessed), at_least(Level::Win)]
+            });
+        let found = Row::from_fn(|i| {
+            let (forced, won) = (white_forced[i] | black_forced[i], white_wins[i] | black_wins[i]);
+            !(forced | won | white_holds[i] & black_holds[i])
+        });
+        let (layout, row, count) = (region.layout, region.table_row(row), found.count());
+        self.count += u64::from(count) * layout.weight(row);
+        // Keys rise with rows, so only a better kind can displace an example.
+        let last_is_drawn = self.examples.get(EXAMPLES - 1).map(|example| example.0);
+        if count == 0 || last_is_drawn == Some(false) {
+            return;
+        }
+        let drawn = Row::from_fn(|i| white_holds[i] | black_holds[i]);
+        let wanted =
+            Row::from_fn(|i| found[i] & if last_is_drawn.is_some() { !drawn[i] } else { !0 });
+        let mut examples = Vec::new();
+        representatives(layout, row, &wanted)
+            .for_each(|key| examples.push((drawn.holds(key), layout.key(row) | key)));
+        self.merge(Zugzwangs { count: 0, examples });
+    }
+
+    pub(crate) fn merge(&mut self, other: Zugzwangs) {
+        self.count += other.count;
+        self.examples.extend(other.examples);
+        self.examples.sort_unstable();
+        self.examples.truncate(EXAMPLES);
+    }
+
+    pub(crate) fn examples(&self) -> Vec<Key> {
+        self.examples.iter().map(|example| example.1).collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! One man taking another: where it can, and which men are left.
+
+use antitb_rules::{Color, Role, Square, attacks};
+
+use super::fills::word_man_attacks;
+use super::row::Row;
+use super::word::all_if;
+use crate::index::{Man, Order, Placement, Slot, SlotKind};
+
+/// The placements with both inner men on one square. Attacks from here are the row man's own.
+static SAME_SQUARE: Row = {
+    let (mut row, mut i) = (Row::EMPTY, 0);
+    while i < 64 {
+        row.0[i] = 1 << i;
+        i += 1;
+    }
+    row
+};
+
+/// One man taking another, and becoming some role as it does.
+#[derive(Clone, Copy)]
+pub(super) struct Capture {
+    pub(super) capturer: Slot,
+    pub(super) victim: Slot,
+    becomes: Role,
+    /// Where the victim must stand: a pawn promotes on the last rank, and only there.
+    landing: u64,
+}
+
+/// The men after a capture.
+#[derive(PartialEq)]
+pub(super) struct Survivors {
+    /// By slot, the victim included.
+    pub(super) men: Vec<Man>,
+    /// The slots that are left, in the order in which to view the smaller table.
+    pub(super) slots: Vec<Slot>,
+}
+
+impl Survivors {
+    pub(super) fn iter(&self) -> impl Iterator<Item = Man> {
+        self.slots.iter().map(|&slot| self.men[slot])
+    }
+}
+
+impl Capture {
+    /// Every way in which one side can capture, but for en passant.
+    pub(super) fn all(order: &Order, turn: Color) -> Vec<Capture> {
+        let mut all = Vec::new();
+        for capturer in order.slots_of(turn) {
+            for victim in order.slots_of(!turn) {
+                let man = order[capturer];
+                all.push(Capture { capturer, victim, becomes: man.role, landing: man.domain() });
+                if man.is_pawn() && !order[victim].is_pawn() {
+                    let landing = turn.rank_mask(7);
+                    all.extend(Role::PIECES.map(|becomes| Capture {
+                        capturer,
+                        victim,
+                        becomes,
+                        landing,
+                    }));
+                }
+            }
+        }
+        all
+    }
+
+    /// An outer capturer takes the place of an inner victim, whose square it now has.
+    pub(super) fn survivors(&self, order: &Order) -> Survivors {
+        let (mut men, mut slots) = (order.men().to_vec(), Vec::from_iter(order.slots()));
+        men[self.capturer].role = self.becomes;
+        let is_outer = |slot| order.kind(slot) == SlotKind::Outer;
+        if is_outer(self.capturer) && !is_outer(self.victim) {
+            (slots[self.victim], slots[self.capturer]) = (self.capturer, self.victim);
+        }
+        slots.retain(|&slot| slot != self.victim);
+        Survivors { men, slots }
+    }
+
+    /// The placements of a row in which it can be made, or `None` if the outer men rule it out.
+    #[inline(always)]
+    pub(super) fn available(
+        &self,
+        order: &Order,
+        placement: &Placement,
+        occupied: u64,
+    ) -> Option<Row> {
+        let man = order[self.capturer];
+        // Attacks are mutual, except that from its victim's square a pawn attacks backward.
+        let reversed = Man { color: !man.color, ..man };
+        if self.capturer.min(self.victim) >= order.row_man() {
+            let by_row_man = self.capturer == order.row_man();
+            let seen_by = if by_row_man { man } else { reversed };
+            let mut lines = word_man_attacks(seen_by, &SAME_SQUARE, occupied);
+            lines.update(|i, bits| {
+                bits & if by_row_man { self.landing } else { all_if(i.is_on(self.landing)) }
+            });
+            return Some(lines);
+        }
+        // One of the two is an outer man. Look from it toward the other.
+        let square = |slot: Slot| Square::at(placement[slot].into());
+        let (man, from, other, allowed) = if self.capturer < order.row_man() {
+            (man, square(self.capturer), self.victim, self.landing)
+        } else {
+            let from = square(self.victim);
+            (reversed, from, self.capturer, all_if(self.landing & from.bit() != 0))
+        };
+        let seen = attacks::of(man.color, man.role, from, occupied) & allowed;
+        // The inner men that take no part must not block the line.
+        let (between, behind) = (attacks::between(from), attacks::behind(from));
+        match order.kind(other) {
+            SlotKind::Outer if seen & square(other).bit() != 0 => {
+                Some(Row::avoiding(between[square(other).index()]))
+            }
+            SlotKind::RowMan if seen != 0 => {
+                Some(Row::from_fn(|i| all_if(i.is_on(seen)) & !between[i.index()]))
+            }
+            SlotKind::WordMan if seen != 0 => Some(Row::from_fn(|i| seen & !behind[i.index()])),
+            _ => None,
+        }
+    }
+}

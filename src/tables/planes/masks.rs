@@ -1,0 +1,89 @@
+//! Sets of placements within a row that depend only on where the men stand.
+
+use super::row::Row;
+use super::word::all_if;
+use crate::index::{Layout, Slot, SlotKind, TableRow};
+
+/// The placements that are positions: no two men share a square, and no pawn stands on a back rank.
+#[inline(always)]
+pub fn valid(layout: &Layout, row: TableRow) -> Row {
+    let (order, empty) = (layout.order(), !layout.occupied(row));
+    let row_man = order[order.row_man()].domain() & empty;
+    let word_man = order[order.word_man()].domain() & empty;
+    Row::from_fn(|i| all_if(i.is_on(row_man)) & word_man & !i.bit())
+}
+
+/// The placements in which the man in `slot` stands on `set`.
+#[inline(always)]
+pub fn standing(layout: &Layout, row: TableRow, slot: Slot, set: u64) -> Row {
+    match layout.order().kind(slot) {
+        SlotKind::Outer => Row::word_man_on(all_if(squares_in_row(layout, row, slot) & set != 0)),
+        SlotKind::RowMan => Row::row_man_on(set),
+        SlotKind::WordMan => Row::word_man_on(set),
+    }
+}
+
+/// The squares that the man in `slot` takes in a row: one for an outer man, and else all.
+#[inline(always)]
+pub(super) fn squares_in_row(layout: &Layout, row: TableRow, slot: Slot) -> u64 {
+    if layout.order().kind(slot) == SlotKind::Outer { 1 << layout.placement(row)[slot] } else { !0 }
+}
+
+/// Those of `positions` that stand for their class of symmetric ones.
+#[inline(always)]
+pub fn representatives(layout: &Layout, row: TableRow, positions: &Row) -> Row {
+    let (order, first) = (layout.order(), layout.key(row));
+    let mut kept = *positions;
+    // Like men must stand in rising order.
+    if order.repeats(order.row_man()) {
+        let higher = !1 << layout.placement(row)[order.row_man().previous()];
+        kept.update(|i, bits| bits & all_if(i.is_on(higher)));
+    }
+    if order.repeats(order.word_man()) {
+        // A single bit, negated, is that bit and all above it.
+        kept.update(|i, bits| bits & i.bit().wrapping_neg());
+    }
+    if order.is_oriented_by_outer_men(first) {
+        return kept;
+    }
+    let mut least = Row::EMPTY;
+    kept.for_each(
+        #[inline(always)]
+        |key| least.insert_if(key, order.representative(first | key) == first | key),
+    );
+    least
+}
+
+#[cfg(test)]
+mod tests {
+    use antitb_rules::Material;
+    use antitb_rules::testing::{positions, seeded};
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::index::Order;
+
+    proptest! {
+        #![proptest_config(seeded(400))]
+
+        #[test]
+        fn masks_agree_with_each_placement(position in positions(Material::all(4)), set: u64) {
+            let layout = Layout::new(Order::of(Material::of(&position)));
+            let order = layout.order();
+            let (row, _) = layout.locate(Layout::address_of_key(order.key(&position, false)));
+            let (first, valid) = (layout.key(row), valid(&layout, row));
+            Row::FULL.for_each(|key| assert_eq!(valid.holds(key), order.is_position(first | key)));
+            let least = representatives(&layout, row, &valid);
+            valid.for_each(|key| {
+                assert_eq!(least.holds(key), order.representative(first | key) == first | key);
+            });
+            for slot in order.slots() {
+                let there = standing(&layout, row, slot, set);
+                valid.for_each(|key| {
+                    let square = 1 << order.unpack(first | key)[slot];
+                    assert_eq!(there.holds(key), set & square != 0);
+                });
+            }
+        }
+    }
+}
