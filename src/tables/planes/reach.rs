@@ -129,7 +129,10 @@ impl Region<'_> {
                     for i in words.iter() {
                         let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
                         asked[i] &= !reached | passed;
-                        pending.remove_if(i, asked[i] == 0);
+                        // A branch, so that reading the next row need not wait for this word.
+                        if asked[i] == 0 {
+                            pending.remove(i);
+                        }
                     }
                 }
             },
@@ -155,7 +158,7 @@ fn remove_by_word_man(
         return asked.nonempty_words();
     }
     for i in words.iter() {
-        asked[i] &= !setwise_attacks(man, targets.word(row, i), !(occupied | i.bit()));
+        asked[i] &= !setwise_attacks(man, targets.word(row, i), !(occupied | i.square().bit()));
         pending.remove_if(i, asked[i] == 0);
     }
     pending

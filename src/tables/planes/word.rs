@@ -130,6 +130,12 @@ impl WordSet {
         squares(self.0).map(Word::of)
     }
 
+    /// Removes a word that is in the set.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, word: Word) {
+        self.0 ^= word.bit();
+    }
+
     /// Removes a word that is in the set if `condition` holds, without a branch.
     #[inline(always)]
     pub(super) fn remove_if(&mut self, word: Word, condition: bool) {
