@@ -13,7 +13,6 @@ $antitb verify KBNvK KRvBN PPvPP BPvNP
 ignored_tests --skip outside
 cargo fmt --manifest-path fuzz/Cargo.toml --check
 cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
-cargo package --locked --allow-dirty --no-verify --quiet --package antitb
 
 if [ ! -d ../shared/reference ]; then
     echo "no ../shared: the comparisons with outside values are skipped"

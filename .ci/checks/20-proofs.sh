@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 $antitb verify --proof repertoire
-cargo test --workspace --lib -- --ignored --nocapture solve::
+cargo test --workspace --lib -- --ignored --nocapture prove::
 for reply in d5 Na6; do
     $antitb solve --line "e3 $reply" --out "$scratch/$reply.proof"
 done

@@ -24,6 +24,7 @@ licences() { cargo tree --locked --edges normal,build --target all --prefix none
 [[ $(licences --package antitb) == *GPL* ]]
 {
     licences --package antitb --no-default-features --features generate
+    licences --package antitb-solve --features train
     licences --package antitb-c
     licences --manifest-path tools/python/Cargo.toml
 } >"$work/licences"
