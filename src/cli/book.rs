@@ -4,12 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use antitb_lines::polyglot;
-use antitb_proof::ProofError;
 use antitb_support::files::write_output;
 use serde_json::json;
 
 use super::output::Output;
-use super::{Exit, Failure, Options, proofs, units};
+use super::{Exit, Failure, Options, destination, proofs, units};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -25,13 +24,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
-    proofs::check_is_no_input(&args.polyglot, &args.proofs)?;
+    destination::check(&args.polyglot, &destination::proof_files(&args.proofs), options)?;
     let entries =
         polyglot::entries(&proofs::open_some(&args.proofs, options.rules)?, args.lead_in)?;
     write_output(&args.polyglot, |file| {
         entries.iter().try_for_each(|entry| file.write_all(&entry.bytes()))
     })
-    .map_err(|cause| ProofError::io("write", &args.polyglot, cause))?;
+    .map_err(|cause| destination::unwritable(&args.polyglot, cause))?;
     let (mut output, count) = (Output::new(), entries.len() as u64);
     if options.json {
         output.json(&json!({"entries": count, "bytes": 16 * count}))?;

@@ -66,7 +66,7 @@ impl Generate {
         match (self.dry_run, options.json) {
             (true, true) => plan.jobs().iter().try_for_each(|job| output.json(&planned(job)))?,
             (true, false) => list(plan.jobs(), threads, &mut output)?,
-            (false, true) => build_with_json(&plan, options, &mut output)?,
+            (false, true) => build_with_json(&plan, options)?,
             (false, false) => build(&plan, options, |_| {})?,
         }
         output.flush()?;
@@ -110,19 +110,17 @@ fn list(jobs: &[Job], threads: usize, output: &mut Output) -> Result<(), Failure
     ))
 }
 
-/// Hours of work should not be lost to the output, so a failure to print waits until the end.
-fn build_with_json(plan: &Plan, options: &Options, output: &mut Output) -> Result<(), Failure> {
-    let state = Mutex::new((output, Ok(())));
+fn build_with_json(plan: &Plan, options: &Options) -> Result<(), Failure> {
+    let output = Mutex::new(Output::beside_a_file());
+    let lock = || output.lock().expect("printing does not panic");
     let print = |material: Material, built| {
-        let (output, printed) = &mut *state.lock().expect("printing does not panic");
-        if printed.is_ok() {
-            let finished = Finished { material: material.to_string(), built };
-            *printed = output.json(&finished).and_then(|()| output.flush());
-        }
+        let (mut output, finished) = (lock(), Finished { material: material.to_string(), built });
+        // The failure comes out at the end.
+        let _ = output.json(&finished).and_then(|()| output.flush());
     };
     plan.jobs().iter().filter(|job| job.sound).for_each(|job| print(job.material, false));
     build(plan, options, |material| print(material, true))?;
-    state.into_inner().expect("printing does not panic").1
+    lock().finish()
 }
 
 /// Runs a plan, with its progress on standard error.

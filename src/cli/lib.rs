@@ -4,6 +4,7 @@
 
 mod book;
 mod check;
+mod destination;
 mod exit;
 mod generate;
 mod output;
@@ -59,9 +60,11 @@ struct Options {
 }
 
 impl Options {
-    /// The tables, with this memory budget or else the default one.
+    /// The tables, with this memory budget or else the default one. A command may run for days, so
+    /// they are not mapped.
     fn tablebase(&self, memory: Option<u64>) -> Tablebase {
-        let tables = Tablebase::open(&self.tables, self.rules);
+        let tables =
+            Tablebase::open(&self.tables, self.rules).without_mapping(Tablebase::BLOCK_CACHE_BYTES);
         match memory {
             Some(bytes) => tables.with_memory(bytes.try_into().unwrap_or(usize::MAX)),
             None => tables,

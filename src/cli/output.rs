@@ -8,24 +8,54 @@ use serde::Serialize;
 use super::Failure;
 
 /// Buffered standard output. Call [`Output::flush`] at the end, so that a full disk is reported.
-pub(super) struct Output(BufWriter<Stdout>);
+pub(super) struct Output {
+    sink: BufWriter<Stdout>,
+    /// Whether the first failure waits for [`Output::finish`], and until then only ends the printing.
+    defers_failure: bool,
+    deferred: Result<(), Failure>,
+}
 
 impl Output {
     pub(super) fn new() -> Output {
-        Output(BufWriter::with_capacity(1 << 16, io::stdout()))
+        let sink = BufWriter::with_capacity(1 << 16, io::stdout());
+        Output { sink, defers_failure: false, deferred: Ok(()) }
+    }
+
+    /// For a command that also writes files, which a reader that leaves must not cost.
+    pub(super) fn beside_a_file() -> Output {
+        Output { defers_failure: true, ..Output::new() }
+    }
+
+    fn write(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        if !self.defers_failure {
+            return write(&mut self.sink).map_err(failure);
+        } else if self.deferred.is_ok() {
+            self.deferred = write(&mut self.sink).map_err(failure);
+        }
+        Ok(())
     }
 
     pub(super) fn line(&mut self, text: impl Display) -> Result<(), Failure> {
-        writeln!(self.0, "{text}").map_err(failure)
+        self.write(|sink| writeln!(sink, "{text}"))
     }
 
     pub(super) fn json(&mut self, object: &impl Serialize) -> Result<(), Failure> {
-        serde_json::to_writer(&mut self.0, object).map_err(|error| failure(error.into()))?;
-        self.0.write_all(b"\n").map_err(failure)
+        self.write(|sink| {
+            serde_json::to_writer(&mut *sink, object)?;
+            sink.write_all(b"\n")
+        })
     }
 
     pub(super) fn flush(&mut self) -> Result<(), Failure> {
-        self.0.flush().map_err(failure)
+        self.write(Write::flush)
+    }
+
+    /// Flushes, and gives the failure that was deferred.
+    pub(super) fn finish(&mut self) -> Result<(), Failure> {
+        self.flush().and(self.deferred.clone())
     }
 }
 

@@ -13,7 +13,7 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::output::Output;
-use super::{Exit, Failure, Options, units};
+use super::{Exit, Failure, Options, destination, units};
 
 /// Names the proofs that come with antitb, unless a file has this name.
 const REPERTOIRE: &str = "repertoire";
@@ -85,15 +85,6 @@ pub(super) fn open_some(paths: &[PathBuf], rules: Rules) -> Result<Vec<Proof>, F
     Ok(proofs)
 }
 
-/// Refuses to write over one of the command's own inputs.
-pub(super) fn check_is_no_input(out: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
-    let Ok(target) = out.canonicalize() else { return Ok(()) };
-    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(Failure::usage(format_args!("{} is an input; write elsewhere", out.display())));
-    }
-    Ok(())
-}
-
 /// A line in words: its moves, after its FEN unless it starts as a game does.
 pub(super) fn describe(line: &Line) -> String {
     let moves = san::write_line(&line.start, &line.moves);
@@ -127,7 +118,7 @@ pub(super) fn verify(path: &Path, options: &Options) -> Result<Exit, Failure> {
         let first = describe(&proof.roots()[0].line);
         return Err(Failure::finding(format_args!("{error}\n  line: {first}")));
     }
-    let (tables, mut output) = (Tablebase::open(&options.tables, options.rules), Output::new());
+    let (tables, mut output) = (options.tablebase(None), Output::new());
     let is_intact = exit == Exit::Success;
     for root in proof.roots() {
         let started = Instant::now();
@@ -187,6 +178,8 @@ pub(super) struct MergeArgs {
 }
 
 pub(super) fn merge(args: MergeArgs, options: &Options) -> Result<Exit, Failure> {
+    // Every root of an input is kept, so the output may be one of them.
+    destination::check(&args.out, &[], options)?;
     let merged = Proof::merge(&open_some(&args.proofs, options.rules)?, options.rules)?;
     merged.save(&args.out)?;
     let (roots, bytes) = (merged.roots().len() as u64, merged.bytes().len() as u64);

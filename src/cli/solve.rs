@@ -4,14 +4,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use antitb_lines::guide::add_lines;
-use antitb_lines::pgn::{self, Unreadable};
-use antitb_lines::{san, text};
-use antitb_proof::{Proof, ProofError};
+use antitb_lines::pgn::{self, Games, Unreadable};
+use antitb_lines::san;
+use antitb_proof::Proof;
 use antitb_rules::{Color, Line, Position};
-use antitb_solve::prove::{Event, Guide, Outcome, Solver, Verdict, checkpoint};
+use antitb_solve::prove::{Event, Guide, Outcome, Solver, Stored, Verdict, checkpoint};
 use antitb_support::files;
 use antitb_tables::Tablebase;
 use antitb_verify::proof as checker;
@@ -21,7 +21,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use super::output::{Output, note};
 use super::progress::Progress;
 use super::proofs::{self, Side};
-use super::{Exit, Failure, Options, units};
+use super::{Exit, Failure, Options, destination, units};
 
 const MIN_MEMORY: u64 = 16 << 20;
 /// Every table of up to four men fits in this.
@@ -71,6 +71,9 @@ fn read_line(args: &Args) -> Result<Line, Failure> {
     };
     match game.illegal_move(leaf) {
         Some((_, complaint)) => Err(Failure::finding(format_args!("--line: {complaint}"))),
+        None if game.path(leaf).iter().any(|&node| game.nodes[node].castling.any()) => {
+            Err(Failure::new(Exit::NoAnswer, format_args!("--line: {}", pgn::CASTLING_REMAINS)))
+        }
         None => Ok(game.line(leaf)),
     }
 }
@@ -78,7 +81,7 @@ fn read_line(args: &Args) -> Result<Line, Failure> {
 fn read_guide(files: &[PathBuf], root: &Line) -> Result<Guide, Failure> {
     let mut guide = Guide::default();
     for file in files {
-        let complaints = add_lines(&mut guide, &text::read(file, pgn::MAX_FILE_BYTES)?, root);
+        let complaints = add_lines(&mut guide, Games::open(file, Position::START)?, root)?;
         for Unreadable { row, reason } in complaints.iter().take(MAX_GUIDE_WARNINGS) {
             note(format_args!("warning: {}, row {row}: {reason}", file.display()));
         }
@@ -102,6 +105,8 @@ fn interrupt_flag() -> io::Result<Arc<AtomicBool>> {
 struct Search {
     progress: Progress,
     resumed_nodes: AtomicU64,
+    /// The latest checkpoint could not be written.
+    is_unsaved: AtomicBool,
 }
 
 impl Search {
@@ -127,6 +132,12 @@ impl Search {
             Event::UnusableCheckpoint(cause) => progress.note(format_args!(
                 "warning: starting afresh, because {path} cannot be used: {cause}"
             )),
+            Event::NotSaved(cause) => {
+                if !self.is_unsaved.swap(true, Relaxed) {
+                    progress.note(format_args!("warning: cannot write {path}: {cause}"));
+                }
+            }
+            Event::Saved => self.is_unsaved.store(false, Relaxed),
             Event::OutOfMemory => {
                 progress.note("what has been proved fills the memory; raise --memory");
             }
@@ -139,13 +150,26 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         return Err(Failure::usage(format_args!("--memory is under {}", units::size(MIN_MEMORY))));
     }
     let (line, winner) = (read_line(&args)?, Color::from(args.side));
-    proofs::check_is_no_input(&args.out, &args.guide)?;
-    files::check_output(&args.out).map_err(|cause| ProofError::io("write", &args.out, cause))?;
+    destination::check(&args.out, &args.guide, options)?;
     let guide = read_guide(&args.guide, &line)?;
-    let stored = proofs::open(&args.proofs, options.rules)?;
+    let joins_out = destination::proof_files(&args.proofs)
+        .iter()
+        .any(|file| files::is_same_file(&args.out, file));
+    if joins_out {
+        // What cannot be joined should fail now, and not after the search.
+        Proof::merge(&[Proof::open(&args.out)?], options.rules)?;
+    }
     let memory = args.memory.min(usize::MAX as u64);
-    let table_memory = (memory / 4).min(MAX_TABLE_MEMORY);
-    let tables = Tablebase::open(&options.tables, options.rules).with_memory(table_memory as usize);
+    let table_memory = (memory / 4).min(MAX_TABLE_MEMORY) as usize;
+    let stored = Stored::within(&proofs::open(&args.proofs, options.rules)?, &line, memory / 2);
+    if stored.left_out > 0 {
+        let lines = units::counted(stored.left_out as u64, "line", "lines");
+        note(format_args!("warning: --memory leaves no room for {lines} of the stored proofs"));
+    }
+    let block_memory = (table_memory / 8).min(Tablebase::BLOCK_CACHE_BYTES);
+    let tables = Tablebase::open(&options.tables, options.rules)
+        .without_mapping(block_memory)
+        .with_memory(table_memory - block_memory);
     if tables.tables()?.is_empty() {
         let folder = options.tables.display();
         note(format_args!("note: {folder} has no tables, so every line must be played to its end"));
@@ -153,19 +177,20 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
 
     let interrupted = interrupt_flag().map_err(Failure::finding)?;
     let checkpoint = checkpoint(&args.out, options.rules, &line, winner);
-    let search = Search { progress: Progress::endless(), resumed_nodes: 0.into() };
+    let search =
+        Search { progress: Progress::endless(), resumed_nodes: 0.into(), is_unsaved: false.into() };
     let report = |event| search.show(event, checkpoint.path());
     let mut solver = Solver::new(&tables)
         .threads(units::threads_or_all(args.threads))
-        .memory((memory - table_memory) as usize)
+        .memory((memory - stored.bytes.min(memory / 2)) as usize - table_memory)
         .max_nodes(args.nodes.unwrap_or(u64::MAX))
         .stop(&interrupted)
-        .proofs(&stored)
+        .proofs(&stored.proofs)
         .guide(&guide)
         .report(&report)
         .shrink();
     if let Some(time) = args.time {
-        solver = solver.deadline(Instant::now() + time);
+        solver = solver.deadline(solver.now() + time);
     }
     // A device such as /dev/null has nothing beside it.
     let is_resumable = !files::is_stream(&args.out);
@@ -179,10 +204,21 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
 
     if let Verdict::Proved(proof) = &outcome.verdict {
         confirm(proof, &tables)?;
-        proof.save(&args.out)?;
+        if joins_out {
+            Proof::merge(&[Proof::open(&args.out)?, proof.clone()], options.rules)?
+                .save(&args.out)?;
+            note(format_args!("{} is an input, so it keeps its other lines", args.out.display()));
+        } else {
+            proof.save(&args.out)?;
+        }
     }
+    let mut exit = Exit::Success;
     match outcome.verdict {
         _ if !is_resumable => {}
+        Verdict::Unknown if search.is_unsaved.into_inner() => {
+            exit = Failure::finding("the search could not be saved, so its latest work is lost")
+                .report();
+        }
         Verdict::Unknown => note(format_args!(
             "saved {}; the same command goes on from there",
             checkpoint.path().display()
@@ -190,7 +226,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         // There is none after a short search.
         _ => checkpoint.remove(),
     }
-    print(&outcome, &line, &args, (seconds, speed), options.json)
+    print(&outcome, &line, &args, (seconds, speed), options.json).map(|verdict| verdict.and(exit))
 }
 
 /// Nothing is written that the independent checker refuses.

@@ -1,7 +1,7 @@
 //! `antitb stats`.
 
-use antitb_rules::{Material, Position};
-use antitb_tables::{SideStats, Stats};
+use antitb_rules::{CLOCK_LIMIT, Color, Material, Position};
+use antitb_tables::{Error, RealWin, SideStats, Stats, Tablebase};
 use clap::Args;
 use serde_json::json;
 
@@ -20,11 +20,11 @@ impl Statistics {
         let (tables, mut output, mut exit) =
             (options.tablebase(None), Output::new(), Exit::Success);
         for (at, &material) in self.materials.iter().enumerate() {
-            match tables.stats(material) {
-                Ok(stats) if options.json => output.json(&object(&stats))?,
-                Ok(stats) => {
+            match Table::read(&tables, material) {
+                Ok(table) if options.json => output.json(&object(&table))?,
+                Ok(table) => {
                     let gap = if at == 0 { "" } else { "\n" };
-                    output.line(format_args!("{gap}{}", page(&stats).join("\n")))?;
+                    output.line(format_args!("{gap}{}", page(&table).join("\n")))?;
                 }
                 Err(error) => exit = exit.and(Failure::from(error).report()),
             }
@@ -34,9 +34,28 @@ impl Statistics {
     }
 }
 
-fn object(stats: &Stats) -> serde_json::Value {
-    let side = |side: &SideStats| {
-        let longest = side.longest_win.map(|(at, dtz)| json!({"fen": at.to_string(), "dtz": dtz}));
+struct Table {
+    stats: Stats,
+    /// By side to move.
+    real_wins: [Option<RealWin>; 2],
+}
+
+impl Table {
+    fn read(tables: &Tablebase, material: Material) -> Result<Table, Error> {
+        let stats = tables.stats(material)?;
+        let real_wins =
+            [tables.longest_real_win(&stats.white)?, tables.longest_real_win(&stats.black)?];
+        Ok(Table { stats, real_wins })
+    }
+}
+
+fn object(Table { stats, real_wins }: &Table) -> serde_json::Value {
+    let side = |side: &SideStats, real: Option<RealWin>| {
+        let longest = side.longest_win.map(
+            |(at, dtz)| json!({"fen": at.to_string(), "dtz": dtz, "cursed": dtz > CLOCK_LIMIT}),
+        );
+        let real =
+            real.map(|win| json!({"fen": win.position.map(|at| at.to_string()), "dtz": win.dtz}));
         json!({
             "win": side.win,
             "cursed_win": side.cursed_win,
@@ -45,13 +64,14 @@ fn object(stats: &Stats) -> serde_json::Value {
             "loss": side.loss,
             "max_dtz": side.max_dtz,
             "longest_win": longest,
+            "longest_real_win": real,
         })
     };
     let examples: Vec<_> = stats.zugzwang_examples.iter().map(Position::to_string).collect();
     json!({
         "material": stats.material.to_string(),
-        "white": side(&stats.white),
-        "black": side(&stats.black),
+        "white": side(&stats.white, real_wins[0]),
+        "black": side(&stats.black, real_wins[1]),
         "zugzwangs": stats.zugzwangs,
         "zugzwang_examples": examples,
         "wdl_bytes": stats.wdl_bytes,
@@ -59,7 +79,7 @@ fn object(stats: &Stats) -> serde_json::Value {
     })
 }
 
-fn page(stats: &Stats) -> Vec<String> {
+fn page(Table { stats, real_wins }: &Table) -> Vec<String> {
     let row = |name: &str, [white, black]: [String; 2]| format!("{name:<13}{white:>24}{black:>24}");
     let sides = [&stats.white, &stats.black];
     let counts = sides.map(|s| [s.win, s.cursed_win, s.draw, s.blessed_loss, s.loss]);
@@ -73,8 +93,14 @@ fn page(stats: &Stats) -> Vec<String> {
         lines.push(row(name, counts.map(cell)));
     }
     lines.push(row("largest DTZ", sides.map(|side| side.max_dtz.to_string())));
-    for (position, dtz) in sides.iter().filter_map(|side| side.longest_win) {
-        lines.push(format!("Longest win for {} (DTZ {dtz}): {position}", position.turn()));
+    for (turn, (side, real)) in Color::ALL.into_iter().zip(sides.iter().zip(real_wins)) {
+        if let Some(RealWin { dtz, position }) = real {
+            let example = position.map_or("no example was found".into(), |at| at.to_string());
+            lines.push(format!("Longest win for {turn} (DTZ {dtz}): {example}"));
+        }
+        if let Some((position, dtz)) = side.longest_win.filter(|win| win.1 > CLOCK_LIMIT) {
+            lines.push(format!("Longest cursed win for {turn} (DTZ {dtz}, drawn by the fifty-move rule): {position}"));
+        }
     }
     lines.push(format!("Mutual zugzwangs: {}", units::count(stats.zugzwangs)));
     lines.extend(stats.zugzwang_examples.iter().map(|position| format!("  {position}")));

@@ -9,7 +9,7 @@ use antitb_support::files::write_output;
 use antitb_tables::Error;
 
 use super::output::note;
-use super::{Exit, Failure, Options};
+use super::{Exit, Failure, Options, destination};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -22,6 +22,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
+    destination::check(&args.out, &[], options)?;
     let learner = match fs::read(&args.out) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Learner::untrained(),
         file => Learner::resume(&file.map_err(|cause| Error::io("read", &args.out, cause))?)

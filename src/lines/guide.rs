@@ -1,37 +1,44 @@
 //! Known lines from a file, as hints for the solver.
 
-use antitb_rules::{Line, Position};
+use antitb_rules::Line;
 use antitb_solve::prove::Guide;
 
-use crate::pgn::{self, Unreadable};
+use crate::pgn::{self, Game, Games, Unreadable};
+use crate::text::TextError;
 
-/// Adds the lines of a text to the guide for a search of `root`, and says what is wrong with them.
+/// Adds games to the guide for a search of `root`, and says what is wrong with them.
 ///
-/// They may begin where a game does, where `root` does, or at its end.
-pub fn add_lines(guide: &mut Guide, text: &str, root: &Line) -> Vec<Unreadable> {
-    let mut starts = vec![Position::START, root.start, root.end()];
-    starts.dedup();
-    let mut complaints = add_from(guide, text, starts[0]);
-    for &start in &starts[1..] {
-        if !complaints.is_empty() {
-            complaints = std::cmp::min_by_key(complaints, add_from(guide, text, start), Vec::len);
+/// One that is faulty from its own start may begin where `root` does, or at its end.
+pub fn add_lines(
+    guide: &mut Guide,
+    mut games: Games,
+    root: &Line,
+) -> Result<Vec<Unreadable>, TextError> {
+    let mut complaints = Vec::new();
+    while let Some(game) = games.next().transpose()? {
+        let mut faults = add_game(guide, game);
+        for start in [root.start, root.end()] {
+            if !faults.is_empty() {
+                let again = pgn::games(games.last_text(), start).into_iter();
+                if again.flat_map(|game| add_game(guide, game)).count() == 0 {
+                    faults.clear();
+                }
+            }
         }
+        complaints.extend(faults);
     }
-    complaints
+    Ok(complaints)
 }
 
-fn add_from(guide: &mut Guide, text: &str, start: Position) -> Vec<Unreadable> {
-    let mut complaints = Vec::new();
-    for game in pgn::games(text, start) {
-        match game {
-            Err(fault) => complaints.push(fault),
-            Ok(game) => game.leaves().into_iter().for_each(|leaf| {
-                guide.add(&game.line(leaf));
-                let illegal = game.illegal_move(leaf);
-                complaints
-                    .extend(illegal.map(|c| Unreadable { row: game.row, reason: c.1.into() }));
-            }),
-        }
-    }
-    complaints
+fn add_game(guide: &mut Guide, game: Result<Game, Unreadable>) -> Vec<Unreadable> {
+    let game = match game {
+        Ok(game) => game,
+        Err(fault) => return vec![fault],
+    };
+    let add = |leaf| {
+        guide.add(&game.line(leaf));
+        game.illegal_move(leaf)
+            .map(|(_, reason)| Unreadable { row: game.row, reason: reason.into() })
+    };
+    game.leaves().into_iter().filter_map(add).collect()
 }

@@ -3,6 +3,7 @@
 //! This is a part of `antitb`, and its interface may change in any release.
 
 pub mod check;
+pub mod compression;
 pub mod guide;
 pub mod pgn;
 pub mod polyglot;

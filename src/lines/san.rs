@@ -1,7 +1,6 @@
 //! Standard algebraic notation. There is no check in antichess, so none is written.
 
-use antitb_rules::{Color, Move, Position, interop};
-use shakmaty::Position as _;
+use antitb_rules::{Color, Move, MoveList, Position, interop};
 use shakmaty::san::{San, SanPlus};
 
 /// Why a text names no move.
@@ -18,19 +17,33 @@ pub(crate) enum MoveError {
 }
 
 /// Names the legal moves of one position.
-pub struct Namer(shakmaty::MoveList);
+pub struct Namer {
+    position: Position,
+    legal: MoveList,
+}
 
 impl Namer {
+    #[inline(always)]
     pub fn new(position: &Position) -> Namer {
-        Namer(interop::to_shakmaty(position).legal_moves())
+        // Filled in place, for the list has room for hundreds of moves and is slow to copy.
+        let mut namer = Namer { position: *position, legal: MoveList::new() };
+        position.list_moves(&mut namer.legal);
+        namer
+    }
+
+    /// The legal moves to a square, which are all that SAN has to tell apart.
+    fn moves_to(&self, square: usize) -> impl Iterator<Item = (Move, shakmaty::Move)> {
+        let moves = self.legal.iter().filter(move |m| m.to().index() == square);
+        moves.map(|&m| (m, interop::their_move(&self.position, m)))
     }
 
     /// The SAN of a legal move; any other is named in UCI notation.
     pub fn name(&self, m: Move) -> String {
-        match self.0.iter().find(|&&theirs| interop::our_move(theirs) == m) {
-            Some(&theirs) => San::disambiguate(theirs, &self.0).to_string(),
-            None => m.to_string(),
+        if !self.legal.contains(&m) {
+            return m.to_string();
         }
+        let rivals = self.moves_to(m.to().index()).map(|(_, theirs)| theirs).collect();
+        San::disambiguate(interop::their_move(&self.position, m), &rivals).to_string()
     }
 }
 
@@ -61,10 +74,11 @@ pub(crate) fn read(position: &Position, text: &str) -> Result<Move, MoveError> {
         return Ok(m);
     }
     let san = SanPlus::from_ascii(text.as_bytes()).map_err(|_| MoveError::Unreadable)?.san;
-    let legal = position.legal_moves();
-    let theirs = Namer::new(position).0;
-    let mut matches = theirs.iter().filter(|&&m| san.matches(m)).map(|&m| interop::our_move(m));
-    match (matches.find(|m| legal.contains(m)), matches.next()) {
+    let (namer, target) =
+        (Namer::new(position), if let San::Normal { to, .. } = san { Some(to) } else { None });
+    let moves = target.into_iter().flat_map(|to| namer.moves_to(to.into()));
+    let mut matches = moves.filter(|&(_, theirs)| san.matches(theirs)).map(|(m, _)| m);
+    match (matches.next(), matches.next()) {
         (Some(m), None) => Ok(m),
         (Some(_), Some(_)) => Err(MoveError::Ambiguous),
         (None, _) if position.has_capture() => Err(MoveError::MustCapture),

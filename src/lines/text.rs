@@ -1,21 +1,25 @@
-//! Text files as people save them: UTF-8 or UTF-16, with or without a BOM, and with any line end.
+//! Text files as people save them: with or without a BOM, with any line end, or compressed.
+//!
+//! A file with a BOM comes out as UTF-8. The bytes of any other are passed on as they are.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytes;
 
-const CHUNK_BYTES: usize = 1 << 16;
-/// Some DOS tools end a file with this character.
-const END_OF_FILE_MARK: char = '\x1a';
+use crate::compression;
 
-/// Why a file gives no text.
+const CHUNK_BYTES: usize = 1 << 16;
+/// What is left between files that were joined: a BOM, and the mark with which DOS ends a file.
+pub(crate) const SEAMS: [char; 2] = ['\u{feff}', '\x1a'];
+
+/// Why a file gives no more text.
 #[derive(Debug, thiserror::Error)]
 pub enum TextError {
     #[error("cannot read {name}: {cause}")]
     Unreadable { name: String, cause: io::Error },
-    #[error("{name} is longer than {} MiB", max_bytes >> 20)]
+    #[error("{name} has a row of more than {} MiB", max_bytes >> 20)]
     TooLong { name: String, max_bytes: usize },
     #[error("{name} is not a text file")]
     Binary { name: String },
@@ -26,35 +30,44 @@ pub enum TextError {
 pub struct Row {
     /// From 1.
     pub number: u64,
-    pub text: String,
-    /// The row was longer than the limit, and `text` is only its start.
-    pub is_cut: bool,
-    /// It had a run of NUL bytes, as no text does.
-    pub is_binary: bool,
+    pub bytes: Vec<u8>,
+    /// Why `bytes` is only the start of the row, if it is.
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    TooLong,
+    /// It has a run of NUL bytes, as no text does.
+    Binary,
 }
 
 impl Row {
-    /// Whether the row is blank or starts with `#`.
+    /// Its text, unless it is blank or starts with `#`. It has several where files were joined.
+    pub fn entries(&self) -> Vec<String> {
+        let text = self.bytes.to_str_lossy();
+        let parts = text.split(SEAMS).map(str::trim);
+        parts.filter(|part| !part.is_empty() && !part.starts_with('#')).map(String::from).collect()
+    }
+
+    /// Whether it starts with `#`, after any spaces.
     pub fn is_comment(&self) -> bool {
-        let text = self.text.trim_start();
-        text.starts_with('#') || text.is_empty() && !self.is_cut && !self.is_binary
+        self.bytes.trim_start_with(|c| c.is_whitespace() || SEAMS.contains(&c)).starts_with(b"#")
     }
 }
 
 /// The rows of a file, read in constant memory.
 pub struct Rows {
-    name: String,
-    source: BufReader<Box<dyn Read>>,
+    pub(crate) name: String,
+    source: BufReader<Box<dyn Read + Send>>,
     max_row_bytes: usize,
     /// A line feed that follows is part of the same line end.
     after_carriage_return: bool,
+    /// A row with a flaw is handed out at once, for it may be endless. Its rest is still to come.
+    is_in_flawed_row: bool,
     /// A terminal would wait for more after each end of input.
     has_ended: bool,
     number: u64,
-}
-
-fn is_line_end(byte: &u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
 }
 
 impl Rows {
@@ -64,20 +77,24 @@ impl Rows {
             return Ok(Rows::new("standard input".into(), io::stdin(), max_row_bytes));
         }
         let name = path.display().to_string();
-        match File::open(path) {
+        match compression::open(path) {
             Ok(file) => Ok(Rows::new(name, file, max_row_bytes)),
             Err(cause) => Err(TextError::Unreadable { name, cause }),
         }
     }
 
-    fn new(name: String, source: impl Read + 'static, max_row_bytes: usize) -> Rows {
-        let decoded: Box<dyn Read> = Box::new(DecodeReaderBytes::new(source));
-        let source = BufReader::with_capacity(CHUNK_BYTES, decoded);
+    pub(crate) fn new(
+        name: String,
+        source: impl Read + Send + 'static,
+        max_row_bytes: usize,
+    ) -> Rows {
+        let decoded: Box<dyn Read + Send> = Box::new(DecodeReaderBytes::new(source));
         Rows {
             name,
-            source,
+            source: BufReader::with_capacity(CHUNK_BYTES, decoded),
             max_row_bytes,
             after_carriage_return: false,
+            is_in_flawed_row: false,
             has_ended: false,
             number: 0,
         }
@@ -87,44 +104,43 @@ impl Rows {
     pub fn has_row_ready(&self) -> bool {
         let mut waiting = self.source.buffer().iter().filter(|&&byte| byte != 0).peekable();
         waiting.next_if(|&&byte| self.after_carriage_return && byte == b'\n');
-        waiting.any(is_line_end)
+        !self.is_in_flawed_row && waiting.any(|byte| matches!(byte, b'\n' | b'\r'))
     }
 
     /// Skips NUL bytes. What is left of UTF-16 without a BOM is then its ASCII.
     fn next_row(&mut self) -> io::Result<Option<Row>> {
-        let (mut bytes, mut is_cut, mut is_binary) = (Vec::new(), false, false);
-        while !self.has_ended {
+        let (mut bytes, mut flaw) = (Vec::new(), None);
+        while !self.has_ended && flaw.is_none() {
             let waiting = match self.source.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 waiting => waiting?,
             };
-            let (part, end) = match waiting.iter().position(is_line_end) {
-                Some(at) => (&waiting[..at], Some(waiting[at])),
-                None => (waiting, None),
-            };
-            is_binary |= part.array_windows().any(|pair| *pair == [0, 0]);
-            let mut kept = part.iter().filter(|&&byte| byte != 0);
-            bytes.extend(kept.by_ref().take(self.max_row_bytes - bytes.len()));
-            is_cut |= kept.next().is_some();
+            let end = waiting.find_byteset(b"\r\n").map(|at| (at, waiting[at]));
+            let part = &waiting[..end.map_or(waiting.len(), |(at, _)| at)];
+            let is_skipped = self.is_in_flawed_row;
+            if !is_skipped {
+                part.split_str(b"\0").for_each(|piece| bytes.extend_from_slice(piece));
+                flaw = (part.contains_str(b"\0\0").then_some(Flaw::Binary))
+                    .or((bytes.len() > self.max_row_bytes).then_some(Flaw::TooLong));
+            }
             self.has_ended = waiting.is_empty();
+            self.is_in_flawed_row = end.is_none() && (is_skipped || flaw.is_some());
             let used = part.len() + usize::from(end.is_some());
             self.source.consume(used);
-            if let Some(end) = end {
+            if let Some((_, end)) = end {
                 let ends_pair = self.after_carriage_return && end == b'\n' && bytes.is_empty();
                 self.after_carriage_return = end == b'\r';
-                if !ends_pair {
+                if !ends_pair && !is_skipped {
                     break;
                 }
             }
         }
-        if self.has_ended && bytes.is_empty() && !is_binary {
+        if self.has_ended && bytes.is_empty() {
             return Ok(None);
         }
         self.number += 1;
-        // Files that were joined have a BOM at the start of each part.
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}').trim_end_matches(END_OF_FILE_MARK);
-        Ok(Some(Row { number: self.number, text: text.into(), is_cut, is_binary }))
+        bytes.truncate(self.max_row_bytes);
+        Ok(Some(Row { number: self.number, bytes, flaw }))
     }
 }
 
@@ -135,25 +151,6 @@ impl Iterator for Rows {
         let row = self.next_row();
         row.map_err(|cause| TextError::Unreadable { name: self.name.clone(), cause }).transpose()
     }
-}
-
-/// Reads a whole file, or standard input for `-`, with `\n` after every row.
-pub fn read(path: &Path, max_bytes: usize) -> Result<String, TextError> {
-    let Rows { name, source, .. } = Rows::open(path, max_bytes)?;
-    // No encoding takes more than twice the bytes of UTF-8, so this only cuts what is too long.
-    let rows = Rows::new(name.clone(), source.take(4 * max_bytes as u64), max_bytes);
-    let mut whole = String::new();
-    for row in rows {
-        let row = row?;
-        if row.is_binary {
-            return Err(TextError::Binary { name });
-        } else if row.is_cut || whole.len() + row.text.len() > max_bytes {
-            return Err(TextError::TooLong { name, max_bytes });
-        }
-        whole += &row.text;
-        whole.push('\n');
-    }
-    Ok(whole)
 }
 
 #[cfg(test)]
@@ -169,7 +166,7 @@ mod tests {
         }
     }
 
-    fn rows(source: impl Read + 'static) -> Vec<Row> {
+    fn rows(source: impl Read + Send + 'static) -> Vec<Row> {
         Rows::new(String::new(), source, 16).map(Result::unwrap).collect()
     }
 
@@ -183,7 +180,10 @@ mod tests {
                 let big = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
                 for bytes in [little, big, text.into_bytes()] {
                     let whole = rows(io::Cursor::new(bytes.clone()));
-                    assert!(whole.iter().map(|row| &row.text).eq(expected), "{whole:?}");
+                    assert!(
+                        whole.iter().map(|row| row.entries().concat()).eq(expected),
+                        "{whole:?}"
+                    );
                     assert_eq!(rows(Trickle(bytes.into_iter())), whole);
                 }
             }
@@ -193,21 +193,15 @@ mod tests {
     #[test]
     fn a_long_row_is_cut_and_the_next_keeps_its_number() {
         let found = rows(io::repeat(b'x').take(1 << 20).chain(&b"\nnext"[..]));
-        assert_eq!(
-            found[0],
-            Row { number: 1, text: "x".repeat(16), is_cut: true, is_binary: false }
-        );
-        assert_eq!(
-            found[1..],
-            [Row { number: 2, text: "next".into(), is_cut: false, is_binary: false }]
-        );
+        assert_eq!(found[0], Row { number: 1, bytes: vec![b'x'; 16], flaw: Some(Flaw::TooLong) });
+        assert_eq!(found[1..], [Row { number: 2, bytes: b"next".into(), flaw: None }]);
     }
 
     #[test]
-    fn a_file_past_the_limit_is_refused() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, "abc\r\n".repeat(10)).unwrap();
-        assert_eq!(read(file.path(), 40).unwrap(), "abc\n".repeat(10));
-        assert!(matches!(read(file.path(), 30), Err(TextError::TooLong { .. })));
+    fn an_endless_row_is_handed_out_with_its_flaw() {
+        for (byte, flaw) in [(b'x', Flaw::TooLong), (0, Flaw::Binary)] {
+            let first = Rows::new(String::new(), io::repeat(byte), 16).next();
+            assert_eq!(first.unwrap().unwrap().flaw, Some(flaw));
+        }
     }
 }

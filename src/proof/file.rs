@@ -2,13 +2,12 @@
 
 use std::fmt;
 use std::fs::{self, File};
-use std::io;
-use std::ops::{Deref, Range};
+use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use antitb_rules::{Material, Rules};
-use memmap2::Mmap;
 
 use super::ProofError;
 use super::format::{self, Catalog, Nodes, Root};
@@ -31,7 +30,9 @@ pub struct Proof(Arc<Contents>);
 
 struct Contents {
     name: String,
-    bytes: Bytes,
+    bytes: Arc<Vec<u8>>,
+    /// The repertoire, which the tests have checked.
+    is_trusted: bool,
     catalog: Catalog,
     nodes: Range<usize>,
     /// One for each root.
@@ -40,26 +41,8 @@ struct Contents {
 
 pub(super) const PACKED_REPERTOIRE: &[u8] = include_bytes!("e3.proof.zst");
 
-enum Bytes {
-    Mapped(Mmap),
-    /// The repertoire, which is trusted.
-    Embedded(Vec<u8>),
-    Owned(Vec<u8>),
-}
-
-impl Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Bytes::Mapped(bytes) => bytes,
-            Bytes::Embedded(bytes) | Bytes::Owned(bytes) => bytes,
-        }
-    }
-}
-
 impl Proof {
-    /// Maps a proof file and checks its checksums. The file must not be changed while it is open.
+    /// Reads a proof file into memory, and checks its checksums.
     ///
     /// ```
     /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof");
@@ -78,9 +61,9 @@ impl Proof {
     pub fn repertoire() -> Proof {
         static REPERTOIRE: OnceLock<Proof> = OnceLock::new();
         let open = || {
-            let bytes =
-                Bytes::Embedded(zstd::decode_all(PACKED_REPERTOIRE).expect("a test unpacks it"));
-            Proof::parse("the 1.e3 repertoire".into(), bytes).expect("a test opens the repertoire")
+            let bytes = zstd::decode_all(PACKED_REPERTOIRE).expect("a test unpacks it");
+            Proof::parse("the 1.e3 repertoire".into(), bytes, true)
+                .expect("a test opens the repertoire")
         };
         REPERTOIRE.get_or_init(open).clone()
     }
@@ -90,10 +73,20 @@ impl Proof {
         self.0.catalog.rules
     }
 
-    fn parse(name: String, bytes: Bytes) -> Result<Proof, ProofError> {
+    fn parse(name: String, bytes: Vec<u8>, is_trusted: bool) -> Result<Proof, ProofError> {
         let (catalog, nodes) = format::parse(&name, &bytes)?;
+        Ok(Proof::new(name, bytes.into(), is_trusted, catalog, nodes))
+    }
+
+    fn new(
+        name: String,
+        bytes: Arc<Vec<u8>>,
+        is_trusted: bool,
+        catalog: Catalog,
+        nodes: Range<usize>,
+    ) -> Proof {
         let indexes = catalog.roots.iter().map(Tiers::new).collect();
-        Ok(Proof(Arc::new(Contents { name, bytes, catalog, nodes, indexes })))
+        Proof(Arc::new(Contents { name, bytes, is_trusted, catalog, nodes, indexes }))
     }
 
     pub(super) fn tiers(&self, root: usize) -> &Tiers {
@@ -101,7 +94,7 @@ impl Proof {
     }
 
     pub(super) fn is_trusted(&self) -> bool {
-        matches!(self.0.bytes, Bytes::Embedded(_))
+        self.0.is_trusted
     }
 
     pub(super) fn damaged(&self, reason: impl Into<String>) -> ProofError {
@@ -119,21 +112,36 @@ impl Proof {
     /// Leaves out [`Proof::check_nodes`], so that a checker can say where the damage lies.
     pub fn open_unchecked(path: &Path) -> Result<Proof, ProofError> {
         let failed = |cause| ProofError::io("read", path, cause);
-        let file = File::open(path).map_err(failed)?;
-        let bytes = if file.metadata().map_err(failed)?.is_file() {
-            // SAFETY: antitb replaces a proof by renaming a new file over it, and never writes in
-            // place. `open` asks the same of others.
-            Bytes::Mapped(unsafe { Mmap::map(&file) }.map_err(failed)?)
-        } else {
+        let name = path.display().to_string();
+        let found = path.metadata().map_err(failed)?;
+        if !found.is_file() {
             return Err(failed(io::Error::other("it is not a regular file")));
-        };
-        Proof::parse(path.display().to_string(), bytes)
+        }
+        // The header comes first, so that a large file of another kind is refused at once.
+        let (file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
+        (&file).take(format::HEADER_BYTES as u64).read_to_end(&mut bytes).map_err(failed)?;
+        format::check_header(&name, &bytes, found.len())?;
+        bytes.try_reserve_exact(found.len() as usize).map_err(|cause| failed(cause.into()))?;
+        file.take(found.len()).read_to_end(&mut bytes).map_err(failed)?;
+        Proof::parse(name, bytes, false)
+    }
+
+    /// The files that a path names: itself, or every `*.proof` in it.
+    pub fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
+        if !path.is_dir() {
+            return Ok(vec![path.to_owned()]);
+        }
+        let paths = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+        let mut files = paths.collect::<io::Result<Vec<_>>>()?;
+        files.retain(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("proof")));
+        files.sort();
+        Ok(files)
     }
 
     /// Opens a file, or every `*.proof` in a folder. Each must hold under `rules`.
     pub fn open_each(path: &Path, rules: Rules) -> Vec<Result<Proof, ProofError>> {
         let open = |file| Proof::open(file).and_then(|p| p.check_rules(rules).map(|()| p));
-        match proof_files(path) {
+        match Proof::files(path) {
             Ok(files) => files.into_iter().map(open).collect(),
             Err(cause) => vec![Err(ProofError::io("read", path, cause))],
         }
@@ -141,7 +149,7 @@ impl Proof {
 
     /// Reads a proof from memory, without [`Proof::check_nodes`].
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Proof, ProofError> {
-        Proof::parse("the proof".into(), Bytes::Owned(bytes))
+        Proof::parse("the proof".into(), bytes, false)
     }
 
     pub fn check_nodes(&self) -> Result<(), ProofError> {
@@ -168,6 +176,14 @@ impl Proof {
         &self.0.catalog.roots
     }
 
+    /// The same proof with only some of its roots, so that the others are never indexed.
+    pub fn with_roots(&self, mut keep: impl FnMut(&Root) -> bool) -> Proof {
+        let Contents { name, bytes, is_trusted, catalog, nodes, .. } = &*self.0;
+        let mut catalog = catalog.clone();
+        catalog.roots.retain(|root| keep(root));
+        Proof::new(name.clone(), bytes.clone(), *is_trusted, catalog, nodes.clone())
+    }
+
     /// The tables in which its lines end.
     pub fn tables(&self) -> &[Material] {
         &self.0.catalog.tables
@@ -176,18 +192,6 @@ impl Proof {
     pub fn nodes(&self) -> Nodes<'_> {
         Nodes(&self.0.bytes[self.0.nodes.clone()])
     }
-}
-
-/// The files that a path names: itself, or every `*.proof` in it.
-fn proof_files(path: &Path) -> io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let paths = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
-    let mut files = paths.collect::<io::Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("proof")));
-    files.sort();
-    Ok(files)
 }
 
 impl fmt::Debug for Proof {

@@ -14,7 +14,7 @@ use super::ProofError;
 
 const MAGIC: &[u8; 8] = b"antitbPF";
 const VERSION: u16 = 1;
-const HEADER_BYTES: usize = 32;
+pub(super) const HEADER_BYTES: usize = 32;
 const VERSION_AT: usize = 8;
 const RULES_AT: usize = 10;
 const CATALOG_LENGTH_AT: usize = 12;
@@ -153,8 +153,8 @@ impl Iterator for Edges<'_> {
 
 impl ExactSizeIterator for Edges<'_> {}
 
-/// Reads all but the nodes, and says where those lie.
-pub(super) fn parse(name: &str, file: &[u8]) -> Result<(Catalog, Range<usize>), ProofError> {
+/// Checks the header with which a file of `file_length` starts, and gives its rules.
+pub(super) fn check_header(name: &str, file: &[u8], file_length: u64) -> Result<Rules, ProofError> {
     let damaged = |reason: &str| ProofError::damaged(name, reason);
     if !file.starts_with(MAGIC) || file.len() < HEADER_BYTES {
         return Err(damaged("it does not start as a proof file does"));
@@ -171,10 +171,18 @@ pub(super) fn parse(name: &str, file: &[u8]) -> Result<(Catalog, Range<usize>), 
     let rules = *rules.ok_or_else(|| damaged("it names unknown rules"))?;
     let (catalog_length, nodes_length) = (word(CATALOG_LENGTH_AT), word(NODES_LENGTH_AT));
     let length = HEADER_BYTES as u64 + u64::from(catalog_length) + u64::from(nodes_length);
-    if file.len() as u64 != length {
-        return Err(damaged(&format!("it has {} bytes, and should have {length}", file.len())));
+    if file_length != length {
+        return Err(damaged(&format!("it has {file_length} bytes, and should have {length}")));
     }
-    let nodes = HEADER_BYTES + catalog_length as usize..file.len();
+    Ok(rules)
+}
+
+/// Reads all but the nodes, and says where those lie.
+pub(super) fn parse(name: &str, file: &[u8]) -> Result<(Catalog, Range<usize>), ProofError> {
+    let damaged = |reason: &str| ProofError::damaged(name, reason);
+    let rules = check_header(name, file, file.len() as u64)?;
+    let word = |at: usize| LE::read_u32(&file[at..]);
+    let nodes = HEADER_BYTES + word(CATALOG_LENGTH_AT) as usize..file.len();
     let text = &file[HEADER_BYTES..nodes.start];
     if crc32fast::hash(text) != word(CATALOG_CHECKSUM_AT) {
         return Err(damaged("its list of roots fails its checksum"));

@@ -1,9 +1,12 @@
 //! Finding a position in a proof.
 
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
 use antitb_rules::{Color, Move, Position};
 
 use super::format::Node;
-use super::tiers::{Entry, FLOORS, tier_of};
+use super::tiers::{Entry, FILTER_BITS, FLOORS, Tier, tier_of};
 use super::walk::{Walk, is_in_time};
 use super::{Key, Proof, Root};
 
@@ -44,15 +47,15 @@ impl Proof {
     }
 
     /// Empty if the proof is unsound.
-    fn tier(&self, root: usize, tier: usize) -> &[Entry] {
+    fn tier(&self, root: usize, tier: usize) -> &Tier {
         let (index, root) = (self.tiers(root), &self.roots()[root]);
         index.tiers[tier].get_or_init(|| {
-            let mut entries = Vec::new();
+            let (mut entries, started) = (Vec::new(), Instant::now());
             // A fault anywhere spoils the root, so only the repertoire is not walked to its leaves.
             let min_men = if self.is_trusted() { FLOORS[tier] } else { 0 };
             let walk = Walk { min_men, ..self.walk_of(root) };
             let extent = walk.run(&index.root, root.node, |visit| {
-                if tier_of(visit.position) == tier {
+                if tier_of(visit.position.occupied().count_ones()) == tier {
                     let key = Key::of(visit.position);
                     entries.push(Entry { key, plies: visit.plies, node: visit.node });
                 }
@@ -60,10 +63,9 @@ impl Proof {
             if extent.is_none() {
                 entries.clear();
             }
-            entries.sort_unstable();
-            entries.dedup_by_key(|entry| entry.key);
-            entries.shrink_to_fit();
-            entries
+            let tier = Tier::new(entries);
+            index.nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+            tier
         })
     }
 
@@ -95,11 +97,29 @@ impl Proof {
 
 #[doc(hidden)]
 impl Proof {
-    /// Builds the whole index now, so that no later look-up has to wait.
-    pub fn prepare(&self) {
+    /// The fewest men of each part of the index, in the order in which a game reaches them.
+    pub const TIERS: [u32; FLOORS.len()] = FLOORS;
+
+    /// Indexes the positions of at least `men` men now, so that no look-up of them has to wait.
+    pub fn prepare(&self, men: u32) {
         for root in 0..self.roots().len() {
-            (0..FLOORS.len()).for_each(|tier| _ = self.tier(root, tier));
+            (0..=tier_of(men)).for_each(|tier| _ = self.tier(root, tier));
         }
+    }
+
+    /// The time that look-ups have spent on indexing so far.
+    pub fn indexing_time(&self) -> Duration {
+        let each = (0..self.roots().len()).map(|root| self.tiers(root).nanoseconds.load(Relaxed));
+        Duration::from_nanos(each.sum())
+    }
+
+    /// The most memory that indexing these roots takes: their entries, and for a moment the spare
+    /// room of the longest list and the positions that its walk remembers.
+    pub fn index_bytes<'a>(roots: impl Iterator<Item = &'a Root> + Clone) -> u64 {
+        const WHILE_WALKING: u64 = 64;
+        let sizes = roots.map(|root| root.positions);
+        (size_of::<Entry>() + FILTER_BITS / 8) as u64 * sizes.clone().sum::<u64>()
+            + WHILE_WALKING * sizes.max().unwrap_or(0)
     }
 
     /// Like [`Proof::find`], but only if no line of the proof can pass through one of `avoided`.
@@ -119,11 +139,10 @@ impl Proof {
 
     /// Of several strategies, takes the one that resets the clock soonest.
     pub fn find(&self, position: &Position) -> Option<Found<'_>> {
-        let (key, tier) = (Key::of(position), tier_of(position));
+        let (key, tier) = (Key::of(position), tier_of(position.occupied().count_ones()));
         let roots = (0..self.roots().len()).filter(|&root| self.tiers(root).may_hold(position));
         let found = roots.filter_map(|root| {
-            let entries = self.tier(root, tier);
-            let entry = entries[entries.binary_search_by_key(&key, |entry| entry.key).ok()?];
+            let entry = self.tier(root, tier).get(key)?;
             Some(Found { root: &self.roots()[root], node: entry.node, plies: entry.plies })
         });
         found.min_by_key(|found| found.plies).filter(|found| is_in_time(position, found.plies))

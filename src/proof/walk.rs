@@ -81,6 +81,10 @@ impl<F: FnMut(Visit<'_>)> Walker<'_, F> {
         }
         let (mut plies, mut longest) = (0, 0);
         match self.walk.nodes.get(node)? {
+            Node::Table { .. } if position.may_die_before_table_win(self.walk.rules) => {
+                return None;
+            }
+            Node::Moves(_) if position.is_dead(self.walk.rules) => return None,
             Node::Over => {
                 let won = if position.turn() == self.walk.winner { Wdl::Win } else { Wdl::Loss };
                 position.outcome(self.walk.rules).filter(|&outcome| outcome == won)?;

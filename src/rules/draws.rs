@@ -3,8 +3,9 @@
 //! A *history* is a game's earlier positions, oldest first.
 
 use std::collections::HashSet;
+use std::fmt;
 
-use super::{Color, Material, Position, Role};
+use super::{Color, Material, Position, Role, Rules};
 
 /// The game is drawn after this many plies without a capture or pawn move.
 pub const CLOCK_LIMIT: u32 = 100;
@@ -22,16 +23,72 @@ pub fn repeatable<T>(history: &[T], clock: u32) -> impl Iterator<Item = &T> {
     history.iter().rev().take(clock as usize).skip(SHORTEST_CYCLE as usize - 1).step_by(2)
 }
 
+/// A rule by which a game is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Draw {
+    /// The clock has reached [`CLOCK_LIMIT`].
+    FiftyMoves,
+    /// A position stands for the third time.
+    Repetition,
+    /// No man can ever be captured.
+    Dead,
+}
+
+impl fmt::Display for Draw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(
+            ["the fifty-move rule", "threefold repetition", "insufficient material"]
+                [*self as usize],
+        )
+    }
+}
+
 #[doc(hidden)]
 impl Position {
-    /// Whether no man can ever be captured: only bishops are left, each side's on a colour of its
-    /// own.
+    /// The rule that draws the game here, if one does. The game's last move goes before all three.
+    pub fn draw(&self, rules: Rules, history: &[Position]) -> Option<Draw> {
+        if self.clock() >= CLOCK_LIMIT && self.outcome(rules).is_none() {
+            Some(Draw::FiftyMoves)
+        } else if self.is_threefold(history) {
+            Some(Draw::Repetition)
+        } else {
+            (self.is_dead(rules) && self.outcome(rules).is_none()).then_some(Draw::Dead)
+        }
+    }
+
+    /// Whether no man can ever be captured, which lichess calls insufficient material.
+    ///
+    /// Each side has bishops, and all its men stand on a colour of its own. The only other men are,
+    /// under lichess rules, pawns that enemy pawns block. A stalemate may be dead too.
     #[inline(always)]
-    pub fn is_dead(&self) -> bool {
+    pub fn is_dead(&self, rules: Rules) -> bool {
+        let (bishops, pawns) = (self.role(Role::Bishop), self.role(Role::Pawn));
+        if self.occupied() != bishops | pawns {
+            return false;
+        }
         let dark = self.occupied() & DARK_SQUARES;
-        self.occupied() == self.role(Role::Bishop)
-            && Color::ALL.into_iter().all(|color| self.side(color) != 0)
+        let [white_pawns, black_pawns] = Color::ALL.map(|color| self.side(color) & pawns);
+        Color::ALL.into_iter().all(|color| self.side(color) & bishops != 0)
             && Color::ALL.into_iter().any(|color| self.side(color) == dark)
+            && Color::White.advance(white_pawns) == black_pawns
+            && self.en_passant().is_none()
+            && (pawns == 0 || rules == Rules::Lichess)
+    }
+
+    /// Whether a table's win may be one that a dead position spoils, here or later in the game.
+    ///
+    /// Tables ignore that draw. They call a dead position won where the side that is not to move has
+    /// no move, and so is about to be stalemated. Bishop moves can be taken back, so that side's
+    /// last move was a pawn's, and its bishops are shut in by another: each side needs two pawns,
+    /// and a bishop or a third pawn to become one.
+    #[inline(always)]
+    pub fn may_die_before_table_win(&self, rules: Rules) -> bool {
+        let has_the_men = |color| {
+            let [pawns, bishops] =
+                [Role::Pawn, Role::Bishop].map(|role| self.men(color, role).count_ones());
+            pawns >= 2 && pawns + bishops >= 3
+        };
+        self.is_dead(rules) || rules == Rules::Lichess && Color::ALL.into_iter().all(has_the_men)
     }
 
     /// What must be equal for a position to count as a repetition.
@@ -123,7 +180,29 @@ mod tests {
             ("8/8/8/8/8/8/8/Bb5N w", false),
             ("8/8/8/8/8/8/8/B7 w", false),
         ] {
-            assert_eq!(fen.parse::<Position>().unwrap().is_dead(), is_dead, "{fen}");
+            for rules in [Rules::Lichess, Rules::Fics] {
+                assert_eq!(fen.parse::<Position>().unwrap().is_dead(rules), is_dead, "{fen}");
+            }
         }
+    }
+
+    #[test]
+    fn under_lichess_rules_blocked_pawns_off_the_enemy_bishops_colour_are_dead_too() {
+        for (fen, is_dead) in [
+            ("4b3/8/8/7p/7P/1p6/1P6/B7 b", true),
+            ("4b3/8/8/7p/8/1p5P/1P6/B7 w", false),
+            ("4b3/8/8/8/8/2p5/2P5/B7 w", false),
+            ("8/8/8/8/8/1p6/1P6/B7 b", false),
+            ("4b3/8/8/8/1P6/1p6/1P6/B7 b", false),
+            ("4b3/8/8/7p/6pP/6P1/8/B7 b", true),
+        ] {
+            let position: Position = fen.parse().unwrap();
+            assert_eq!(position.is_dead(Rules::Lichess), is_dead, "{fen}");
+            assert!(!position.is_dead(Rules::Fics));
+        }
+        let en_passant: Position = "4b3/8/8/7p/6pP/6P1/8/B7 b - h3".parse().unwrap();
+        assert!(!en_passant.is_dead(Rules::Lichess));
+        let stalemate: Position = "4b3/8/8/7p/7P/1p6/1P6/B7 w".parse().unwrap();
+        assert_eq!(stalemate.draw(Rules::Lichess, &[]), None);
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
+use percent_encoding::percent_decode_str;
+
 use super::{Color, Position, PositionError, Role, Square};
 
 /// The longest text that is read as a FEN, EPD operations included.
@@ -38,35 +40,100 @@ impl FromStr for Position {
     type Err = PositionError;
 
     fn from_str(text: &str) -> Result<Position, PositionError> {
-        if text.len() > MAX_BYTES {
-            return Err(syntax(format!("it is longer than {MAX_BYTES} bytes")));
-        }
-        let text = text.trim_matches(is_separator);
-        let text = text.strip_prefix("[FEN").and_then(|tag| tag.strip_suffix(']')).unwrap_or(text);
-        let text = text.trim_matches(|c| is_separator(c) || QUOTES.contains(&c));
-        let (head, tail) = text.split_at(operations(text).next().map_or(0, str::len));
-        let mut fields = head.split(is_separator).filter(|field| !field.is_empty());
-
-        let board = read_board(fields.next().ok_or_else(|| syntax("it is empty"))?)?;
-        let turn = match fields.next() {
-            Some("w" | "W") => Color::White,
-            Some("b" | "B") => Color::Black,
-            Some(other) => {
-                return Err(syntax(format!("the side to move is {other:?}, not w or b")));
-            }
-            None => return Err(syntax("the side to move is missing: add w or b after the board")),
-        };
-        let en_passant = match (fields.next(), fields.next()) {
-            (None, _) => None,
-            (Some(_), None) => return Err(syntax("it has 3 fields, and a FEN has 2, 4 or 6")),
-            (Some(castling), Some(square)) => {
-                check_castling(castling)?;
-                read_en_passant(square)?
-            }
-        };
-        let (clock, move_number) = read_counters(fields, tail)?;
-        Ok(Position::new(board.bitboards(), turn, en_passant, clock)?.with_move_number(move_number))
+        read(text, None).map(|fen| fen.position)
     }
+}
+
+/// A FEN, with what a position does not keep of it.
+#[derive(Clone, Debug)]
+pub struct Fen {
+    /// The position.
+    pub position: Position,
+    /// The castling letters, if there are any.
+    pub castling: String,
+}
+
+impl Fen {
+    /// Reads whatever parses as a [`Position`].
+    pub fn read(text: &str) -> Result<Fen, PositionError> {
+        read(text, None)
+    }
+
+    /// Also reads a bare board, with White to move, as lichess does.
+    pub fn read_as_lichess(text: &str) -> Result<Fen, PositionError> {
+        read(text, Some(Color::White))
+    }
+}
+
+fn read(text: &str, default_turn: Option<Color>) -> Result<Fen, PositionError> {
+    if text.len() > MAX_BYTES {
+        return Err(syntax(format!("it is longer than {MAX_BYTES} bytes")));
+    }
+    let text = text.trim_matches(is_separator);
+    let text = text.strip_prefix("[FEN").and_then(|tag| tag.strip_suffix(']')).unwrap_or(text);
+    let text = text.trim_matches(|c| is_separator(c) || QUOTES.contains(&c));
+    match lichess_page(text) {
+        Some(page) => read_fields(&fen_of_page(page)?, Some(Color::White)),
+        None => read_fields(text, default_turn),
+    }
+}
+
+/// What follows the host, if the text is the address of a page on lichess.
+fn lichess_page(text: &str) -> Option<&str> {
+    let bare = ["https://", "http://"].iter().find_map(|scheme| text.strip_prefix(scheme));
+    let bare = bare.unwrap_or(text);
+    bare.strip_prefix("www.").unwrap_or(bare).strip_prefix("lichess.org/")
+}
+
+/// The FEN of `editor?fen=FEN`, `editor/FEN`, `analysis/FEN` or `analysis/VARIANT/FEN`.
+fn fen_of_page(page: &str) -> Result<String, PositionError> {
+    let page = page.split('#').next().unwrap_or(page);
+    let (path, query) = page.split_once('?').unwrap_or((page, ""));
+    let decoded =
+        |text: &str| percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into();
+    let path: String = decoded(path);
+    let mut parts = path.trim_end_matches('/').split('/');
+    if matches!(parts.next(), Some("analysis" | "editor")) {
+        let parts = Vec::from_iter(parts);
+        if let Some(fen) = query.split('&').find_map(|pair| pair.strip_prefix("fen=")) {
+            return Ok(decoded(fen));
+        } else if let 8 | 9 = parts.len() {
+            return Ok(parts[parts.len() - 8..].join("/"));
+        }
+    }
+    Err(syntax("this lichess address holds none; copy the FEN from under the board"))
+}
+
+fn read_fields(text: &str, default_turn: Option<Color>) -> Result<Fen, PositionError> {
+    let (head, tail) = text.split_at(operations(text).next().map_or(0, str::len));
+    let mut fields = head.split(is_separator).filter(|field| !field.is_empty()).peekable();
+
+    let board = read_board(fields.next().ok_or_else(|| syntax("it is empty"))?)?;
+    let turn = match fields.next() {
+        Some("w" | "W") => Color::White,
+        Some("b" | "B") => Color::Black,
+        Some(other) => return Err(syntax(format!("the side to move is {other:?}, not w or b"))),
+        None => default_turn
+            .ok_or_else(|| syntax("the side to move is missing: add w or b after the board"))?,
+    };
+    // Either of the next two fields may be left out. A lone number could then be either counter.
+    let is_number = |field: &&str| field.bytes().all(|byte| byte.is_ascii_digit());
+    let are_counters =
+        |fields: std::iter::Peekable<_>| fields.take(2).filter(is_number).count() == 2;
+    let (mut castling, mut en_passant) = ("", None);
+    if !are_counters(fields.clone())
+        && let Some(field) = fields.next_if(|field| Square::from_name(field).is_none())
+    {
+        castling = read_castling(field)?;
+    }
+    if !are_counters(fields.clone())
+        && let Some(field) = fields.next()
+    {
+        en_passant = read_en_passant(field)?;
+    }
+    let (clock, move_number) = read_counters(fields, tail)?;
+    let position = Position::new(board.bitboards(), turn, en_passant, clock)?;
+    Ok(Fen { position: position.with_move_number(move_number), castling: castling.into() })
 }
 
 fn read_board(field: &str) -> Result<Position, PositionError> {
@@ -77,7 +144,8 @@ fn read_board(field: &str) -> Result<Position, PositionError> {
     let mut board = Position::empty(Color::White);
     for (row, rank) in field.split('/').zip((0..8).rev()) {
         let mut file = 0;
-        for c in row.chars() {
+        let mut letters = row.chars().peekable();
+        while let Some(c) = letters.next() {
             if let Some(gap @ 1..=8) = c.to_digit(10) {
                 file += gap as usize;
                 continue;
@@ -87,6 +155,8 @@ fn read_board(field: &str) -> Result<Position, PositionError> {
             let color = if c.is_ascii_uppercase() { Color::White } else { Color::Black };
             board.toggle(color, role, Square::at(8 * rank + file));
             file += 1;
+            // The mark of a promoted man.
+            letters.next_if_eq(&'~');
         }
         if file != 8 {
             return Err(syntax(format!("rank {} has {file} squares, not 8", rank + 1)));
@@ -95,10 +165,12 @@ fn read_board(field: &str) -> Result<Position, PositionError> {
     Ok(board)
 }
 
-fn check_castling(field: &str) -> Result<(), PositionError> {
+fn read_castling(field: &str) -> Result<&str, PositionError> {
     let is_right = |c: char| matches!(c.to_ascii_lowercase(), 'k' | 'q' | 'a'..='h');
-    if is_dash(field) || field.chars().all(is_right) {
-        return Ok(());
+    if is_dash(field) {
+        return Ok("");
+    } else if field.chars().all(is_right) {
+        return Ok(field);
     }
     Err(syntax(format!("the castling field is {field:?}, not - or letters such as KQkq")))
 }
@@ -220,6 +292,18 @@ mod tests {
     fn a_fen_is_read_however_it_is_pasted() {
         for form in [
             "@ w",
+            "@ w -",
+            "@ w KQkq",
+            "@ w e6",
+            "@ w 0 1",
+            "@ w - 0 1",
+            "@ w - - 0",
+            "8/8/8/8/8/3K~4/8/4k~3 w",
+            "https://lichess.org/analysis/antichess/@_w_-_-_0_1?color=black#3",
+            "https://lichess.org/analysis/@%20w%20-%20-%200%201",
+            "lichess.org/editor/@_w_-_-_0_1?variant=antichess&color=white",
+            "http://www.lichess.org/editor/@",
+            "https://lichess.org/editor?variant=antichess&fen=8%2F8%2F8%2F8%2F8%2F3K4%2F8%2F4k3+w+-+-",
             "@ W - -",
             "@ w KQkq e6 0 0",
             "@_w_-_-_0_1",
@@ -237,8 +321,12 @@ mod tests {
 
     #[test]
     fn epd_operations_set_the_counters() {
-        for form in ["@ b - - 99 80", "@ b - - hmvc 99; fmvn 80;", "@ b - - id x; fmvn 80; hmvc 99"]
-        {
+        for form in [
+            "@ b - - 99 80",
+            "@ b - 99 80",
+            "@ b - - hmvc 99; fmvn 80;",
+            "@ b - - id x; fmvn 80; hmvc 99",
+        ] {
             assert_eq!(read(form), Ok(format!("{BOARD} b - - 99 80")), "{form}");
         }
     }
@@ -249,8 +337,11 @@ mod tests {
             ("", "empty"),
             ("@", "side to move is missing"),
             ("@ white", "not w or b"),
-            ("@ w -", "3 fields"),
-            ("@ w 0 1", "castling"),
+            ("@ w 7", "castling"),
+            ("@ w - 7", "en passant"),
+            ("8/8/8/8/8/~3K4/8/4k3 w", "'~' on rank 3"),
+            ("https://lichess.org/q7ZvsdUF#12", "holds none"),
+            ("https://lichess.org/analysis/antichess", "holds none"),
             ("@ w - e9", "en passant"),
             ("@ w - - -1 1", "clock"),
             ("@ w - - 99999999999 1", "clock"),

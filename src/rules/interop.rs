@@ -109,6 +109,24 @@ pub fn our_move(m: shakmaty::Move) -> Move {
     Move::new(our_square(from), our_square(m.to()), promotion)
 }
 
+/// A legal move of a position in shakmaty's type.
+#[inline]
+pub fn their_move(position: &Position, m: Move) -> shakmaty::Move {
+    let (role, from, to) =
+        (position.role_at(m.from()), their_square(m.from()), their_square(m.to()));
+    if role == Role::Pawn && position.en_passant() == Some(m.to()) {
+        return shakmaty::Move::EnPassant { from, to };
+    }
+    let capture = position.man_at(m.to()).map(|(_, victim)| their_role(victim));
+    shakmaty::Move::Normal {
+        role: their_role(role),
+        from,
+        capture,
+        to,
+        promotion: m.promotion().map(their_role),
+    }
+}
+
 fn our_square(square: shakmaty::Square) -> Square {
     Square::at(square.to_usize())
 }
@@ -132,7 +150,9 @@ mod tests {
             let mut theirs = Antichess::default();
             for (&mv, ours) in game.moves.iter().zip(game.positions().skip(1)) {
                 let uci: UciMove = mv.into();
-                theirs.play_unchecked(uci.to_move(&theirs).unwrap());
+                let played = uci.to_move(&theirs).unwrap();
+                prop_assert_eq!(their_move(&from_shakmaty(&theirs), mv), played);
+                theirs.play_unchecked(played);
                 prop_assert_eq!(Position::try_from(&theirs), Ok(ours));
                 prop_assert_eq!(from_shakmaty(&to_shakmaty(&ours)), ours.with_move_number(1));
             }

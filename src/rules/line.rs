@@ -1,6 +1,6 @@
 //! A position together with the moves that led to it, which decide what repeats.
 
-use super::{CLOCK_LIMIT, Move, Position};
+use super::{Draw, Move, Position, Rules, SHORTEST_CYCLE};
 
 /// A starting position and the moves played from it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,34 +31,48 @@ impl Line {
         Line { start: self.start, moves: self.moves[..plies].to_vec() }
     }
 
-    /// The number of moves after which the fifty-move rule or a threefold repetition drew the game.
-    pub fn drawn_after(&self) -> Option<usize> {
-        let mut history = Vec::new();
-        self.positions().position(|position| {
-            let is_late = position.clock() >= CLOCK_LIMIT && !position.legal_moves().is_empty();
-            let is_drawn = is_late || position.is_threefold(&history);
+    /// The number of moves after which a rule drew the game, and that rule.
+    pub fn drawn_after(&self, rules: Rules) -> Option<(usize, Draw)> {
+        let mut history = Vec::with_capacity(self.moves.len() + 1);
+        self.positions().find_map(|position| {
+            let drawn = position.draw(rules, &history).map(|draw| (history.len(), draw));
             history.push(position);
-            is_drawn
+            drawn
         })
     }
 
     /// The positions that would draw by repetition, were play to reach them from the end.
     pub fn seen_twice(&self) -> Vec<Position> {
-        self.end().seen_twice(&Vec::from_iter(self.positions().take(self.moves.len())))
+        if self.moves.len() < SHORTEST_CYCLE as usize {
+            return Vec::new();
+        }
+        let positions = Vec::from_iter(self.positions());
+        // Most lines repeat nothing, which needs no hashing to see.
+        if (0..positions.len()).all(|ply| positions[ply].recurrences(&positions[..ply]) == 0) {
+            return Vec::new();
+        }
+        positions[self.moves.len()].seen_twice(&positions[..self.moves.len()])
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::testing::line;
 
     #[test]
     fn a_line_knows_its_repetitions_and_its_clock() {
         let shuffle = "g1f3 g8f6 f3g1 f6g8 ";
         assert_eq!(line("", shuffle).seen_twice().len(), 1);
-        assert_eq!(line("", shuffle).drawn_after(), None);
-        assert_eq!(line("", &format!("{shuffle}{shuffle} e2e3")).drawn_after(), Some(8));
+        assert_eq!(line("", shuffle).drawn_after(Rules::Lichess), None);
+        assert_eq!(
+            line("", &format!("{shuffle}{shuffle} e2e3")).drawn_after(Rules::Lichess),
+            Some((8, Draw::Repetition))
+        );
         assert!(line("", &format!("{shuffle} e2e3")).seen_twice().is_empty());
-        assert_eq!(line("8/8/8/8/8/8/7R/k7 w - - 99 1", "h2h3").drawn_after(), Some(1));
+        assert_eq!(
+            line("8/8/8/8/8/8/7R/k7 w - - 99 1", "h2h3").drawn_after(Rules::Lichess),
+            Some((1, Draw::FiftyMoves))
+        );
     }
 }

@@ -18,7 +18,13 @@ impl Position {
 
     /// The legal move that `uci` names, such as `a7a8k`.
     pub fn parse_uci(&self, uci: &str) -> Option<Move> {
-        self.legal_moves().into_iter().find(|m| m.to_string().eq_ignore_ascii_case(uci))
+        let (from, to) = (Square::from_name(uci.get(..2)?)?, Square::from_name(uci.get(2..4)?)?);
+        let promotion = match uci.as_bytes()[4..] {
+            [] => None,
+            [letter] => Some(Role::from_letter(letter.into())?),
+            _ => return None,
+        };
+        Some(Move::new(from, to, promotion)).filter(|m| self.legal_moves().contains(m))
     }
 
     /// The squares that `color` attacks, were the board's men on `occupied`.

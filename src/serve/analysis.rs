@@ -11,6 +11,8 @@ pub(super) struct Verdict {
     pub(super) position: Position,
     /// The result, if the game is over.
     pub(super) outcome: Option<Wdl>,
+    /// Lichess declares it drawn, whatever the tables say.
+    pub(super) is_dead: bool,
     pub(super) value: Option<Value>,
     /// The table for want of which there is no value.
     pub(super) missing: Option<Material>,
@@ -18,16 +20,18 @@ pub(super) struct Verdict {
 
 impl Verdict {
     pub(super) fn new(tables: &Tablebase, position: Position) -> Result<Verdict, Error> {
+        let outcome = position.outcome(tables.rules());
+        let is_dead = position.is_dead(tables.rules());
         let (value, missing) = match tables.value(&position) {
             Ok(value) => (Some(value), None),
-            Err(Error::Missing(_) | Error::TooManyMen { .. }) if position.is_dead() => {
+            Err(Error::Missing(_) | Error::TooManyMen { .. }) if is_dead => {
                 (Some(Value::from_dtz(0)), None)
             }
             Err(Error::Missing(file)) => (None, Some(file.material)),
             Err(Error::TooManyMen { .. }) => (None, None),
             Err(error) => return Err(error),
         };
-        Ok(Verdict { position, outcome: position.outcome(tables.rules()), value, missing })
+        Ok(Verdict { position, outcome, is_dead, value, missing })
     }
 
     pub(super) fn category(&self) -> Option<Category> {
@@ -90,8 +94,14 @@ impl Analysis {
             });
         }
         let root = match value_by_moves(&choices) {
-            Some(value) => Verdict { position, outcome: None, value: Some(value), missing: None },
-            None => Verdict::new(tables, position)?,
+            Some(value) if !position.is_dead(tables.rules()) => Verdict {
+                position,
+                outcome: None,
+                is_dead: false,
+                value: Some(value),
+                missing: None,
+            },
+            _ => Verdict::new(tables, position)?,
         };
         Ok(Analysis { root, choices })
     }

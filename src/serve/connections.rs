@@ -25,6 +25,8 @@ const GRACE: Duration = Duration::from_secs(2);
 const SWEEP_PERIOD: Duration = Duration::from_millis(500);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(2);
 const MAX_CONNECTIONS: usize = 512;
+/// The standard streams, the listener and the runtime's own, with room to spare.
+const OTHER_DESCRIPTORS: usize = 16;
 /// For the request line and headers together. Bodies are never read.
 const MAX_HEAD_BYTES: usize = 32 << 10;
 
@@ -94,7 +96,20 @@ impl Connections {
     }
 }
 
-pub(super) async fn serve(listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
+/// The connections that leave a descriptor for each of `readers` threads that may open a table.
+pub(super) fn capacity(readers: usize) -> usize {
+    let reserve = readers + OTHER_DESCRIPTORS;
+    let wanted = (MAX_CONNECTIONS + reserve) as u64;
+    let limit = rlimit::increase_nofile_limit(wanted).map_or(wanted, |limit| limit.min(wanted));
+    (limit as usize).saturating_sub(reserve).max(1)
+}
+
+pub(super) async fn serve(
+    listener: TcpListener,
+    routes: Router,
+    capacity: usize,
+    stop: impl Future<Output = ()>,
+) {
     let mut connections = Connections::default();
     let mut sweeps = tokio::time::interval(SWEEP_PERIOD);
     let mut stop = pin!(stop);
@@ -105,9 +120,10 @@ pub(super) async fn serve(listener: TcpListener, routes: Router, stop: impl Futu
             Some(ended) = connections.tasks.join_next_with_id() => {
                 connections.open.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
             }
-            accepted = listener.accept() => match accepted {
+            // A connection that is being closed holds its descriptor until its task has ended.
+            accepted = listener.accept(), if connections.tasks.len() <= capacity => match accepted {
                 Ok((stream, _)) => {
-                    if connections.open.len() >= MAX_CONNECTIONS {
+                    if connections.open.len() >= capacity {
                         connections.close_idlest();
                     }
                     connections.add(stream, routes.clone());

@@ -99,7 +99,7 @@ struct ExploredMove {
 impl Explored {
     fn new(app: &App, position: Position) -> Result<Explored, Error> {
         let analysis = Analysis::new(&app.tables, position)?;
-        let result = analysis.category();
+        let result = in_a_game(&analysis.root, analysis.category());
         let Analysis { root, choices } = analysis;
         let missing = choices.iter().fold(root.missing, |found, c| found.or(c.after.missing));
         let moves = choices.into_iter().map(|choice| ExploredMove {
@@ -108,7 +108,7 @@ impl Explored {
             capture: choice.captured.is_some(),
             zeroing: choice.zeroing,
             last: choice.after.outcome.is_some(),
-            result: choice.category.map(|category| -category),
+            result: in_a_game(&choice.after, choice.category).map(|category| -category),
             dtz: choice.score(),
             proof: None,
             san: choice.san,
@@ -127,8 +127,10 @@ impl Explored {
             moves: moves.collect(),
         };
         // The first look-up in a proof indexes it, which a table's answer can spare.
-        if let (None, Some(proof)) = (root.value, &app.repertoire) {
-            explored.consult(proof);
+        if root.value.is_none()
+            && let Some(proof) = Proof::repertoire_under(app.tables.rules())
+        {
+            explored.consult(&proof);
         }
         // Among lost moves the first is the best defence, which practice plays.
         explored.moves.sort_by_key(|m| {
@@ -160,6 +162,11 @@ impl Explored {
     }
 }
 
+/// The tables ignore dead positions with pawns, and the page shows a game as lichess would rule it.
+fn in_a_game(verdict: &Verdict, by_tables: Option<Category>) -> Option<Category> {
+    if verdict.is_dead && verdict.outcome.is_none() { Some(Wdl::Draw) } else { by_tables }
+}
+
 fn named<S: Serializer>(result: &Option<Category>, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(analysis::name(*result))
 }
@@ -175,6 +182,6 @@ fn ending(verdict: &Verdict) -> Option<&'static str> {
     } else if verdict.outcome.is_some() {
         Some("no-men")
     } else {
-        verdict.position.is_dead().then_some("insufficient")
+        verdict.is_dead.then_some("insufficient")
     }
 }

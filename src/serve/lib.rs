@@ -16,7 +16,6 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use antitb_proof::Proof;
 use antitb_tables::{Error, Tablebase};
 use axum::Router;
 use axum::http::StatusCode;
@@ -56,9 +55,10 @@ impl Server {
     /// Serves until Ctrl-C or a request to terminate. `report` hears once of each faulty file.
     pub fn run(self, tables: Tablebase, report: fn(&str)) {
         let Server { listener, stop, runtime } = self;
-        let lanes = SLOW_LANES_PER_CORE * runtime.metrics().num_workers();
+        let workers = runtime.metrics().num_workers();
+        let lanes = SLOW_LANES_PER_CORE * workers;
+        let capacity = connections::capacity(workers + lanes);
         let app = Arc::new(App {
-            repertoire: Proof::repertoire_under(tables.rules()),
             tables,
             slow_lanes: Arc::new(Semaphore::new(lanes)),
             reported: Mutex::default(),
@@ -79,7 +79,7 @@ impl Server {
                 app.tables.refresh();
             }
         });
-        runtime.block_on(connections::serve(listener, routes, stop.received()));
+        runtime.block_on(connections::serve(listener, routes, capacity, stop.received()));
         runtime.shutdown_background();
     }
 }
@@ -87,7 +87,6 @@ impl Server {
 /// What the routes share.
 struct App {
     tables: Tablebase,
-    repertoire: Option<Proof>,
     slow_lanes: Arc<Semaphore>,
     reported: Mutex<HashSet<String>>,
     report: fn(&str),

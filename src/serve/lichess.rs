@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use antitb_lines::san;
-use antitb_rules::{CLOCK_LIMIT, Category, Color, Move, Position, Wdl};
+use antitb_rules::{CLOCK_LIMIT, Category, Color, Fen, Move, Position, Wdl};
 use antitb_tables::{Error, Tablebase};
 use axum::Router;
 use axum::extract::State;
@@ -19,7 +19,7 @@ use serde::Serialize;
 
 use super::App;
 use super::analysis::{self, Analysis, Choice, Verdict};
-use super::reply::{self, Text};
+use super::reply::{self, Refusal, Text};
 
 /// Up to here a probe takes less time than handing it to another thread.
 const QUICK_MEN: u32 = 4;
@@ -30,8 +30,13 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/antichess/mainline", get(mainline).options(preflight))
 }
 
+fn position(uri: &Uri) -> Result<Position, Refusal> {
+    let text: String = reply::required(uri, "fen")?;
+    Ok(Fen::read_as_lichess(&text).map_err(Refusal::bad_request)?.position)
+}
+
 async fn probe(State(app): State<Arc<App>>, uri: Uri) -> Response {
-    for_any_origin(match reply::required::<Position>(&uri, "fen") {
+    for_any_origin(match position(&uri) {
         Ok(position) if position.occupied().count_ones() <= QUICK_MEN => {
             app.answer(Probe::new(&app.tables, position))
         }
@@ -41,7 +46,7 @@ async fn probe(State(app): State<Arc<App>>, uri: Uri) -> Response {
 }
 
 async fn mainline(State(app): State<Arc<App>>, uri: Uri) -> Response {
-    for_any_origin(match reply::required(&uri, "fen") {
+    for_any_origin(match position(&uri) {
         Ok(position) => app.answer_slowly(move |app| Mainline::new(&app.tables, position)).await,
         Err(refusal) => Err(refusal),
     })
@@ -100,7 +105,7 @@ impl Facts {
             stalemate: verdict.is_stalemate(),
             variant_win: verdict.outcome == Some(Wdl::Win),
             variant_loss: verdict.outcome == Some(Wdl::Loss),
-            insufficient_material: verdict.position.is_dead(),
+            insufficient_material: verdict.is_dead,
             dtz: verdict.dtz(),
             precise_dtz: verdict.dtz(),
             category: analysis::name(category),
@@ -138,7 +143,7 @@ fn order(choice: &Choice) -> impl Ord + use<> {
         after.outcome != Some(Wdl::Loss),
         after.outcome == Some(Wdl::Win),
         !after.is_stalemate(),
-        !after.position.is_dead(),
+        !after.is_dead,
     );
     // A side that is losing puts off progress, and any other makes it.
     let losing = *category > Some(Wdl::Draw);

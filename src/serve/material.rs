@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{Color, Material, PAWN_SQUARES, Position, Role, Wdl, squares};
-use antitb_tables::{Error, SideStats, Tablebase};
+use antitb_rules::{CLOCK_LIMIT, Color, Material, PAWN_SQUARES, Position, Role, Wdl, squares};
+use antitb_tables::{Error, RealWin, SideStats, Tablebase};
 use axum::Router;
 use axum::extract::State;
 use axum::http::Uri;
@@ -38,8 +38,8 @@ async fn stats(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusa
         Ok(json!({
             "material": Text(material),
             "bytes": stats.wdl_bytes + stats.dtz_bytes,
-            "white": side(&stats.white),
-            "black": side(&stats.black),
+            "white": side(&app.tables, &stats.white)?,
+            "black": side(&app.tables, &stats.black)?,
             "zugzwangs": stats.zugzwangs,
             "zugzwang_examples": stats.zugzwang_examples.iter().map(Text).collect::<Vec<_>>(),
         }))
@@ -47,8 +47,10 @@ async fn stats(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusa
     .await
 }
 
-fn side(stats: &SideStats) -> serde_json::Value {
-    json!({
+fn side(tables: &Tablebase, stats: &SideStats) -> Result<serde_json::Value, Error> {
+    let longest = |(fen, dtz)| json!({ "fen": Text(fen), "dtz": dtz, "cursed": dtz > CLOCK_LIMIT });
+    let real = |win: RealWin| json!({ "fen": win.position.map(Text), "dtz": win.dtz });
+    Ok(json!({
         "counts": {
             "win": stats.win,
             "cursed-win": stats.cursed_win,
@@ -57,8 +59,9 @@ fn side(stats: &SideStats) -> serde_json::Value {
             "loss": stats.loss,
         },
         "distances": stats.distances,
-        "longest_win": stats.longest_win.map(|(fen, dtz)| json!({ "fen": Text(fen), "dtz": dtz })),
-    })
+        "longest_win": stats.longest_win.map(longest),
+        "longest_real_win": tables.longest_real_win(stats)?.map(real),
+    }))
 }
 
 /// Answers with the FEN of a position that the side to move wins, or with null.

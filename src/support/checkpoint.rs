@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::files;
+use crate::files::NewFile;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -38,15 +38,14 @@ impl Checkpoint {
 
     /// Replaces the file, or leaves it as it was.
     pub fn save(&self, state: &impl BorshSerialize) -> io::Result<()> {
-        files::replace(&self.path, |file| {
-            // The sum is many times faster over a buffer than field by field.
-            let mut out = BufWriter::with_capacity(BUFFER_BYTES, Summing(file, Default::default()));
-            writeln!(out, "{}", self.heading)?;
-            state.serialize(&mut out)?;
-            let Summing(file, sum) = out.into_inner().map_err(io::IntoInnerError::into_error)?;
-            sum.finalize().serialize(file)?;
-            if self.is_durable { files::sync(file) } else { Ok(()) }
-        })
+        let summing = Summing(NewFile::replacing(&self.path)?, Default::default());
+        // The sum is many times faster over a buffer than field by field.
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, summing);
+        writeln!(out, "{}", self.heading)?;
+        state.serialize(&mut out)?;
+        let Summing(mut file, sum) = out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        sum.finalize().serialize(&mut file)?;
+        if self.is_durable { file.finish_durably() } else { file.finish() }
     }
 
     /// Checks the whole file first, so that no damaged length is believed.

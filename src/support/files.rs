@@ -1,91 +1,170 @@
 //! Writes a file so that its name never shows a part of one.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
 /// The extension of a file that is still being written.
 const DRAFT: &str = "antitb-part";
 const BUFFER_BYTES: usize = 1 << 16;
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 
-/// Where the contents of a file go.
-pub type Sink<'a> = BufWriter<&'a File>;
-
-/// A file beside its destination, which is removed unless it has been renamed to that.
-struct Draft {
-    path: PathBuf,
-    file: File,
+/// A file that is being written. Its name shows the old contents until it is finished, and for good
+/// if it is dropped instead.
+///
+/// A symbolic link stays one, and its target gets the contents. An old file's mode is kept.
+pub struct NewFile {
+    sink: BufWriter<File>,
+    /// Where it is written, and its name when it is whole. A stream has neither.
+    draft: Option<(PathBuf, PathBuf)>,
 }
 
-impl Draft {
-    fn beside(destination: &Path) -> io::Result<Draft> {
+impl NewFile {
+    /// For a file whose name is ours, such as a table. Whatever has that name gives way.
+    pub fn replacing(path: &Path) -> io::Result<NewFile> {
+        let target = if is_stream(path) { path.to_owned() } else { link_target(path)? };
         loop {
-            let unique = RandomState::new().hash_one(destination);
-            let path = destination.with_added_extension(format!("{unique:016x}.{DRAFT}"));
-            let draft = Draft { file: File::create_new(&path)?, path };
+            let unique = RandomState::new().hash_one(&target);
+            let draft = target.with_added_extension(format!("{unique:016x}.{DRAFT}"));
+            let new = NewFile::of(File::create_new(&draft)?, Some((draft.clone(), target.clone())));
             // The lock shows that the writer lives. Where locks fail, nothing is cleaned up either.
-            let _ = draft.file.lock();
-            // Another process's clean-up can remove it just before it is locked.
-            if draft.path.try_exists()? {
-                return Ok(draft);
+            let _ = new.sink.get_ref().lock();
+            if let Some(old) = target.metadata().ok().filter(Metadata::is_file) {
+                inherit(new.sink.get_ref(), &old);
             }
+            // Another process's clean-up can remove it just before it is locked.
+            if draft.try_exists()? {
+                return Ok(new);
+            }
+        }
+    }
+
+    /// For a path that a user has named, which may also be a [stream](is_stream).
+    pub fn output(path: &Path) -> io::Result<NewFile> {
+        if is_stream(path) {
+            Ok(NewFile::of(File::options().append(true).open(path)?, None))
+        } else {
+            NewFile::replacing(path)
+        }
+    }
+
+    fn of(file: File, draft: Option<(PathBuf, PathBuf)>) -> NewFile {
+        NewFile { sink: BufWriter::with_capacity(BUFFER_BYTES, file), draft }
+    }
+
+    /// Gives the file its name without waiting for the disk, which suits one that has checksums and
+    /// can be built again.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.sink.flush()?;
+        self.draft.as_ref().map_or(Ok(()), |(draft, target)| fs::rename(draft, target))
+    }
+
+    /// Like [`NewFile::finish`], but the file outlasts a power cut.
+    pub fn finish_durably(mut self) -> io::Result<()> {
+        if self.draft.is_some() {
+            self.sink.flush()?;
+            self.sink.get_ref().sync_all()?;
+        }
+        self.finish()
+    }
+}
+
+impl Write for NewFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.sink.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+}
+
+impl Drop for NewFile {
+    fn drop(&mut self) {
+        if let Some((draft, _)) = &self.draft {
+            let _ = fs::remove_file(draft);
         }
     }
 }
 
-impl Drop for Draft {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+/// Follows links, also to a file that is not there yet.
+fn link_target(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(next);
     }
+    Err(io::Error::other("its symbolic links form a loop"))
 }
 
-fn fill(file: &File, contents: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
-    let mut sink = BufWriter::with_capacity(BUFFER_BYTES, file);
-    contents(&mut sink)?;
-    sink.flush()
+/// Some file systems have no modes, and only root may give a file away, so this may do nothing.
+fn inherit(new: &File, old: &Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(new, Some(old.uid()), Some(old.gid()));
+    }
+    let _ = new.set_permissions(old.permissions());
 }
 
-/// Replaces a file with the whole of `contents`, or leaves it as it was.
-///
-/// It does not wait for the disk, so it suits a file that has checksums and can be built again.
-pub fn replace(path: &Path, contents: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
-    let draft = Draft::beside(path)?;
-    fill(&draft.file, contents)?;
-    fs::rename(&draft.path, path)
+/// What the contents of a file are written to.
+pub type Sink = NewFile;
+
+/// Replaces a file with the whole of `contents`, or leaves it as it was. See [`NewFile::finish`].
+pub fn replace(
+    path: &Path,
+    contents: impl FnOnce(&mut NewFile) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut file = NewFile::replacing(path)?;
+    contents(&mut file)?;
+    file.finish()
 }
 
 /// Like [`replace`], for a path that a user has named. The file outlasts a power cut.
 pub fn write_output(
     path: &Path,
-    contents: impl FnOnce(&mut Sink) -> io::Result<()>,
+    contents: impl FnOnce(&mut NewFile) -> io::Result<()>,
 ) -> io::Result<()> {
-    if is_stream(path) {
-        return fill(&File::create(path)?, contents);
-    }
-    replace(path, |sink| contents(sink).and_then(|()| sync(sink)))
-}
-
-/// Waits until what has been written is on the disk.
-pub fn sync(sink: &mut Sink) -> io::Result<()> {
-    sink.flush()?;
-    sink.get_ref().sync_all()
+    let mut file = NewFile::output(path)?;
+    contents(&mut file)?;
+    file.finish_durably()
 }
 
 /// Finds out whether [`write_output`] could write there, before hours go into the contents.
 pub fn check_output(path: &Path) -> io::Result<()> {
-    if path.is_dir() {
+    if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         Err(io::ErrorKind::IsADirectory.into())
     } else if is_stream(path) {
         Ok(())
     } else {
-        Draft::beside(path).map(drop)
+        NewFile::replacing(path).map(drop)
     }
 }
 
-/// Whether a path is a device or a pipe, such as `/dev/null`, which is written to and not replaced.
+/// Whether a path is written to and not replaced: a device, a pipe, or where our own output goes.
 pub fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| !found.is_file())
+        || path.starts_with("/dev") && is_among(path, [Handle::stdout(), Handle::stderr()])
+}
+
+/// Whether two paths lead to one regular file. `-` is standard input.
+pub fn is_same_file(path: &Path, input: &Path) -> bool {
+    if input == Path::new("-") {
+        is_among(path, [Handle::stdin()])
+    } else {
+        path.is_file() && input.is_file() && is_among(path, [Handle::from_path(input)])
+    }
+}
+
+fn is_among(path: &Path, others: impl IntoIterator<Item = io::Result<Handle>>) -> bool {
+    // Opening a named pipe would wait for its other end.
+    path.is_file()
+        && Handle::from_path(path).is_ok_and(|own| others.into_iter().flatten().any(|o| o == own))
 }
 
 /// Removes the drafts of writers that were killed.

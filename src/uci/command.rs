@@ -10,8 +10,12 @@ pub(super) enum Command {
     Uci,
     IsReady,
     NewGame,
-    SetOption { name: String, value: String },
-    Position(Game),
+    SetOption {
+        name: String,
+        value: String,
+    },
+    /// Without a game, it is faulty.
+    Position(Option<Game>),
     Go(Limits),
     Stop,
     PonderHit,
@@ -30,9 +34,11 @@ pub(super) fn parse(line: &str, complain: &mut dyn FnMut(String)) -> Option<Comm
             "isready" => Some(Command::IsReady),
             "ucinewgame" => Some(Command::NewGame),
             "setoption" => set_option(arguments).map_err(complain).ok(),
-            "position" => position(arguments)
-                .map_err(|fault| complain(format!("{fault}; the position is unchanged")))
-                .ok(),
+            "position" => {
+                let refuse =
+                    |fault| complain(format!("{fault}; go will answer with the null move"));
+                Some(Command::Position(position(arguments).map_err(refuse).ok()))
+            }
             "go" => Some(Command::Go(limits(arguments, complain))),
             "stop" => Some(Command::Stop),
             "ponderhit" => Some(Command::PonderHit),
@@ -83,7 +89,7 @@ fn set_option(arguments: &str) -> Result<Command, String> {
     }
 }
 
-fn position(arguments: &str) -> Result<Command, String> {
+fn position(arguments: &str) -> Result<Game, String> {
     let (start, moves) = split_at_word(arguments, "moves");
     let mut game = Game::new(match first_word(start) {
         Some((word, "")) if word.eq_ignore_ascii_case("startpos") => Position::START,
@@ -95,12 +101,16 @@ fn position(arguments: &str) -> Result<Command, String> {
     for (ply, text) in (1..).zip(moves.split_whitespace()) {
         let position = game.position();
         let mv = position.parse_uci(text).ok_or_else(|| {
-            let hint = if position.has_capture() { ", where a capture is compulsory" } else { "" };
+            let hint = match text {
+                _ if position.has_capture() => ", where a capture is compulsory",
+                "e1g1" | "e1c1" | "e8g8" | "e8c8" => ", for antitb knows no castling",
+                _ => "",
+            };
             format!("move {ply}, {}, is not legal in {position}{hint}", quote(text))
         })?;
         game.push(mv);
     }
-    Ok(Command::Position(game))
+    Ok(game)
 }
 
 const NUMBERED_LIMITS: [&str; 9] =
@@ -198,7 +208,7 @@ mod tests {
     #[test]
     fn an_illegal_move_is_named_with_its_place() {
         let (command, complaints) = read("position startpos moves e2e3 b7b5 a2a3");
-        assert!(command.is_none());
+        assert!(matches!(command, Some(Command::Position(None))));
         assert!(complaints[0].starts_with("move 3, \"a2a3\", is not legal"), "{complaints:?}");
         assert!(complaints[0].contains("compulsory"));
     }

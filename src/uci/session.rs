@@ -22,7 +22,8 @@ const LINE_LIMIT: u64 = 1 << 20;
 enum Job {
     Ready(Options),
     NewGame,
-    Go(Options, Box<Game>, Limits, Arc<Signals>),
+    /// Without a game, the last `position` was refused.
+    Go(Options, Option<Box<Game>>, Limits, Arc<Signals>),
 }
 
 /// Plays until `quit` or the end of the input. `tables` and `rules` are the options' defaults.
@@ -42,7 +43,7 @@ pub fn run(
         let mut session = Session {
             declarations: options.declarations(),
             options,
-            game: Game::new(Position::START),
+            game: Some(Game::new(Position::START).into()),
             searches: Vec::new(),
             jobs,
             thinker: thinker.thread().clone(),
@@ -65,28 +66,35 @@ fn think<'a>(queue: mpsc::Receiver<Job>, output: &'a Output) {
     for job in queue {
         match job {
             Job::Ready(options) => {
-                slot = Some(prepared(slot, options));
+                let player = prepared(slot.take(), options);
+                slot.insert(player).get_ready();
                 output.line("readyok");
             }
             Job::NewGame => slot.iter_mut().for_each(Player::new_game),
             Job::Go(options, game, limits, signals) => {
                 let player = prepared(slot.take(), options);
                 let player = slot.insert(player);
-                // A bug should cost a good move, and not the game on time.
-                let choose = AssertUnwindSafe(|| player.choose(&game, &limits, &signals));
-                let line = catch_unwind(choose).unwrap_or_else(|_| {
-                    output.note("internal error; playing the first legal move");
-                    slot = None;
-                    game.position().moves().into_iter().take(1).collect()
+                let line = game.map(|game| {
+                    // A bug should cost a good move, and not the game on time.
+                    let choose = AssertUnwindSafe(|| player.choose(&game, &limits, &signals));
+                    catch_unwind(choose).map_err(|_| game.position().moves().first().copied())
+                });
+                let line = line.map(|line| {
+                    line.unwrap_or_else(|first| {
+                        output.note("internal error; playing the first legal move");
+                        slot = None;
+                        Vec::from_iter(first)
+                    })
                 });
                 while (limits.infinite || signals.pondering()) && !signals.stopped() {
                     thread::park();
                 }
                 signals.answered.store(true, Ordering::SeqCst);
-                match line[..] {
-                    [] => output.line("bestmove (none)"),
-                    [best] => output.line(format_args!("bestmove {best}")),
-                    [best, reply, ..] => {
+                match line.as_deref() {
+                    None => output.line("bestmove 0000"),
+                    Some([]) => output.line("bestmove (none)"),
+                    Some([best]) => output.line(format_args!("bestmove {best}")),
+                    Some([best, reply, ..]) => {
                         output.line(format_args!("bestmove {best} ponder {reply}"))
                     }
                 }
@@ -98,7 +106,8 @@ fn think<'a>(queue: mpsc::Receiver<Job>, output: &'a Output) {
 struct Session<'a> {
     declarations: Vec<String>,
     options: Options,
-    game: Game,
+    /// None after a `position` that was refused, for which no move would be right.
+    game: Option<Box<Game>>,
     /// Each `go` that awaits its answer, and whether it ends by itself.
     searches: Vec<(Arc<Signals>, bool)>,
     jobs: mpsc::Sender<Job>,
@@ -116,6 +125,9 @@ impl Session<'_> {
             }
             if line.len() as u64 == LINE_LIMIT && !line.ends_with(b"\n") {
                 self.output.note(format_args!("a line of over {LINE_LIMIT} bytes is ignored"));
+                if line.trim_ascii_start().starts_with(b"position") {
+                    self.game = None;
+                }
                 input.skip_until(b'\n')?;
                 continue;
             }
@@ -149,7 +161,7 @@ impl Session<'_> {
                     self.output.note(fault);
                 }
             }
-            Command::Position(game) => self.game = game,
+            Command::Position(game) => self.game = game.map(Box::new),
             Command::Go(limits) => {
                 self.stop_endless_searches();
                 let signals = Arc::new(Signals::default());
@@ -157,12 +169,7 @@ impl Session<'_> {
                     signals.clock_start.get_or_init(Instant::now);
                 }
                 self.searches.push((Arc::clone(&signals), limits.is_bounded()));
-                self.queue(Job::Go(
-                    self.options.clone(),
-                    self.game.clone().into(),
-                    limits,
-                    signals,
-                ));
+                self.queue(Job::Go(self.options.clone(), self.game.clone(), limits, signals));
             }
             Command::PonderHit => {
                 for (signals, _) in &self.searches {

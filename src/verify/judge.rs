@@ -5,7 +5,8 @@ use antitb_tables::{Error, Tablebase};
 use shakmaty::variant::Antichess;
 use shakmaty::{Bitboard, EnPassantMode, Move, Position as _, Role, Setup, Square};
 
-use super::{Stop, Syzygy};
+use super::Stop;
+use super::syzygy::Peer;
 
 const MAX_EXAMPLES: usize = 5;
 /// Above any distance.
@@ -51,7 +52,7 @@ fn describe(value: Value) -> String {
 
 pub(super) struct Judge<'a> {
     pub(super) tables: &'a Tablebase,
-    pub(super) syzygy: Option<&'a Syzygy>,
+    pub(super) syzygy: Option<&'a Peer>,
 }
 
 impl Judge<'_> {

@@ -62,23 +62,24 @@ pub enum Stop {
 
 impl Verifier<'_> {
     pub fn table(&self, material: Material) -> Result<Report, Stop> {
-        let stats = Tablebase::open(self.folder, self.rules).stats(material)?;
-        let copy = usize::try_from(full::copy_bytes(material)).ok();
-        let copy = copy.filter(|&bytes| self.sample.is_none() && bytes <= self.memory / 4 * 3);
         // A new one for each table, so that the rest of the budget serves that table.
         let tables =
-            Tablebase::open(self.folder, self.rules).with_memory(self.memory - copy.unwrap_or(0));
+            Tablebase::open(self.folder, self.rules).without_mapping(Tablebase::BLOCK_CACHE_BYTES);
+        let stats = tables.stats(material)?;
+        let copy = usize::try_from(full::copy_bytes(material)).ok();
+        let copy = copy.filter(|&bytes| self.sample.is_none() && bytes <= self.memory / 4 * 3);
+        let tables = tables.with_memory(self.memory - copy.unwrap_or(0));
         tables.check_files(material)?;
-        if let Some(syzygy) = &self.syzygy {
-            syzygy.require(material)?;
-        }
+        let peer = self.syzygy.as_ref().map(|syzygy| syzygy.open_for(material)).transpose()?;
 
-        let judge = Judge { tables: &tables, syzygy: self.syzygy.as_ref() };
+        let judge = Judge { tables: &tables, syzygy: peer.as_ref() };
         let mut findings = match self.sample {
             Some(count) => sample::check(&judge, material, count)?,
             None => full::check(&judge, &stats, copy.is_some())?,
         };
-        for (position, dtz) in [&stats.white, &stats.black].iter().filter_map(|s| s.longest_win) {
+        // A probe needs the smaller tables, and a check of the checksums alone must not.
+        let longest = [&stats.white, &stats.black].map(|side| side.longest_win);
+        for (position, dtz) in longest.into_iter().flatten().filter(|_| self.sample != Some(0)) {
             let found = tables.value(&position)?.dtz;
             if i64::from(found) != i64::from(dtz) {
                 findings.fault(format!("the longest win {position} has dtz {found}, not {dtz}"));

@@ -12,7 +12,7 @@ use antitb_rules::{Line, Material, Move, Rules, Value, Wdl, interop};
 use antitb_tables::{Error, Tablebase};
 use shakmaty::variant::Antichess;
 use shakmaty::zobrist::Zobrist128;
-use shakmaty::{EnPassantMode, Position as _};
+use shakmaty::{Bitboard, Color, EnPassantMode, Position as _};
 
 const CLOCK_LIMIT: u32 = 100;
 
@@ -39,6 +39,10 @@ pub enum Fault {
     SlowTableWin(u32),
     #[error("the fifty-move rule draws the game")]
     ClockOverrun,
+    #[error("the game is drawn, because no man can ever be captured")]
+    Dead,
+    #[error("the proof says that a table wins, and that table overlooks lichess's dead positions")]
+    TableOverlooksDeath,
     #[error("the position repeats, so the proof has a cycle")]
     Cycle,
     #[error("the game can be drawn by threefold repetition")]
@@ -151,6 +155,9 @@ impl Checker<'_> {
         if position.halfmoves() >= CLOCK_LIMIT {
             return Err(Fault::ClockOverrun);
         }
+        if is_dead(position, self.proof.rules()) {
+            return Err(Fault::Dead);
+        }
         let repeats = |other: &&Antichess| signature(other) == signature(position);
         // The root itself is the first position of the proof.
         let in_proof = self.moves.len().saturating_sub(self.root.line.moves.len());
@@ -248,10 +255,14 @@ impl Checker<'_> {
     fn check_table(&self, position: &Antichess, plies: u32) -> Result<(), Fault> {
         self.check_game_goes_on(position)?;
         let ours = interop::from_shakmaty(position);
-        let wdl = self.tables.wdl(&ours).map_err(|error| match error {
-            Error::TooManyMen { .. } => Fault::TooManyMen,
-            error => Fault::Table(error),
-        })?;
+        let wdl = self.tables.wdl(&ours);
+        if let Err(Error::TooManyMen { .. }) = wdl {
+            return Err(Fault::TooManyMen);
+        }
+        if self.proof.rules() == Rules::Lichess && may_die_short_of_stalemate(position) {
+            return Err(Fault::TableOverlooksDeath);
+        }
+        let wdl = wdl.map_err(Fault::Table)?;
         if wdl != self.winning_result(position) {
             return Err(Fault::NoTableWin(wdl));
         }
@@ -291,6 +302,34 @@ impl Checker<'_> {
     fn winning_result(&self, position: &Antichess) -> Wdl {
         if self.is_winners_turn(position) { Wdl::Win } else { Wdl::Loss }
     }
+}
+
+/// Whether the game goes on, with bishops on opposite colours and nothing that they could meet.
+fn is_dead(position: &Antichess, rules: Rules) -> bool {
+    let board = position.board();
+    let pawns = if rules == Rules::Lichess { board.pawns() } else { Bitboard::EMPTY };
+    if board.occupied() != board.bishops() | pawns {
+        return false;
+    }
+    let keeps_to = |color: Color, squares: Bitboard| {
+        let (men, forward) = (board.by_color(color), color.fold_wb(8, -8));
+        men.intersects(board.bishops())
+            && men.is_subset(squares)
+            && (men & pawns).shift(forward).is_subset(pawns)
+    };
+    let are_apart = |light: Color| {
+        keeps_to(light, Bitboard::LIGHT_SQUARES) && keeps_to(!light, Bitboard::DARK_SQUARES)
+    };
+    let moves = position.legal_moves();
+    Color::ALL.into_iter().any(are_apart)
+        && !moves.is_empty()
+        && !moves.iter().any(|m| m.is_capture())
+}
+
+/// Whether the men suffice for a table's win that leads through a dead position. The winner would
+/// block its last free pawn, with its bishops shut in by another, and wait to be stalemated.
+fn may_die_short_of_stalemate(position: &Antichess) -> bool {
+    position.board().material().iter().all(|men| men.pawn >= 2 && men.pawn + men.bishop >= 3)
 }
 
 // Kept apart, so that shakmaty's list is not on the stack at every ply.

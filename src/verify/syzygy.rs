@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use antitb_rules::{Material, Rules, Value};
 use shakmaty::Position as _;
@@ -12,17 +12,13 @@ use shakmaty_syzygy::{Dtz, MaybeRounded, Metric, SyzygyError};
 use super::Stop;
 
 pub struct Syzygy {
-    tables: shakmaty_syzygy::Tablebase<Antichess>,
+    folder: PathBuf,
     with_wdl: HashSet<Material>,
     rules: Rules,
 }
 
 impl Syzygy {
     pub fn open(folder: &Path, rules: Rules) -> io::Result<Syzygy> {
-        // SAFETY: mapped files must not change while they are read, and nothing writes to
-        // finished Syzygy tables.
-        let mut tables = unsafe { shakmaty_syzygy::Tablebase::with_mmap_filesystem() };
-        tables.add_directory(folder)?;
         let mut with_wdl = HashSet::new();
         for entry in std::fs::read_dir(folder)? {
             let name = entry?.file_name();
@@ -36,16 +32,19 @@ impl Syzygy {
                 _ => false,
             }));
         }
-        Ok(Syzygy { tables, with_wdl, rules })
+        Ok(Syzygy { folder: folder.to_owned(), with_wdl, rules })
     }
 
     pub fn has(&self, table: Material) -> bool {
         self.with_wdl.contains(&table)
     }
 
-    pub(super) fn require(&self, table: Material) -> Result<(), Stop> {
+    /// A reader keeps its files open, so each table gets one of its own.
+    pub(super) fn open_for(&self, table: Material) -> Result<Peer, Stop> {
         if self.has(table) {
-            return Ok(());
+            let mut tables = shakmaty_syzygy::Tablebase::new();
+            tables.add_directory(&self.folder).map_err(|error| Stop::Syzygy(error.to_string()))?;
+            return Ok(Peer { tables });
         }
         Err(Stop::NotInSyzygy(if self.rules == Rules::Fics && table.pawns() > 0 {
             format!("{table} has pawns, and such files can be read under lichess rules only")
@@ -53,7 +52,13 @@ impl Syzygy {
             format!("its folder has no {table}.gtbw")
         }))
     }
+}
 
+pub(super) struct Peer {
+    tables: shakmaty_syzygy::Tablebase<Antichess>,
+}
+
+impl Peer {
     /// What Syzygy has instead of our value, if they disagree. Without a DTZ file, which its
     /// generator cannot write for the longest wins, only the result is compared.
     pub(super) fn objection(&self, at: &Antichess, ours: Value) -> Result<Option<String>, Stop> {

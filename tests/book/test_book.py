@@ -44,3 +44,28 @@ def test_a_position_with_an_en_passant_right_is_found(tmp_path):
     antitb("book", proof, "--polyglot", path)
     with chess.polyglot.open_reader(path) as reader:
         assert reader.find(chess.variant.AntichessBoard(fen)).move.uci() == "a5b6"
+
+
+def test_a_book_under_fics_rules_answers_with_or_without_castling_letters(tmp_path):
+    proof, path = tmp_path / "x.proof", tmp_path / "x.bin"
+    rules = "--rules", "fics", "--tables", tmp_path
+    antitb("solve", "--line", "d4", "--for", "black", *rules, "--out", proof)
+    antitb("book", proof, *rules, "--polyglot", path)
+    rng = random.Random(1)
+    with chess.polyglot.open_reader(path) as reader:
+        for rights in ["KQkq", "-"] * 10:
+            board = chess.variant.SuicideBoard(f"{chess.STARTING_BOARD_FEN} w {rights} - 0 1")
+            board.push_san("d4")
+            while not board.is_game_over():
+                if board.turn == chess.BLACK:
+                    board.push(reader.find(board).move)
+                else:
+                    board.push(rng.choice([m for m in board.legal_moves if not board.is_castling(m)]))
+            assert board.result() == "0-1"
+
+
+def test_the_repertoire_has_no_move_while_a_giveaway_board_may_castle(book):
+    board = chess.variant.GiveawayBoard(chess.STARTING_FEN)
+    assert book.get(board) is None
+    board.set_castling_fen("-")
+    assert book.find(board).move.uci() == "e2e3"

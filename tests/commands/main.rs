@@ -1,15 +1,19 @@
-//! The commands that build, probe and check tables, run as users run them.
+//! The commands, run as users run them.
 #![cfg(feature = "cli")]
 
+mod changing_files;
 #[path = "../common/mod.rs"]
 mod common;
 mod damage;
+mod games;
 mod generate;
 mod input;
+mod outputs;
 mod probe;
 mod ranking;
 mod reference;
 mod sealing;
+mod verdicts;
 mod verify;
 
 use std::collections::BTreeMap;
@@ -19,6 +23,38 @@ use tempfile::TempDir;
 
 /// White wins in two plies.
 const KINGS: &str = "8/8/8/8/8/3K4/8/4k3 w - - 0 1";
+
+/// Black wins after 1.e4, with no table.
+const E4_PROOF: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/e4.proof");
+
+/// A folder for a test's files.
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn new() -> Scratch {
+        Scratch(TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.0.path().join(name).display().to_string()
+    }
+
+    fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.path(name), contents).unwrap();
+        self.path(name)
+    }
+
+    /// Runs a command with this as its folder of tables.
+    fn antitb(&self, args: &[&str]) -> common::Run {
+        common::antitb(self.0.path(), args)
+    }
+
+    /// What `check` says of a file, with the tables of three men and no search.
+    fn check(&self, contents: impl AsRef<[u8]>) -> Vec<serde_json::Value> {
+        let args = ["check", &self.file("games", contents), "--time", "0", "--json"];
+        common::antitb(common::three_man_tables(), &args).json()
+    }
+}
 
 /// The table files of a folder, by name.
 fn table_files(folder: &Path) -> BTreeMap<String, Vec<u8>> {

@@ -213,3 +213,26 @@ fn fics_rules_decide_a_stalemate_by_the_count_of_men() {
     let drawn = server.probe("8/8/8/8/8/p7/P7/8 w");
     assert_eq!((&drawn["category"], &drawn["variant_win"]), (&json!("draw"), &json!(false)));
 }
+
+#[test]
+fn a_bare_board_has_white_to_move() {
+    let (server, board) = (Server::with_three_men(), "8/8/8/8/8/3K4/8/4k3");
+    for route in ["/antichess", "/antichess/mainline"] {
+        assert_eq!(
+            server.json(&format!("{route}?fen={board}")),
+            server.json(&format!("{route}?fen={board} w"))
+        );
+    }
+}
+
+#[test]
+fn blocked_pawns_beside_opposite_bishops_are_insufficient_material_and_still_have_moves() {
+    let server = Server::with_three_men();
+    let before = server.probe("4b3/8/8/7p/8/1p5P/1P6/B7 w");
+    assert_eq!(
+        [&before["insufficient_material"], &before["moves"][0]["insufficient_material"]],
+        [false, true]
+    );
+    let dead = server.probe("4b3/8/8/7p/7P/1p6/1P6/B7 b");
+    assert!(dead["insufficient_material"] == true && dead["moves"][0].is_object());
+}

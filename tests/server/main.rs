@@ -10,13 +10,15 @@ mod operation;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
 
 /// Far longer than anything should take, even on a busy machine.
 const DEADLINE: Duration = Duration::from_secs(300);
+
+const SERVE: [&str; 4] = ["serve", "--bind", "127.0.0.1:0", "--json"];
 
 struct Server {
     child: Child,
@@ -25,9 +27,11 @@ struct Server {
 
 impl Server {
     fn start(tables: &Path, args: &[&str]) -> Server {
-        let mut command = common::command(tables, &["serve", "--bind", "127.0.0.1:0", "--json"]);
-        let mut child =
-            command.args(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        Server::spawn(common::command(tables, &SERVE).args(args))
+    }
+
+    fn spawn(command: &mut Command) -> Server {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let url = serde_json::from_str::<Value>(&line).expect(&line)["url"].take();

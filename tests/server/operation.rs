@@ -133,3 +133,31 @@ fn an_interrupt_or_a_request_to_terminate_ends_it_cleanly() {
         assert_eq!(server.child.wait().unwrap().code(), Some(0));
     }
 }
+
+#[test]
+fn a_table_that_is_emptied_in_use_is_an_error_until_it_is_back() {
+    let folder = tempfile::tempdir().unwrap();
+    crate::common::antitb(folder.path(), &["generate", "KRvN"]).exits(0);
+    let server = Server::start(folder.path(), &["--memory", "0"]);
+    let [first, second] = ["8/8/8/3K4/8/8/R7/5n2 w", "8/8/8/3K4/8/8/R7/5n2 b"];
+    let (known, path) = (server.probe(first), folder.path().join("KRvN.wdl"));
+    let sound = std::fs::read(&path).unwrap();
+    std::fs::write(&path, "").unwrap();
+    assert_eq!(server.get("/explorer/stats?material=KRvN").status, 500);
+    assert!(matches!(server.get(&format!("/antichess?fen={second}")).status, 200 | 500));
+    std::fs::write(&path, sound).unwrap();
+    assert_eq!(server.probe(first), known);
+    assert_eq!(server.probe(second), Server::with_three_men().probe(second));
+}
+
+#[cfg(unix)]
+#[test]
+fn idle_clients_leave_descriptors_for_the_tables() {
+    let mut command = std::process::Command::new("sh");
+    command
+        .args(["-c", "ulimit -n 256; exec \"$0\" \"$@\"", crate::common::BINARY])
+        .args(crate::SERVE);
+    let server = Server::spawn(command.env("ANTITB_TABLES", crate::common::three_man_tables()));
+    let _idle: Vec<_> = (0..300).map(|_| server.connect()).collect();
+    assert_eq!(server.probe("8/8/8/3K4/8/8/8/5r2 b")["dtz"], 32);
+}

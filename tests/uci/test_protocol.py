@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import antitb
 import chess.engine
 import pytest
 from chess.variant import AntichessBoard, SuicideBoard
@@ -91,9 +92,6 @@ def is_legal(move, fen=AntichessBoard.starting_fen, moves=""):
     [
         ("hello", "unknown command"),
         (b"\xff\xfe\x00", "unknown command"),
-        ("position", "write position"),
-        ("position fen 8/8 w", "8 ranks"),
-        ("position startpos moves e2e5", "not legal"),
         ("setoption Hash 5", "write setoption"),
         ("setoption name Hash value -1", "from 1 to"),
         ("setoption name Contempt value 5", "unknown option"),
@@ -107,6 +105,47 @@ def test_a_bad_line_gives_an_info_string_and_play_goes_on(client, line, words):
     move, said = client.go(f"position fen {ROOK_ENDING}", line, "go depth 2")
     assert any(row.startswith("info string") and words in row for row in said.splitlines()), said
     assert is_legal(move, ROOK_ENDING)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("position", "write position"),
+        ("position fen 8/8 w", "8 ranks"),
+        ("position startpos moves e2e5", "not legal"),
+        ("position fen r3k3/8/8/8/p7/8/8/7N b q - 0 1 moves e8c8", "no castling"),
+    ],
+)
+def test_a_bad_position_gives_an_info_string_and_the_null_move(client, line, words):
+    move, said = client.go(f"position fen {ROOK_ENDING}", line, "go depth 2")
+    assert move == "0000" and words in said
+
+
+def test_a_first_move_in_a_hurry_does_not_wait_for_the_book(client):
+    # The position is from the last part of the repertoire to be indexed, and no time is left.
+    deep = f"position startpos moves {deep_in_the_repertoire()}"
+    assert not client.go(deep, "go wtime 0 btime 0")[1].endswith("proof")
+    client.send("isready")
+    client.until("readyok")
+    assert client.go(deep, "go wtime 0 btime 0")[1].endswith("proof")
+
+
+def deep_in_the_repertoire():
+    board, proof = AntichessBoard(), antitb.Proof.repertoire()
+    board.push_san("e3")
+    while len(board.piece_map()) > 20 or board.turn == chess.BLACK:
+        is_first = len(board.move_stack) == 1
+        defence = "d7d5" if is_first else next(iter(board.legal_moves)).uci()
+        board.push_uci(defence if board.turn == chess.BLACK else proof.winning_move(board))
+    return " ".join(move.uci() for move in board.move_stack)
+
+
+def test_the_castling_letters_of_a_suicide_board_are_ignored(tmp_path):
+    board = SuicideBoard(chess.STARTING_FEN)
+    with chess.engine.SimpleEngine.popen_uci([ANTITB, "uci", "--tables", str(tmp_path)]) as engine:
+        while not board.is_game_over() and board.ply() < 30:
+            board.push(engine.play(board, chess.engine.Limit(depth=2)).move)
+    assert board.ply() > 10
 
 
 @pytest.mark.parametrize("limits", ["wtime x", "wtime -5 btime 0", "nodes 0", "depth 0", "btime 9"])

@@ -2,27 +2,27 @@
 
 mod report;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use antitb_lines::check::{Coverage, Judge};
-use antitb_lines::pgn::{self, Game, Unreadable};
-use antitb_lines::text;
-use antitb_proof::{Proof, ProofError};
-use antitb_rules::{Color, Position, Rules};
+use antitb_lines::check::{Judge, Many};
+use antitb_lines::pgn::{self, Games};
+use antitb_proof::Proof;
+use antitb_rules::{Color, Position};
 use antitb_solve::prove::Solver;
-use antitb_support::files::write_output;
-use antitb_tables::Tablebase;
 
 use super::output::note;
 use super::proofs::{self, Side};
-use super::{Exit, Failure, Options, units};
-use report::{Place, Report};
+use super::{Exit, Failure, Options, destination, units};
+use report::Report;
+
+/// Without a search, few tables are probed often, and memory should not grow with the games. Blocks
+/// and unpacked tables each get this much, which holds all of three men.
+const TABLE_BYTES_WITHOUT_SEARCH: usize = 6 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// PGN, or one line of moves to a row; - is standard input
+    /// PGN, or one line of moves, FEN or EPD to a row; may be .zst or .gz; - is standard input
     #[arg(value_name = "FILE", required_unless_present_any = ["line", "fen"])]
     files: Vec<PathBuf>,
     /// A line in SAN, UCI or Polish notation; may be repeated
@@ -48,20 +48,11 @@ pub(super) struct Args {
     pgn: Option<PathBuf>,
 }
 
-struct Check<'a> {
-    judge: Judge<'a>,
-    side: Color,
-    rules: Rules,
-    coverage: Coverage,
-    report: Report,
-    annotated: Option<String>,
-    has_noted_rules: bool,
-}
-
 pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     let start = args.fen.as_deref().map_or(Ok(Position::START), str::parse)?;
     if let Some(out) = &args.pgn {
-        proofs::check_is_no_input(out, &args.files)?;
+        let inputs = [args.files.clone(), destination::proof_files(&args.proofs)].concat();
+        destination::check(out, &inputs, options)?;
     }
     if args.files.is_empty() && args.line.is_empty() {
         args.line.push(String::new());
@@ -69,76 +60,30 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     let (side, rules) = (Color::from(args.side), options.rules);
     let mut stored = proofs::open(&args.proofs, rules)?;
     stored.extend(Proof::repertoire_under(rules));
-    let tables = Tablebase::open(&options.tables, rules);
-    let solver = Solver::new(&tables).threads(units::threads_or_all(args.threads)).proofs(&stored);
-    let mut check = Check {
-        judge: Judge::new(solver, &tables, side, args.time, |fault| {
-            note(format_args!("warning: a proof was refused: {fault}"));
-        }),
-        side,
-        rules,
-        coverage: Coverage::default(),
-        report: Report::new(side, options.json),
-        annotated: args.pgn.as_ref().map(|_| String::new()),
-        has_noted_rules: false,
-    };
-    for (game, text) in (1..).zip(&args.line) {
-        check.game(None, game, pgn::argument(text, start))?;
+    let mut tables = options.tablebase(None);
+    if args.time.is_zero() {
+        let bytes = TABLE_BYTES_WITHOUT_SEARCH;
+        tables = tables.without_mapping(bytes).with_memory(bytes);
     }
+    let threads = units::threads_or_all(args.threads);
+    let solver = Solver::new(&tables).threads(threads).proofs(&stored);
+    let judge = Judge::new(solver, &tables, side, args.time, |fault| {
+        note(format_args!("warning: a proof was refused: {fault}"));
+    });
+    let mut many = Many::new(judge, threads, args.pgn.is_some());
+    let mut report = Report::new(side, args.pgn, options)?;
+    many.judge(args.line.iter().map(|text| pgn::argument(text, start)), &mut report)?;
     for path in &args.files {
-        let name = path.display().to_string();
-        let mut games = 0;
-        match text::read(path, pgn::MAX_FILE_BYTES) {
-            Ok(text) => {
-                for game in pgn::games(&text, start) {
-                    games += 1;
-                    check.game(Some(&name), games, game)?;
-                }
-                if games == 0 {
-                    check.report.fail(Failure::usage(format_args!("{name} holds no line")));
-                }
+        report.start_file(path);
+        let mut ending = Ok(());
+        match Games::open(path, start) {
+            Ok(games) => {
+                let games = games.map_while(|game| game.map_err(|error| ending = Err(error)).ok());
+                many.judge(games, &mut report)?;
             }
-            Err(failure) => check.report.fail(failure.into()),
+            Err(error) => ending = Err(error),
         }
+        report.end_file(ending);
     }
-    if let Some((path, text)) = args.pgn.zip(check.annotated)
-        && let Err(cause) = write_output(&path, |file| file.write_all(text.as_bytes()))
-    {
-        check.report.fail(ProofError::io("write", &path, cause).into());
-    }
-    check.report.finish(check.coverage.gaps())
-}
-
-impl Check<'_> {
-    fn game(
-        &mut self,
-        file: Option<&str>,
-        number: u64,
-        game: Result<Game, Unreadable>,
-    ) -> Result<(), Failure> {
-        let place = |row| Place { file, game: number, row };
-        let mut game = match game {
-            Ok(game) => game,
-            Err(Unreadable { row, reason }) => return self.report.unreadable(place(row), &reason),
-        };
-        if let Some(named) =
-            game.rules.filter(|&named| named != self.rules && !self.has_noted_rules)
-        {
-            self.has_noted_rules = true;
-            note(format_args!(
-                "note: {}: its Variant means --rules {named}, and it is checked under {} rules",
-                place(game.row),
-                self.rules
-            ));
-        }
-        game.leaves().into_iter().for_each(|leaf| self.coverage.add(&game.line(leaf), self.side));
-        let place = place(game.row);
-        for line in self.judge.lines(&mut game) {
-            self.report.line(place, &line?)?;
-        }
-        if let Some(annotated) = &mut self.annotated {
-            *annotated += &pgn::to_pgn(&game, self.rules);
-        }
-        Ok(())
-    }
+    report.finish(many.coverage())
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use antitb_generate::Generator;
-use antitb_lines::text::{Row, Rows};
+use antitb_lines::text::{Flaw, Row, Rows};
 use antitb_rules::{Material, Position};
 use antitb_tables::{Error, Tablebase};
 use clap::{ArgGroup, Args};
@@ -101,6 +101,17 @@ fn join_unquoted(words: &[String]) -> Vec<String> {
     fens
 }
 
+/// The positions that a row asks for.
+fn entries(row: &Row) -> Vec<Result<String, Failure>> {
+    let refusal = match row.flaw {
+        Some(Flaw::TooLong) if row.is_comment() => return Vec::new(),
+        Some(Flaw::TooLong) => format!("the row is longer than {MAX_ROW_BYTES} bytes"),
+        Some(Flaw::Binary) => "the row is not text".into(),
+        None => return row.entries().into_iter().map(Ok).collect(),
+    };
+    vec![Err(Failure::usage(refusal))]
+}
+
 impl Prober<'_> {
     fn argument(&mut self, fen: &str, is_first: bool) -> Result<(), Failure> {
         match self.answer(fen) {
@@ -122,10 +133,12 @@ impl Prober<'_> {
         let mut rows = Rows::open(path, MAX_ROW_BYTES)?;
         let (mut unanswered, mut first, mut is_empty) = (0, None, true);
         while let Some(row) = rows.next().transpose()? {
-            is_empty &= row.is_comment();
-            if let Some(message) = self.row(&row)? {
-                unanswered += 1;
-                first.get_or_insert((row.number, message));
+            for entry in entries(&row) {
+                is_empty = false;
+                if let Some(message) = self.entry(row.number, entry)? {
+                    unanswered += 1;
+                    first.get_or_insert((row.number, message));
+                }
             }
             // A program that feeds us row by row is waiting for this answer.
             if !rows.has_row_ready() {
@@ -142,26 +155,21 @@ impl Prober<'_> {
     }
 
     /// Prints a row's answer, or else why it has none, which it also returns.
-    fn row(&mut self, row: &Row) -> Result<Option<String>, Failure> {
-        if row.is_comment() {
-            return Ok(None);
-        }
-        let answer = if row.is_binary {
-            Err(Failure::usage("the row is not text"))
-        } else if row.is_cut {
-            Err(Failure::usage(format_args!("the row is longer than {MAX_ROW_BYTES} bytes")))
-        } else {
-            self.answer(&row.text)
-        };
+    fn entry(
+        &mut self,
+        line: u64,
+        entry: Result<String, Failure>,
+    ) -> Result<Option<String>, Failure> {
+        let answer = entry.and_then(|fen| self.answer(&fen));
         match &answer {
             Ok(answer) if self.options.json => self.output.json(answer),
             Ok(answer) => self.output.line(words::Row(answer)),
             Err(Failure { exit, message }) => {
                 self.exit = self.exit.and(*exit);
                 if self.options.json {
-                    self.output.json(&Unanswered { line: row.number, error: message })
+                    self.output.json(&Unanswered { line, error: message })
                 } else {
-                    self.output.line(format_args!("# line {}: {message}", row.number))
+                    self.output.line(format_args!("# line {line}: {message}"))
                 }
             }
         }?;

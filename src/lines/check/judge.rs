@@ -27,29 +27,37 @@ pub(super) struct Mistake {
     pub better: Option<Move>,
 }
 
+#[derive(Clone)]
 pub struct Judge<'a> {
-    solver: Solver<'a>,
+    pub(super) solver: Solver<'a>,
     tables: &'a Tablebase,
     pub(super) side: Color,
-    time: Duration,
+    pub(super) time: Duration,
     /// Hears of a proof that the checker refuses. Its line stays unknown.
     refused: fn(&Fault),
     /// Every search for `side`, so that lines which start alike do not repeat one. An unknown
     /// result comes with the time that it had.
     searched: HashMap<Line, Result<Finding, Duration>>,
     /// By colour, for the nodes of the current game.
-    findings: HashMap<usize, [Option<Finding>; 2]>,
+    findings: Vec<Option<[Option<Finding>; 2]>>,
 }
 
-/// The part of the way to a node that can still matter: all since the last capture or pawn move.
+/// So many searches are remembered, and then forgotten all at once.
+const MAX_SEARCHED: usize = 100_000;
+
+/// The part of the way to a node that can still matter: all since the last capture or pawn move, or
+/// since the last right to castle was lost.
 fn recent_line(game: &Game, node: usize) -> Line {
-    let (mut first, mut moves) = (node, Vec::new());
-    while let Some(m) = game.nodes[first].mv().filter(|_| game.nodes[first].position.clock() > 0) {
+    let (mut first, mut moves) = (&game.nodes[node], Vec::new());
+    while let Some(m) = first.mv()
+        && first.position.clock() > 0
+        && !game.nodes[first.parent].castling.any()
+    {
         moves.push(m);
-        first = game.nodes[first].parent;
+        first = &game.nodes[first.parent];
     }
     moves.reverse();
-    Line { start: game.nodes[first].position, moves }
+    Line { start: first.position, moves }
 }
 
 impl<'a> Judge<'a> {
@@ -67,25 +75,26 @@ impl<'a> Judge<'a> {
             time,
             refused,
             searched: HashMap::new(),
-            findings: HashMap::new(),
+            findings: Vec::new(),
         }
     }
 
-    pub(super) fn start_game(&mut self) {
+    pub(super) fn start_game(&mut self, game: &Game) {
         self.findings.clear();
+        self.findings.resize(game.nodes.len(), None);
     }
 
-    fn glance(&self, line: &Line, side: Color) -> Result<Option<Finding>, SolveError> {
-        let known = self.solver.glance(line, side)?;
-        Ok(known.map(|(wins, basis)| Finding { wins, basis, best: None }))
+    fn glance(&self, line: &Line) -> Result<[Option<Finding>; 2], SolveError> {
+        let finding = |(wins, basis)| Finding { wins, basis, best: None };
+        Ok(self.solver.glance(line)?.map(|known| known.map(finding)))
     }
 
     fn finding(&self, node: usize, side: Color) -> Option<Finding> {
-        self.findings.get(&node)?[side as usize]
+        self.findings[node]?[side as usize]
     }
 
     fn record(&mut self, node: usize, finding: Finding) {
-        self.findings.entry(node).or_default()[self.side as usize] = Some(finding);
+        self.findings[node].get_or_insert_default()[self.side as usize] = Some(finding);
     }
 
     /// The verdict on the line that ends at `leaf`, and the mistakes of both sides in it.
@@ -94,18 +103,24 @@ impl<'a> Judge<'a> {
         game: &Game,
         leaf: usize,
     ) -> Result<(Option<Finding>, Vec<Mistake>), SolveError> {
-        let deadline = Instant::now() + self.time;
-        let mut path = game.path(leaf);
+        if game.nodes[leaf].castling.any() {
+            return Ok((None, Vec::new()));
+        }
+        let deadline = self.solver.now() + self.time;
+        let (mut path, drawn) = (game.path(leaf), game.drawn_after(leaf, self.solver.rules()));
         // Moves after a draw by rule change nothing.
-        path.truncate(game.line(leaf).drawn_after().map_or(usize::MAX, |plies| plies + 1));
+        path.truncate(drawn.map_or(usize::MAX, |(plies, _)| plies + 1));
+        let end = path[path.len() - 1];
+        if drawn.is_some() {
+            let finding = Finding { wins: false, basis: Basis::GameEnd, best: None };
+            self.findings[end] = Some([Some(finding); 2]);
+        }
+        path.retain(|&node| !game.nodes[node].castling.any());
         for &node in &path {
-            if !self.findings.contains_key(&node) {
-                let line = recent_line(game, node);
-                let both = [self.glance(&line, Color::White)?, self.glance(&line, Color::Black)?];
-                self.findings.insert(node, both);
+            if self.findings[node].is_none() {
+                self.findings[node] = Some(self.glance(&recent_line(game, node))?);
             }
         }
-        let end = path[path.len() - 1];
         self.search(game, end, deadline)?;
         // What is left of the time goes to finding out where the win was lost.
         for &[before, after] in path.array_windows().rev() {
@@ -122,10 +137,10 @@ impl<'a> Judge<'a> {
     }
 
     fn search(&mut self, game: &Game, node: usize, deadline: Instant) -> Result<(), SolveError> {
-        if self.finding(node, self.side).is_some() {
+        if self.finding(node, self.side).is_some() || self.time.is_zero() {
             return Ok(());
         }
-        let (line, time) = (recent_line(game, node), deadline - Instant::now());
+        let (line, time) = (recent_line(game, node), deadline - self.solver.now());
         let result = match self.searched.get(&line) {
             Some(&Ok(finding)) => Ok(finding),
             Some(&Err(spent)) if time < spent + spent / 4 => return Ok(()),
@@ -148,6 +163,9 @@ impl<'a> Judge<'a> {
                 }
             }
         };
+        if self.searched.len() >= MAX_SEARCHED {
+            self.searched.clear();
+        }
         self.searched.insert(line, result);
         result.into_iter().for_each(|finding| self.record(node, finding));
         Ok(())
@@ -165,7 +183,8 @@ impl<'a> Judge<'a> {
             let (mut better, line) = (before.best, recent_line(game, parent));
             for m in game.nodes[parent].position.moves() {
                 let tried = Line { start: line.start, moves: [&line.moves[..], &[m]].concat() };
-                if better.is_none() && self.glance(&tried, side)?.is_some_and(|f| f.wins == wanted)
+                if better.is_none()
+                    && self.glance(&tried)?[side as usize].is_some_and(|f| f.wins == wanted)
                 {
                     better = Some(m);
                 }

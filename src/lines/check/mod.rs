@@ -1,7 +1,9 @@
 //! Gives the lines of games their verdicts, and annotates the games with them.
 
 mod gaps;
+mod in_order;
 mod judge;
+mod many;
 mod verdict;
 
 use antitb_solve::prove::SolveError;
@@ -9,6 +11,7 @@ use antitb_solve::prove::SolveError;
 use crate::pgn::Game;
 pub use gaps::{Coverage, Gap};
 pub use judge::Judge;
+pub use many::{Listener, Many};
 pub use verdict::{JudgedLine, Verdict};
 
 /// The NAGs for `??` and `?`.
@@ -17,35 +20,27 @@ const MARKED_BAD: [u8; 2] = [2, BLUNDER];
 
 impl Judge<'_> {
     /// Judges the lines of a game one by one, and adds the verdicts and mistakes to its comments.
-    pub fn lines(
-        &mut self,
-        game: &mut Game,
-    ) -> impl Iterator<Item = Result<JudgedLine, SolveError>> {
-        self.start_game();
+    fn lines(&mut self, game: &mut Game) -> impl Iterator<Item = Result<JudgedLine, SolveError>> {
+        self.start_game(game);
         game.leaves().into_iter().map(|leaf| self.annotate(game, leaf))
     }
 
     fn annotate(&mut self, game: &mut Game, leaf: usize) -> Result<JudgedLine, SolveError> {
         if game.illegal_move(leaf).is_some() {
-            return Ok(JudgedLine::new(game, leaf, None, &[], self.side));
+            return Ok(JudgedLine::new(game, leaf, None, &[], self.side, self.solver.rules()));
         }
         let (finding, mistakes) = self.judge(game, leaf)?;
-        let line = JudgedLine::new(game, leaf, finding, &mistakes, self.side);
+        let line = JudgedLine::new(game, leaf, finding, &mistakes, self.side, self.solver.rules());
         for (mistake, named) in mistakes.iter().zip(&line.mistakes) {
             let node = &mut game.nodes[mistake.node];
             if !node.nags.iter().any(|nag| MARKED_BAD.contains(nag)) {
                 node.nags.push(BLUNDER);
             }
-            add_once(&mut node.comments, named.to_string());
+            node.comment_once(&named.to_string());
         }
-        add_once(&mut game.nodes[leaf].comments, line.conclusion());
+        // The moves from a castling on are not written, so its verdict goes before it.
+        let last = game.path(leaf).into_iter().rfind(|&node| game.nodes[node].mv().is_some());
+        game.nodes[last.unwrap_or(0)].comment_once(&line.conclusion());
         Ok(line)
-    }
-}
-
-/// Lines share moves, and a file may be annotated twice.
-fn add_once(comments: &mut Vec<String>, comment: String) {
-    if !comments.contains(&comment) {
-        comments.push(comment);
     }
 }

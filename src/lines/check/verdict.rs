@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use antitb_rules::{CLOCK_LIMIT, Color};
+use antitb_rules::{Color, Rules};
 use antitb_solve::prove::Basis;
 use serde::Serialize;
 
 use super::judge::{Finding, Mistake};
-use crate::pgn::{Game, numbered};
+use crate::pgn::{CASTLING_REMAINS, Game, numbered};
 use crate::san;
 
 #[derive(Clone, Copy, Serialize)]
@@ -63,12 +63,16 @@ impl JudgedLine {
         finding: Option<Finding>,
         mistakes: &[Mistake],
         side: Color,
+        rules: Rules,
     ) -> JudgedLine {
         let (line, illegal) = (game.line(leaf), game.illegal_move(leaf));
         let (verdict, claim) = match (illegal, finding) {
             (Some((_, complaint)), _) => (Verdict::Illegal, complaint.into()),
             (_, Some(Finding { wins: true, .. })) => (Verdict::Proved, format!("{side} wins")),
             (_, Some(_)) => (Verdict::Refuted, format!("{side} cannot force a win")),
+            (_, None) if game.nodes[leaf].castling.any() => {
+                (Verdict::Unknown, CASTLING_REMAINS.into())
+            }
             (_, None) => (Verdict::Unknown, "no answer in the time given".into()),
         };
         let basis = finding.map(|finding| match finding.basis {
@@ -77,12 +81,11 @@ impl JudgedLine {
             Basis::Proof => ("proof", "a stored proof"),
             Basis::Search => ("search", "search"),
         });
-        let reason = match (basis, line.drawn_after()) {
-            (Some(_), Some(plies)) => {
-                let is_late = line.prefix(plies).end().clock() >= CLOCK_LIMIT;
-                let rule = if is_late { "the fifty-move rule" } else { "threefold repetition" };
-                format!("drawn by {rule} at ply {plies}")
-            }
+        let drawn = finding
+            .filter(|found| found.basis == Basis::GameEnd)
+            .and_then(|_| game.drawn_after(leaf, rules));
+        let reason = match (basis, drawn) {
+            (Some(_), Some((plies, rule))) => format!("drawn by {rule} at ply {plies}"),
             (Some((_, source)), None) => format!("{claim}, by {source}"),
             (None, _) => claim,
         };

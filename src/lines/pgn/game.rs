@@ -1,28 +1,37 @@
 //! A game as a tree of moves.
 
-use antitb_rules::{Line, Move, Position, Rules};
+use antitb_rules::{Draw, Line, Move, Position, Rules};
+use smallvec::SmallVec;
+
+use super::castling::Castling;
+
+/// In the encoding of its file. Lichess puts a clock after every move, which needs no allocation.
+pub type Comment = SmallVec<[u8; 24]>;
 
 /// A game with its variations. The first node is the start, and each comes after its parent.
 pub struct Game {
     /// Where it starts in its file, from 1.
     pub row: u64,
-    pub tags: Vec<(String, String)>,
+    pub tags: Vec<(String, Vec<u8>)>,
     pub nodes: Vec<Node>,
     pub result: &'static str,
     /// The rules that its Variant tag names.
     pub rules: Option<Rules>,
+    /// Whether that variant has castling.
+    pub has_castling: bool,
 }
 
 pub struct Node {
     pub parent: usize,
     /// The main line first.
-    pub children: Vec<usize>,
+    pub children: SmallVec<[usize; 2]>,
     pub ply: usize,
     pub step: Step,
     /// After the last legal move.
     pub position: Position,
+    pub castling: Castling,
     pub nags: Vec<u8>,
-    pub comments: Vec<String>,
+    pub comments: SmallVec<[Comment; 1]>,
 }
 
 pub enum Step {
@@ -30,7 +39,9 @@ pub enum Step {
     Legal(Move),
     /// A sentence that names the move and the reason.
     Illegal(String),
-    /// It follows an illegal move.
+    /// Giveaway's castling, as it was written. It cannot be played.
+    Castles(String),
+    /// It follows one of those.
     Unreached,
 }
 
@@ -60,6 +71,21 @@ impl Game {
         Line { start: self.nodes[0].position, moves: moves.collect() }
     }
 
+    /// The ply at which a rule drew the game on the way to `node`, and that rule.
+    pub fn drawn_after(&self, node: usize, rules: Rules) -> Option<(usize, Draw)> {
+        let mut history = Vec::new();
+        self.path(node).into_iter().map(|node| &self.nodes[node]).find_map(|node| {
+            // A position with other rights to castle is another position.
+            if node.castling != self.nodes[node.parent].castling {
+                history.clear();
+            }
+            let is_played = matches!(node.step, Step::Start | Step::Legal(_));
+            let draw = node.position.draw(rules, &history).filter(|_| is_played);
+            history.push(node.position);
+            Some((node.ply, draw?))
+        })
+    }
+
     /// The ply and the complaint of the illegal move on the way to `node`, if there is one.
     pub fn illegal_move(&self, node: usize) -> Option<(usize, &str)> {
         self.path(node).into_iter().find_map(|node| match &self.nodes[node].step {
@@ -70,9 +96,22 @@ impl Game {
 }
 
 impl Node {
-    pub(super) fn new(parent: usize, ply: usize, step: Step, position: Position) -> Node {
+    pub(super) fn new(
+        parent: usize,
+        ply: usize,
+        step: Step,
+        position: Position,
+        castling: Castling,
+    ) -> Node {
         let (children, nags, comments) = Default::default();
-        Node { parent, children, ply, step, position, nags, comments }
+        Node { parent, children, ply, step, position, castling, nags, comments }
+    }
+
+    /// Lines share moves, and a file may be annotated twice.
+    pub(crate) fn comment_once(&mut self, text: &str) {
+        if self.comments.iter().all(|comment| **comment != *text.as_bytes()) {
+            self.comments.push(text.as_bytes().into());
+        }
     }
 
     pub fn mv(&self) -> Option<Move> {

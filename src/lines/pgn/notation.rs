@@ -27,6 +27,13 @@ fn in_english(word: &str) -> String {
     english
 }
 
+/// Whether a word that is no legal move means castling.
+pub(super) fn is_castling(word: &str) -> bool {
+    let by_king = ["e1g1", "e1c1", "e1h1", "e1a1", "e8g8", "e8c8", "e8h8", "e8a8"];
+    let word = in_english(word);
+    matches!(&word[..], "OO" | "OOO" | "00" | "000") || by_king.contains(&&word[..])
+}
+
 /// Puts an `x` before the square on which the man lands.
 fn as_capture(word: &str) -> Option<String> {
     let rank = word.rfind(|c: char| c.is_ascii_digit()).filter(|&rank| rank >= 2)?;
@@ -36,14 +43,15 @@ fn as_capture(word: &str) -> Option<String> {
 
 /// Reads SAN, UCI, long algebraic or Polish notation. The error continues a sentence about the move.
 pub(super) fn read(position: &Position, word: &str) -> Result<Move, String> {
+    // Nearly every move of a large collection is plain SAN.
+    if let Ok(m) = san::read(position, word) {
+        return Ok(m);
+    }
     if position.legal_moves().is_empty() {
         return Err("comes after the end of the game".into());
     }
     if word.len() > 4 * MAX_WORD_CHARS {
         return Err(MoveError::Unreadable.to_string());
-    }
-    if let Some(m) = position.parse_uci(word) {
-        return Ok(m);
     }
     let english = in_english(word);
     let error = match san::read(position, &english) {

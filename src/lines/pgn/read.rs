@@ -1,10 +1,14 @@
 //! Puts tokens together as games.
 
-use antitb_rules::{Position, Rules};
+use std::cell::Cell;
 
+use antitb_rules::{Fen, Position, Rules};
+use bstr::ByteSlice;
+
+use super::castling::Castling;
 use super::game::{Game, Node, Step};
 use super::notation::{self, numbered};
-use super::tokens::{Token, Tokens};
+use super::tokens::{State, Token, Tokens};
 
 const MAX_NESTING: usize = 200;
 const MAX_LINE_PLIES: usize = 2000;
@@ -17,16 +21,24 @@ pub struct Unreadable {
     pub reason: String,
 }
 
-/// The games of a text. One without a FEN tag begins at `start`.
-pub fn games(text: &str, start: Position) -> impl Iterator<Item = Result<Game, Unreadable>> {
-    let mut tokens = Tokens::new(text);
-    std::iter::from_fn(move || Reader::new(start).read(&mut tokens))
+/// Keeps the Variant of a game that was written as Antichess, for lichess to read.
+pub(super) const SOURCE_VARIANT: &str = "SourceVariant";
+
+/// The next game. One without a position of its own begins at `start`.
+pub(super) fn next_game(tokens: &mut Tokens, start: Position) -> Option<Result<Game, Unreadable>> {
+    Reader::new(start).read(tokens)
+}
+
+/// The games of a text that is in memory.
+pub fn games(text: &[u8], start: Position) -> Vec<Result<Game, Unreadable>> {
+    let has_seen_end = Cell::new(false);
+    let mut tokens = Tokens::new(text, State::START, &has_seen_end);
+    std::iter::from_fn(|| next_game(&mut tokens, start)).collect()
 }
 
 /// The game that the value of `--line` gives, which may have no move.
 pub fn argument(text: &str, start: Position) -> Result<Game, Unreadable> {
-    let text = text.replace(['\n', '\r'], " ");
-    let mut games = games(&text, start);
+    let mut games = games(text.replace(['\n', '\r'], " ").as_bytes(), start).into_iter();
     let game = games.next().unwrap_or_else(|| Ok(Reader::new(start).game))?;
     match games.next() {
         Some(_) => Err(Unreadable { row: 1, reason: "moves follow the end of the line".into() }),
@@ -47,14 +59,25 @@ struct Reader {
     /// The number before the first move, which need not be that of the FEN.
     first_number: Option<(u32, bool)>,
     awaits_move: bool,
+    /// A position has begun this row, and the game ends with it.
+    is_one_row: bool,
+    /// The letters of its FEN, which count only in a variant that has castling.
+    castling_letters: String,
     fault: Option<Unreadable>,
 }
 
 impl Reader {
     fn new(start: Position) -> Reader {
-        let nodes = vec![Node::new(0, 0, Step::Start, start)];
+        let nodes = vec![Node::new(0, 0, Step::Start, start, Castling::default())];
         Reader {
-            game: Game { row: 0, tags: Vec::new(), nodes, result: "*", rules: None },
+            game: Game {
+                row: 0,
+                tags: Vec::new(),
+                nodes,
+                result: "*",
+                rules: None,
+                has_castling: false,
+            },
             current: 0,
             outer: Vec::new(),
             skipped_depth: 0,
@@ -62,6 +85,8 @@ impl Reader {
             is_numbered: false,
             first_number: None,
             awaits_move: false,
+            is_one_row: false,
+            castling_letters: "KQkq".into(),
             fault: None,
         }
     }
@@ -69,13 +94,15 @@ impl Reader {
     fn read(mut self, tokens: &mut Tokens) -> Option<Result<Game, Unreadable>> {
         let mut blank_rows = 0;
         loop {
-            let (row, before) = (tokens.row, tokens.clone());
+            let (row, before) = (tokens.state.row, tokens.clone());
             let Some(token) = tokens.next() else { break };
             let is_nested = self.outer.len() + self.skipped_depth > 0;
             match token {
                 Token::RowEnd => {
                     blank_rows += 1;
-                    if self.has_moves && !self.goes_on_after_row(tokens, is_nested) {
+                    if self.is_one_row
+                        || self.has_moves && !self.goes_on_after_row(tokens, is_nested)
+                    {
                         break;
                     }
                     continue;
@@ -85,10 +112,16 @@ impl Reader {
                     *tokens = before;
                     break;
                 }
+                Token::Position(_) if self.has_moves => {
+                    *tokens = before;
+                    break;
+                }
                 Token::Result(result) if !is_nested => {
                     self.game.result = result;
                     while let Some(Token::Comment(text)) = tokens.peek() {
-                        self.game.nodes[self.current].comments.push(text.trim().into());
+                        self.game.nodes[self.current]
+                            .comments
+                            .push(text.trim_with(char::is_whitespace).into());
                         tokens.next();
                     }
                     if self.game.row > 0 {
@@ -165,37 +198,64 @@ impl Reader {
             Token::Close if self.skipped_depth > 0 => self.skipped_depth -= 1,
             Token::Close => self.current = self.outer.pop().ok_or("a ) closes nothing")?,
             Token::Tag(name, value) => self.tag(name, value)?,
+            Token::Position(fen) => {
+                self.is_one_row = true;
+                self.set_start(fen)?;
+            }
             _ if self.fault.is_some() => {}
             Token::Open => self.open()?,
-            Token::Move(word) => self.play(word)?,
+            Token::Move(word) => self.play(&word.to_str_lossy())?,
             Token::Nag(nag) => self.game.nodes[self.current].nags.push(nag),
-            Token::Comment(text) => self.game.nodes[self.current].comments.push(text.trim().into()),
+            Token::Comment(text) => self.game.nodes[self.current]
+                .comments
+                .push(text.trim_with(char::is_whitespace).into()),
             Token::Fault(reason) => return Err(reason.into()),
             Token::Number(..) | Token::Result(_) | Token::RowEnd => {}
         }
         Ok(())
     }
 
-    fn tag(&mut self, name: &str, value: String) -> Result<(), String> {
-        self.game.tags.push((name.into(), value.clone()));
-        if name.eq_ignore_ascii_case("FEN") {
-            self.game.nodes[0].position = value.parse().map_err(|error| format!("{error}"))?;
-        } else if name.eq_ignore_ascii_case("Variant") {
-            let letters: String = value.chars().filter(char::is_ascii_alphanumeric).collect();
-            self.game.rules = match letters.to_ascii_lowercase().trim_end_matches("chess") {
-                "anti" | "giveaway" | "wild26" | "w26" => Some(Rules::Lichess),
-                "suicide" => Some(Rules::Fics),
-                "losing" | "fromposition" => None,
-                _ if letters.is_empty() => None,
-                _ => {
-                    return Err(format!(
-                        "its Variant is {}, not antichess",
-                        notation::quoted(&value)
-                    ));
-                }
-            };
-        }
+    fn tag(&mut self, name: &str, value: Vec<u8>) -> Result<(), String> {
+        let is = |known: &str| name.eq_ignore_ascii_case(known);
+        let result = if is("FEN") {
+            self.set_start(&value)
+        } else if is(SOURCE_VARIANT) || is("Variant") && !self.has_tag(SOURCE_VARIANT) {
+            self.set_variant(&value.to_str_lossy())
+        } else {
+            Ok(())
+        };
+        self.game.tags.push((name.into(), value));
+        result
+    }
+
+    fn set_start(&mut self, fen: &[u8]) -> Result<(), String> {
+        let fen = Fen::read(&fen.to_str_lossy()).map_err(|error| error.to_string())?;
+        (self.game.nodes[0].position, self.castling_letters) = (fen.position, fen.castling);
+        self.set_castling();
         Ok(())
+    }
+
+    fn set_variant(&mut self, name: &str) -> Result<(), String> {
+        let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+        (self.game.rules, self.game.has_castling) = match letters
+            .to_ascii_lowercase()
+            .trim_end_matches("chess")
+        {
+            "anti" => (Some(Rules::Lichess), false),
+            "giveaway" | "wild26" | "w26" => (Some(Rules::Lichess), true),
+            "suicide" => (Some(Rules::Fics), false),
+            "losing" | "fromposition" => (None, false),
+            _ if letters.is_empty() => (None, false),
+            _ => return Err(format!("its Variant is {}, not antichess", notation::quoted(name))),
+        };
+        self.set_castling();
+        Ok(())
+    }
+
+    fn set_castling(&mut self) {
+        let start = &mut self.game.nodes[0];
+        let letters = if self.game.has_castling { &self.castling_letters } else { "" };
+        start.castling = Castling::new(&start.position, letters);
     }
 
     fn open(&mut self) -> Result<(), String> {
@@ -216,18 +276,22 @@ impl Reader {
         if id > MAX_GAME_MOVES {
             return Err(format!("it has more than {MAX_GAME_MOVES} moves"));
         }
-        let mut position = parent.position;
+        let (mut position, mut castling) = (parent.position, parent.castling);
         let step = match parent.step {
-            Step::Illegal(_) | Step::Unreached => Step::Unreached,
+            Step::Illegal(_) | Step::Castles(_) | Step::Unreached => Step::Unreached,
             _ => match notation::read(&position, word) {
                 Ok(m) => {
                     position = position.after(m);
+                    castling = castling.after(m, &position);
                     Step::Legal(m)
+                }
+                Err(_) if notation::is_castling(word) && castling.is_open_to_mover(&position) => {
+                    Step::Castles(numbered(&position, word))
                 }
                 Err(reason) => Step::Illegal(format!("{} {reason}", numbered(&position, word))),
             },
         };
-        self.game.nodes.push(Node::new(self.current, parent.ply + 1, step, position));
+        self.game.nodes.push(Node::new(self.current, parent.ply + 1, step, position, castling));
         self.game.nodes[self.current].children.push(id);
         self.current = id;
         Ok(())

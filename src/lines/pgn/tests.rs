@@ -1,11 +1,15 @@
+use std::io::Cursor;
+
 use antitb_rules::testing::seeded;
 use antitb_rules::{Position, Rules};
+use bstr::ByteSlice;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
 use crate::san;
+use crate::text::Rows;
 
 /// Each line in SAN, then its complaint if it has one; or the reason why its game is unreadable.
 fn read(text: &str) -> Vec<String> {
@@ -21,7 +25,7 @@ fn read(text: &str) -> Vec<String> {
             game.leaves().into_iter().map(describe).collect()
         }
     };
-    games(text, Position::START).flat_map(describe).collect()
+    games(text.as_bytes(), Position::START).into_iter().flat_map(describe).collect()
 }
 
 #[test]
@@ -108,11 +112,11 @@ fn an_unreadable_game_leaves_the_next_alone() {
 #[test]
 fn what_is_written_is_read_back() {
     let text = "[Event \"a \\\\ \\\"b\\\"\"]\n{start} 1. e3! {good} (1. d4 e5 $2) d5 (d6 ; x } y\n) Qg4 1-0";
-    let game = games(text, Position::START).next().unwrap().unwrap();
+    let game = games(text.as_bytes(), Position::START).remove(0).unwrap();
     let written = to_pgn(&game, Rules::Lichess);
-    let again = games(&written, Position::START).next().unwrap().unwrap();
-    assert_eq!(read(&written), read(text));
-    assert_eq!((&again.tags[0].1, again.result), (&r#"a \ "b""#.to_string(), "1-0"));
+    let again = games(&written, Position::START).remove(0).unwrap();
+    assert_eq!(read(str::from_utf8(&written).unwrap()), read(text));
+    assert_eq!((&again.tags[0].1, again.result), (&r#"a \ "b""#.as_bytes().to_vec(), "1-0"));
     assert_eq!(to_pgn(&again, Rules::Lichess), written);
 }
 
@@ -127,6 +131,39 @@ proptest! {
 
     #[test]
     fn any_soup_of_tokens_is_read_and_written_back(pieces in vec(select(soup()), 0..30)) {
-        assert_round_trip(&pieces.concat());
+        assert_round_trip(pieces.concat().as_bytes());
+    }
+
+    #[test]
+    fn a_narrow_window_reads_the_same_games(pieces in vec(select(soup()), 0..60), window in 1..40usize) {
+        let text = pieces.concat() + "\n";
+        let whole = Vec::from_iter(games(text.as_bytes(), Position::START).into_iter().map(spell));
+        prop_assert_eq!(streamed(&text, window, usize::MAX / 2), whole);
+    }
+}
+
+fn spell(game: Result<Game, Unreadable>) -> String {
+    match game {
+        Ok(game) => format!("row {}: {}", game.row, to_pgn(&game, Rules::Lichess).as_bstr()),
+        Err(fault) => format!("row {}: {}", fault.row, fault.reason),
+    }
+}
+
+fn streamed(text: &str, window: usize, limit: usize) -> Vec<String> {
+    let rows = Rows::new(String::new(), Cursor::new(text.to_owned()), limit);
+    Games::new(rows, Position::START, window, limit).map(|game| spell(game.unwrap())).collect()
+}
+
+#[test]
+fn a_game_past_the_limit_costs_no_other_game() {
+    let sound = "[Event \"x\"]\n[Site \"y\"]\n\n1. e3 d5 *\n\n";
+    let long = format!("[Event \"x\"]\n\n{}*\n\n", "Nf3 Nf6\nNg1 Ng8\n".repeat(100));
+    for spoiler in [&long, "[Event \"x\"]\n\n1. e3 { never closed\n\n"] {
+        let games = streamed(&[sound, spoiler, &sound.repeat(50)].concat(), 16, 500);
+        assert!(games[1].starts_with("row 6: it is longer than"), "{games:?}");
+        assert_eq!(
+            (games.len(), games.iter().filter(|game| game.contains("1. e3 d5")).count()),
+            (52, 51)
+        );
     }
 }

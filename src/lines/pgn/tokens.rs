@@ -1,13 +1,23 @@
-//! Splits PGN, and rows of bare moves, into tokens.
+//! Splits PGN, and rows of bare moves or positions, into tokens.
+//!
+//! The text is bytes, so that tags and comments pass through in whatever encoding they have.
+
+use std::cell::Cell;
+
+use bstr::ByteSlice;
+
+use crate::text::SEAMS;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
-    Tag(&'a str, String),
+    Tag(&'a str, Vec<u8>),
+    /// A FEN or an EPD record at the start of a row.
+    Position(&'a [u8]),
     /// A move number, and whether dots show that Black's move follows.
     Number(u32, bool),
-    Move(&'a str),
+    Move(&'a [u8]),
     Nag(u8),
-    Comment(&'a str),
+    Comment(&'a [u8]),
     Open,
     Close,
     Result(&'static str),
@@ -15,87 +25,165 @@ pub(super) enum Token<'a> {
     Fault(&'static str),
 }
 
-#[derive(Clone)]
-pub(super) struct Tokens<'a> {
-    rest: &'a str,
+/// All that the tokens before a place in the text decide about those after it.
+#[derive(Clone, Copy)]
+pub(super) struct State {
     /// The row of the next token, from 1.
     pub(super) row: u64,
-    is_row_start: bool,
+    pub(super) is_row_start: bool,
     /// Whether a tag has shown that the text is PGN, and not rows typed by hand.
     is_pgn: bool,
 }
 
+impl State {
+    pub(super) const START: State = State { row: 1, is_row_start: true, is_pgn: false };
+}
+
+#[derive(Clone)]
+pub(super) struct Tokens<'a> {
+    pub(super) rest: &'a [u8],
+    pub(super) state: State,
+    /// Set once these tokens or a clone have seen the end of the text, so that more text could have
+    /// changed them.
+    has_seen_end: &'a Cell<bool>,
+}
+
 /// The marks that stand for the first six NAGs.
-pub(super) const MARKS: [&str; 6] = ["!", "?", "!!", "??", "!?", "?!"];
+const MARKS: [&str; 6] = ["!", "?", "!!", "??", "!?", "?!"];
 const DOTS: [char; 2] = ['.', '…'];
+/// A result has two slashes, and a board seven. A word between is a board that was mistyped.
+const BOARD_SLASHES: usize = 4;
+
+fn ends_row(c: char) -> bool {
+    c == '\n' || SEAMS.contains(&c)
+}
 
 fn is_space(c: char) -> bool {
     c != '\n' && (c.is_whitespace() || c == ',' || c == '"')
 }
 
-fn result_of(word: &str) -> Option<&'static str> {
-    if word.len() > 12 || !word.starts_with(['0', '1', '½', '*']) {
+fn result_of(word: &[u8]) -> Option<&'static str> {
+    if word.len() > 12 || !matches!(word.chars().next()?, '0' | '1' | '½' | '*') {
         return None;
     }
-    let plain = word.replace(['–', '—', ':'], "-").replace('½', "1/2");
+    let plain = word.to_str().ok()?.replace(['–', '—', ':'], "-").replace('½', "1/2");
     ["1-0", "0-1", "1/2-1/2", "*"].into_iter().find(|&result| result == plain)
 }
 
+fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
+    digits.to_str().ok()?.parse().ok()
+}
+
+/// Splits a row that starts with a position from the moves that may follow it. EPD has none.
+fn position_and_moves(row: &[u8]) -> (&[u8], &[u8]) {
+    if row.contains(&b';') {
+        return (row, &[]);
+    }
+    let mut start = 0;
+    let words = row.split_inclusive(u8::is_ascii_whitespace).filter_map(|piece| {
+        start += piece.len();
+        (!piece.trim_ascii().is_empty()).then(|| (start - piece.len(), piece.trim_ascii()))
+    });
+    for (field, (at, word)) in words.enumerate().skip(1) {
+        let is_numbered = word.trim_start_with(|c| c.is_ascii_digit()).starts_with(b".");
+        if word.starts_with(b"#") {
+            break;
+        } else if word == b"moves" {
+            return (&row[..at], &row[at + word.len()..]);
+        } else if is_numbered || field == 6 && word.find_byteset("12345678").is_some() {
+            return row.split_at(at);
+        }
+    }
+    (row, &[])
+}
+
 impl<'a> Tokens<'a> {
-    pub(super) fn new(text: &'a str) -> Tokens<'a> {
-        Tokens { rest: text, row: 1, is_row_start: true, is_pgn: false }
+    pub(super) fn new(text: &'a [u8], state: State, has_seen_end: &'a Cell<bool>) -> Tokens<'a> {
+        Tokens { rest: text, state, has_seen_end }
     }
 
     pub(super) fn peek(&self) -> Option<Token<'a>> {
         self.clone().next()
     }
 
-    fn take_until(&mut self, ends: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+    fn first(&self) -> Option<char> {
+        self.rest.chars().next()
+    }
+
+    fn take_until(&mut self, ends: impl Fn(char) -> bool) -> &'a [u8] {
+        let end = self.rest.char_indices().find(|&(.., c)| ends(c)).map(|(at, ..)| at);
+        if end.is_none() {
+            self.has_seen_end.set(true);
+        }
+        let (taken, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
         taken
     }
 
     fn skip(&mut self, mark: char) -> bool {
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        let is_there = self.first() == Some(mark);
+        self.rest = &self.rest[if is_there { mark.len_utf8() } else { 0 }..];
+        is_there
     }
 
     fn comment(&mut self) -> Token<'a> {
-        let whole = self.rest;
+        let (whole, is_pgn) = (self.rest, self.state.is_pgn);
+        let row = self.take_until(|c| c == '}' || c == '\n');
         // Among bare rows, the next { shows that this one was left open. Only its own row is lost.
-        let (is_pgn, row) = (self.is_pgn, whole.split(['}', '\n']).next().unwrap_or_default());
-        self.rest = &whole[row.len()..];
         let more = self.take_until(|c| c == '}' || c == '{' && !is_pgn);
-        if !is_pgn && !self.rest.starts_with('}') {
+        if !is_pgn && !self.rest.starts_with(b"}") {
             self.rest = &whole[row.len()..];
             return Token::Fault("a { is never closed");
         }
+        self.state.row += more.iter().filter(|&&byte| byte == b'\n').count() as u64;
         let text = &whole[..row.len() + more.len()];
-        self.row += text.matches('\n').count() as u64;
         if self.skip('}') { Token::Comment(text) } else { Token::Fault("a { is never closed") }
     }
 
     fn tag(&mut self) -> Token<'a> {
-        let name = self.take_until(|c| matches!(c, '"' | ']' | '\n')).trim();
-        let (mut value, mut is_escaped) = (String::new(), false);
-        let is_name =
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-        if is_name && self.skip('"') {
-            for (at, c) in self.rest.char_indices().take_while(|&(_, c)| c != '\n') {
+        let name =
+            self.take_until(|c| matches!(c, '"' | ']' | '\n')).trim_with(char::is_whitespace);
+        let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+        let name = name
+            .to_str()
+            .ok()
+            .filter(|name| !name.is_empty() && name.as_bytes().iter().all(is_letter));
+        if let Some(name) = name
+            && self.skip('"')
+        {
+            let (mut value, mut is_escaped) = (Vec::new(), false);
+            for (at, &byte) in self.rest.iter().enumerate().take_while(|&(_, &byte)| byte != b'\n')
+            {
                 // Some programs leave quotes in a value bare, so only one before a ] ends it.
-                if c == '"' && !is_escaped {
-                    let after = self.rest[at + 1..].trim_start_matches([' ', '\t']);
-                    if let Some(rest) = after.strip_prefix(']') {
-                        (self.rest, self.is_pgn) = (rest, true);
+                if byte == b'"' && !is_escaped {
+                    let after = self.rest[at + 1..].trim_start_with(|c| c == ' ' || c == '\t');
+                    if let Some(rest) = after.strip_prefix(b"]") {
+                        (self.rest, self.state.is_pgn) = (rest, true);
                         return Token::Tag(name, value);
                     }
                 }
-                is_escaped = c == '\\' && !is_escaped;
-                value.extend((!is_escaped).then_some(c));
+                is_escaped = byte == b'\\' && !is_escaped;
+                value.extend((!is_escaped).then_some(byte));
             }
         }
         self.take_until(|c| c == '\n');
         Token::Fault("a tag is not of the form [Name \"value\"]")
+    }
+
+    /// The position with which the row starts, if it does.
+    fn position(&mut self) -> Option<Token<'a>> {
+        if self.first().is_none_or(|c| "[({;/".contains(c)) {
+            return None;
+        }
+        let word = self.clone().take_until(|c| c.is_whitespace() || c == '{' || c == ';');
+        let slashes = word.iter().filter(|&&byte| byte == b'/').count();
+        if slashes < BOARD_SLASHES && !word.contains_str("lichess.org/") {
+            return None;
+        }
+        let row = self.clone().take_until(ends_row);
+        let (position, moves) = position_and_moves(row);
+        self.rest = &self.rest[row.len() - moves.len()..];
+        Some(Token::Position(position.trim_end_with(is_space)))
     }
 
     /// `None` for a word that says nothing about the moves, such as `+-`.
@@ -103,26 +191,25 @@ impl<'a> Tokens<'a> {
         let whole = self.rest;
         let digits = self.take_until(|c| !c.is_ascii_digit());
         let dots = self.take_until(|c| !DOTS.contains(&c));
-        if !dots.is_empty() || !digits.is_empty() && self.rest.starts_with(char::is_whitespace) {
-            let number = digits.parse().unwrap_or(u32::MAX);
+        if !dots.is_empty() || !digits.is_empty() && self.first().is_some_and(char::is_whitespace) {
             // As in `1. ... d5`.
             self.take_until(|c| !is_space(c));
             let has_more_dots = !self.take_until(|c| !DOTS.contains(&c)).is_empty();
-            return Some(Token::Number(number, has_more_dots || !matches!(dots, "" | ".")));
+            let is_black = has_more_dots || !matches!(dots, b"" | b".");
+            return Some(Token::Number(number(digits).unwrap_or(u32::MAX), is_black));
         }
         self.rest = whole;
-        if self.rest.starts_with(['!', '?']) {
+        if matches!(self.first(), Some('!' | '?')) {
             let mark = self.take_until(|c| c != '!' && c != '?');
-            return MARKS
-                .iter()
-                .position(|&known| known == mark)
-                .map(|at| Token::Nag(at as u8 + 1));
+            let nag = MARKS.iter().position(|known| known.as_bytes() == mark);
+            return nag.map(|at| Token::Nag(at as u8 + 1));
         }
-        let word = self.take_until(|c| c == '\n' || is_space(c) || "(){[;$!?".contains(c));
-        let is_sign = word.chars().all(|c| "+-=/#±∓∞⩲⩱".contains(c)) && word != "--";
+        let ends_word = |c| matches!(c, '(' | ')' | '{' | '[' | ';' | '$' | '!' | '?');
+        let word = self.take_until(|c| ends_row(c) || is_space(c) || ends_word(c));
+        let is_sign = word.chars().all(|c| "+-=/#±∓∞⩲⩱".contains(c)) && word != b"--";
         match result_of(word) {
             Some(result) => Some(Token::Result(result)),
-            None if is_sign || matches!(word, "e.p." | "ep") => None,
+            None if is_sign || matches!(word, b"e.p." | b"ep") => None,
             None => Some(Token::Move(word)),
         }
     }
@@ -133,29 +220,37 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Token<'a>> {
         loop {
-            self.take_until(|c| !is_space(c));
-            if std::mem::take(&mut self.is_row_start) && self.rest.starts_with(['#', '%']) {
-                self.take_until(|c| c == '\n');
+            // A seam that follows the end of a row is no second one.
+            let is_row_start = self.state.is_row_start;
+            self.take_until(|c| !(is_space(c) || is_row_start && SEAMS.contains(&c)));
+            if std::mem::take(&mut self.state.is_row_start) {
+                if matches!(self.first(), Some('#' | '%')) {
+                    self.take_until(ends_row);
+                } else if let Some(position) = self.position() {
+                    return Some(position);
+                }
             }
-            if !self.is_pgn && (self.rest.starts_with("# ") || self.rest.starts_with("//")) {
-                let text = self.take_until(|c| c == '\n');
-                return Some(Token::Comment(text.trim_start_matches(['#', '/'])));
+            if !self.state.is_pgn && (self.rest.starts_with(b"# ") || self.rest.starts_with(b"//"))
+            {
+                let text = self.take_until(ends_row);
+                return Some(Token::Comment(text.trim_start_with(|c| c == '#' || c == '/')));
             }
-            let first = self.rest.chars().next()?;
-            if "\n(){[;$".contains(first) {
+            let first = self.first()?;
+            if ends_row(first) || matches!(first, '(' | ')' | '{' | '[' | ';' | '$') {
                 self.skip(first);
             }
             let token = match first {
-                '\n' => {
-                    (self.row, self.is_row_start) = (self.row + 1, true);
+                _ if ends_row(first) => {
+                    self.state.row += u64::from(first == '\n');
+                    self.state.is_row_start = true;
                     Some(Token::RowEnd)
                 }
                 '(' => Some(Token::Open),
                 ')' => Some(Token::Close),
                 '{' => Some(self.comment()),
                 '[' => Some(self.tag()),
-                ';' => Some(Token::Comment(self.take_until(|c| c == '\n'))),
-                '$' => self.take_until(|c| !c.is_ascii_digit()).parse().ok().map(Token::Nag),
+                ';' => Some(Token::Comment(self.take_until(ends_row))),
+                '$' => number(self.take_until(|c| !c.is_ascii_digit())).map(Token::Nag),
                 _ => self.word(),
             };
             if token.is_some() {

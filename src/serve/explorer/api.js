@@ -34,7 +34,8 @@
  * @typedef {object} SideStats
  * @property {Record<string, number>} counts By result.
  * @property {[number, number][]} distances Pairs of dtz and count.
- * @property {{fen: string, dtz: number} | null} longest_win
+ * @property {{fen: string, dtz: number, cursed: boolean} | null} longest_win
+ * @property {{fen: string | null, dtz: number} | null} longest_real_win Within the fifty-move rule.
  */
 
 /**

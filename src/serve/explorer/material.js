@@ -13,22 +13,35 @@ export async function material(root, query, page) {
   const stats = await getStats(query.get("material") ?? "", page);
   const [white, black] = stats.material.split("v");
   const sides = /** @type {const} */ ([["White", stats.white], ["Black", stats.black]]);
-  const longest = sides.map(([side, { longest_win: win }]) => win && drawExample(win.fen, `${side} to move: ${win.dtz}`));
+  const longest = sides.flatMap(([side, counts]) => drawLongestWins(side, counts));
   const examples = stats.zugzwang_examples;
   document.title = `${stats.material} · antitb`;
   fill(root, html("article", {},
     html("h1", { class: "material" }, stats.material,
       html("span", {}, ...[...white + black.toLowerCase()].map(drawMan))),
     html("div", { class: "actions" },
-      longest.some(Boolean) && html("a", { class: "primary", href: address({ practice: "", material: stats.material }) }, "Practise this endgame"),
+      sides.some(([, side]) => side.longest_real_win) && html("a", { class: "primary", href: address({ practice: "", material: stats.material }) }, "Practise this endgame"),
       html("span", { class: "note" }, `${counted(stats.bytes, "byte")} on disk`)),
     html("div", { class: "columns" }, ...sides.map(([side, counts]) => drawSide(side, counts))),
     html("h2", {}, "Longest wins"),
-    html("p", { class: "note" }, longest.some(Boolean) ? "In plies to the next capture, pawn move or end of the game." : "The side to move never wins."),
+    html("p", { class: "note" }, longest.length > 0 ? "In plies to the next capture, pawn move or end of the game." : "The side to move never wins."),
     html("div", { class: "examples" }, ...longest),
     html("h2", {}, "Mutual zugzwangs", html("span", { class: "count" }, stats.zugzwangs.toLocaleString("en"))),
     html("p", { class: "note" }, examples.length > 0 ? "Neither side has a capture, and each would rather pass." : "There is no position in which each side would rather pass."),
     html("div", { class: "examples" }, ...examples.map((fen) => drawExample(fen, "")))));
+}
+
+/** @type {(side: string, stats: SideStats) => Node[]} */
+function drawLongestWins(side, { longest_win: longest, longest_real_win: real }) {
+  const drawn = [];
+  if (real) {
+    const caption = `${side} to move: ${real.dtz}`;
+    drawn.push(real.fen ? drawExample(real.fen, caption) : html("p", {}, caption));
+  }
+  if (longest?.cursed) {
+    drawn.push(drawExample(longest.fen, `${side} to move: ${longest.dtz}, cursed (a draw by the fifty-move rule)`));
+  }
+  return drawn;
 }
 
 /** @type {(fen: string, caption: string) => Node} */

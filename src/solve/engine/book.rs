@@ -1,23 +1,55 @@
 //! Playing from proofs: the shipped repertoire, the user's files, and those found in this game.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::thread;
+use std::time::Duration;
+
 use antitb_proof::Proof;
 use antitb_rules::{Move, Position};
 
 use super::game::Game;
+use super::search::STACK_BYTES;
 
 #[derive(Default)]
 pub struct Book {
     stored: Vec<Proof>,
+    /// The positions with at least so many men are indexed.
+    indexed_men: Arc<AtomicU32>,
     found: Option<Proof>,
 }
 
 impl Book {
-    /// Indexes the proofs now, so that no move has to wait for that.
+    /// Indexes the proofs on a thread of its own, the opening first, so that no clock runs for it.
     pub fn new(stored: Vec<Proof>) -> Book {
-        for proof in &stored {
-            proof.prepare();
+        let (proofs, indexed_men) = (stored.clone(), Arc::new(AtomicU32::new(u32::MAX)));
+        let progress = Arc::downgrade(&indexed_men);
+        let index = move || {
+            for men in Proof::TIERS {
+                proofs.iter().for_each(|proof| proof.prepare(men));
+                let Some(progress) = progress.upgrade() else { return };
+                progress.store(men, Release);
+            }
+        };
+        if thread::Builder::new().stack_size(STACK_BYTES).spawn(index).is_err() {
+            // Each look-up then indexes what it needs.
+            indexed_men.store(0, Release);
         }
-        Book { stored, found: None }
+        Book { stored, indexed_men, found: None }
+    }
+
+    /// Waits until positions of `men` men can be looked up, or for as long as there is time.
+    pub fn wait(&self, men: u32, is_out_of_time: impl Fn() -> bool) {
+        while men < self.indexed_men.load(Acquire) && !is_out_of_time() {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    /// The stored proofs, if they can answer for a position at once.
+    fn indexed(&self, position: &Position) -> &[Proof] {
+        let is_indexed = position.occupied().count_ones() >= self.indexed_men.load(Acquire);
+        if is_indexed { &self.stored } else { &[] }
     }
 
     /// Replaces the proof that the solver found last.
@@ -31,7 +63,7 @@ impl Book {
         if !game.position().seen_twice(game.history()).is_empty() {
             return None;
         }
-        let proofs = self.stored.iter().chain(&self.found);
+        let proofs = self.indexed(game.position()).iter().chain(&self.found);
         proofs.filter_map(|proof| proof.winning_move(game.position())).find(|mv| moves.contains(mv))
     }
 
@@ -39,7 +71,7 @@ impl Book {
     pub fn drop_losing_moves(&self, position: &Position, moves: &mut Vec<Move>) {
         let loses = |&mv: &Move| {
             let next = position.after(mv);
-            self.stored.iter().any(|proof| proof.winner(&next) == Some(next.turn()))
+            self.indexed(&next).iter().any(|proof| proof.winner(&next) == Some(next.turn()))
         };
         if !moves.iter().all(loses) {
             moves.retain(|mv| !loses(mv));

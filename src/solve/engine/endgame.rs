@@ -27,7 +27,10 @@ pub struct Endgames<'a> {
 impl<'a> Endgames<'a> {
     /// An empty `folder` stands for no tables.
     pub fn open(folder: &Path, rules: Rules, memory: usize, listener: &'a dyn Listener) -> Self {
-        let tables = Tablebase::open(folder, rules).with_memory(memory).without_long_waits();
+        let tables = Tablebase::open(folder, rules)
+            .without_mapping(Tablebase::BLOCK_CACHE_BYTES)
+            .with_memory(memory)
+            .without_long_waits();
         let mut endgames = Endgames { tables, largest: 0, failed: RwLock::default(), listener };
         endgames.refresh();
         endgames
@@ -59,7 +62,9 @@ impl<'a> Endgames<'a> {
     /// Whether a search should probe here. WDL is exact only at clock 0.
     #[inline]
     pub fn may_answer(&self, position: &Position) -> bool {
-        position.clock() == 0 && position.occupied().count_ones() <= self.largest
+        position.clock() == 0
+            && position.occupied().count_ones() <= self.largest
+            && !position.may_die_before_table_win(self.rules())
     }
 
     pub fn probe(&self, position: &Position) -> Option<Wdl> {
@@ -126,11 +131,12 @@ impl<'a> Endgames<'a> {
         }
     }
 
-    /// Whether the folder is meant to hold this position, so that a failure is worth a word.
+    /// Whether the folder is meant to hold this position, so that a failure is worth a word. Where
+    /// a dead position may spoil a table's win, the search plays.
     fn covers(&self, position: &Position) -> bool {
         let men = position.occupied().count_ones();
         let after_capture = men - u32::from(position.has_capture());
         let expected = if self.largest == 0 { 0 } else { self.largest.max(4) };
-        after_capture <= expected
+        after_capture <= expected && !position.may_die_before_table_win(self.rules())
     }
 }

@@ -128,7 +128,8 @@ impl<'a> Searcher<'a> {
             return score::of_result(wdl, WIN, ply);
         }
         let key = cache::key(position);
-        if position.clock() >= CLOCK_LIMIT || self.repeats(key, position.clock()) {
+        let is_dead = position.is_dead(self.shared.endgames.rules());
+        if is_dead || position.clock() >= CLOCK_LIMIT || self.repeats(key, position.clock()) {
             return 0;
         }
         if let Some(wdl) = self.probe(position) {

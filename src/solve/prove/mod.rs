@@ -13,19 +13,21 @@ mod memo;
 mod referee;
 mod rounds;
 mod shrink;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
+use antitb_rules::Rules;
 use antitb_support::checkpoint::Checkpoint;
 
 pub use checkpoint::checkpoint;
 pub use guide::Guide;
+pub use stored::Stored;
 
 use antitb_proof::{Claim, Proof, ProofError, Strategy};
 use antitb_rules::{Color, Line, Move};
@@ -43,8 +45,6 @@ pub enum SolveError {
     Table(#[from] Error),
     #[error(transparent)]
     Proof(#[from] ProofError),
-    #[error("cannot write {}: {cause}", path.display())]
-    Checkpoint { path: PathBuf, cause: io::Error },
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +84,9 @@ pub enum Event {
         nodes: u64,
     },
     UnusableCheckpoint(io::Error),
+    /// The search goes on, and tries again when the next save is due.
+    NotSaved(io::Error),
+    Saved,
     /// What has been proved so far fills the memory.
     OutOfMemory,
 }
@@ -133,6 +136,7 @@ impl<'a> Solver<'a> {
         Solver { memory, ..self }
     }
 
+    /// When to give up, by [`Solver::now`].
     pub fn deadline(self, deadline: Instant) -> Self {
         Solver { deadline: Some(deadline), ..self }
     }
@@ -169,29 +173,41 @@ impl<'a> Solver<'a> {
         Solver { shrinks: true, ..self }
     }
 
-    /// Whether `winner` wins by force from the end of a line, if that is known without a search.
-    pub fn glance(&self, line: &Line, winner: Color) -> Result<Option<(bool, Basis)>, Error> {
-        if line.drawn_after().is_some() {
-            return Ok(Some((false, Basis::GameEnd)));
+    /// For each side, whether it wins by force from the end of a line, if that is known without a
+    /// search.
+    pub fn glance(&self, line: &Line) -> Result<[Option<(bool, Basis)>; 2], Error> {
+        if line.drawn_after(self.rules()).is_some() {
+            return Ok([Some((false, Basis::GameEnd)); 2]);
         }
-        let (referee, end) = (Referee::new(self.tables, self.table_men, line, winner), line.end());
-        let is_over = end.outcome(self.tables.rules()).is_some() || end.is_dead();
-        Ok(match referee.rule(&end, &[])? {
-            Ruling::Open => {
-                let find = |proof: &'a Proof| proof.find_avoiding(&end, &referee.seen_twice);
-                let found = self.proofs.iter().find_map(find);
-                found.map(|found| (found.root.winner == winner, Basis::Proof))
+        let (mut referee, end) =
+            (Referee::new(self.tables, self.table_men, line, Color::White), line.end());
+        let mut known = [None; 2];
+        for winner in Color::ALL {
+            referee.winner = winner;
+            let ruling = referee.rule(&end, &[])?;
+            known[winner as usize] = (ruling != Ruling::Open).then(|| {
+                let basis = if end.outcome(self.rules()).is_some() {
+                    Basis::GameEnd
+                } else {
+                    Basis::Tables
+                };
+                (ruling != Ruling::Failed, basis)
+            });
+        }
+        let find = |proof: &'a Proof| proof.find_avoiding(&end, &referee.seen_twice);
+        if known.contains(&None)
+            && let Some(found) = self.proofs.iter().find_map(find)
+        {
+            for winner in Color::ALL {
+                known[winner as usize].get_or_insert((found.root.winner == winner, Basis::Proof));
             }
-            ruling => {
-                let basis = if is_over { Basis::GameEnd } else { Basis::Tables };
-                Some((ruling != Ruling::Failed, basis))
-            }
-        })
+        }
+        Ok(known)
     }
 
     /// Finds out whether `winner` wins by force from the end of a line.
     pub fn solve(&self, line: &Line, winner: Color) -> Result<Outcome, SolveError> {
-        if line.drawn_after().is_some() {
+        if line.drawn_after(self.tables.rules()).is_some() {
             return Ok(Outcome { verdict: Verdict::Refuted, nodes: 0, moves: Vec::new() });
         }
         self.proofs.iter().try_for_each(|proof| proof.check_rules(self.tables.rules()))?;
@@ -224,13 +240,24 @@ impl<'a> Solver<'a> {
         Ok(Outcome { verdict, nodes: root.work, moves })
     }
 
+    /// The time on a clock that stands still while stored proofs are being indexed, so that their
+    /// loading takes nothing from a search.
+    pub fn now(&self) -> Instant {
+        let (now, loading) = (Instant::now(), self.proofs.iter().map(Proof::indexing_time).sum());
+        now.checked_sub(loading).unwrap_or(now)
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.tables.rules()
+    }
+
     fn tell(&self, event: Event) {
         self.report.inspect(|report| report(event));
     }
 
     fn should_stop(&self) -> bool {
         self.stop.is_some_and(|flag| flag.load(Relaxed))
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self.deadline.is_some_and(|deadline| self.now() >= deadline)
     }
 
     /// Collecting the graph, and the growth of a hash table, need as much again for a moment.

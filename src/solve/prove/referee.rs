@@ -48,7 +48,7 @@ impl<'a> Referee<'a> {
                 return Ok(Ruling::Failed);
             }
         }
-        if position.is_dead() {
+        if position.is_dead(self.tables.rules()) {
             return Ok(Ruling::Failed);
         }
         if position.occupied().count_ones() > self.table_men {
@@ -70,6 +70,9 @@ impl<'a> Referee<'a> {
     fn probe(&self, position: &Position) -> Result<Ruling, Error> {
         if self.tables.wdl(position)? != self.win_for(position) {
             return Ok(Ruling::Failed);
+        }
+        if position.may_die_before_table_win(self.tables.rules()) {
+            return Ok(Ruling::Open);
         }
         if position.clock() == 0 {
             return Ok(Ruling::Won(Strategy::table(0)));

@@ -72,8 +72,8 @@ impl Solver<'_> {
                 }
             }
             if let Some(checkpoint) = self.checkpoint.filter(|_| is_due || is_last) {
-                let (started, path) = (Instant::now(), checkpoint.path().into());
-                checkpoint.save(&graph).map_err(|cause| SolveError::Checkpoint { path, cause })?;
+                let started = Instant::now();
+                self.tell(checkpoint.save(&graph).map_or_else(Event::NotSaved, |()| Event::Saved));
                 let pause = CHECKPOINT_INTERVAL.max(CHECKPOINT_SHARE * started.elapsed());
                 next_save = Some(Instant::now() + pause);
             }

@@ -10,6 +10,13 @@ use crate::error::{Error, TableFile};
 
 const MAGIC: &[u8; 6] = b"antitb";
 const VERSION: u16 = 1;
+const VERSION_AT: usize = 6;
+const KIND_AT: usize = 8;
+const RULES_AT: usize = 9;
+const MATERIAL_AT: usize = 12;
+const LENGTH_AT: usize = 24;
+const DIGEST_AT: usize = 32;
+const SUMMARY_LENGTH_AT: usize = 40;
 /// The bytes before the summary.
 const FIXED_BYTES: usize = 44;
 /// A directory entry: where the shard ends, then its checksum.
@@ -55,41 +62,56 @@ impl<'a> Header<'a> {
         FIXED_BYTES + summary + 4
     }
 
-    /// Reads the header of the whole file `bytes`, and checks that it is the file that was meant.
-    pub fn read(bytes: &'a [u8], file: &Arc<TableFile>, kind: Kind) -> Result<Header<'a>, Error> {
-        if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+    /// The length that a header claims in `start`, which holds [`Header::length`] of 0 bytes if the
+    /// file does.
+    pub(super) fn stated_length(start: &[u8]) -> u64 {
+        let summary = start.get(SUMMARY_LENGTH_AT..FIXED_BYTES).map_or(0, LittleEndian::read_u32);
+        Header::length(0) as u64 + u64::from(summary)
+    }
+
+    /// Reads the header with which a file of `file_length` starts, and checks that it is the file
+    /// that was meant.
+    pub fn read(
+        bytes: &'a [u8],
+        file_length: u64,
+        file: &Arc<TableFile>,
+        kind: Kind,
+    ) -> Result<Header<'a>, Error> {
+        if file_length == 0 {
+            return Err(file.damaged("it is empty"));
+        } else if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
             return Err(file.damaged("it is no antitb table"));
         }
         let cut_short = || file.damaged("it ends within its header");
         let fixed = bytes.get(..FIXED_BYTES).ok_or_else(cut_short)?;
-        let version = LittleEndian::read_u16(&fixed[6..]);
+        let version = LittleEndian::read_u16(&fixed[VERSION_AT..]);
         if version > VERSION {
             return Err(Error::NewerVersion { file: file.clone(), version });
         }
-        let summary = LittleEndian::read_u32(&fixed[40..]) as usize;
+        let summary = LittleEndian::read_u32(&fixed[SUMMARY_LENGTH_AT..]) as usize;
         let header = bytes.get(..Header::length(summary.min(bytes.len()))).ok_or_else(cut_short)?;
         let (covered, checksum) = header.split_at(header.len() - 4);
         let checksum = LittleEndian::read_u32(checksum);
         if crc32fast::hash(covered) != checksum || version != VERSION {
             return Err(file.damaged("its header fails its checksum"));
         }
-        if !material_bytes(file.material).eq(fixed[12..24].iter().copied())
-            || fixed[8] != kind as u8
+        if !material_bytes(file.material).eq(fixed[MATERIAL_AT..LENGTH_AT].iter().copied())
+            || fixed[KIND_AT] != kind as u8
         {
             return Err(file.damaged("it holds another table than its name says"));
         }
         let found = *[Rules::Lichess, Rules::Fics]
-            .get(usize::from(fixed[9]))
+            .get(usize::from(fixed[RULES_AT]))
             .ok_or_else(|| file.damaged("its rule set is unknown"))?;
         if found != file.rules {
             return Err(Error::WrongRules { file: file.clone(), found });
         }
-        let length = LittleEndian::read_u64(&fixed[24..]);
-        if length != bytes.len() as u64 {
-            return Err(file.damaged(format!("it has {} bytes instead of {length}", bytes.len())));
+        let length = LittleEndian::read_u64(&fixed[LENGTH_AT..]);
+        if length != file_length {
+            return Err(file.damaged(format!("it has {file_length} bytes instead of {length}")));
         }
         Ok(Header {
-            digest: LittleEndian::read_u64(&fixed[32..]),
+            digest: LittleEndian::read_u64(&fixed[DIGEST_AT..]),
             summary: &covered[FIXED_BYTES..],
             checksum,
         })

@@ -11,6 +11,7 @@ mod reader;
 pub mod ribbon;
 pub mod shard;
 pub mod spot;
+pub(crate) mod storage;
 mod summary;
 
 pub use header::Kind;

@@ -1,29 +1,40 @@
-//! One mapped file. Each shard's checksum is checked the first time that it is read.
+//! One table file. No shard is used before it has passed its checksum.
+//!
+//! The checksum of a shard starts from that of the header, so it also fails if another table has
+//! taken the file's name since the header was read.
 
-use std::fs::File;
-use std::io::ErrorKind;
+use std::borrow::Cow;
+use std::io::{self, ErrorKind};
+use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use antitb_rules::Color;
+use bitvec::boxed::BitBox;
+use bitvec::vec::BitVec;
 use byteorder::{ByteOrder, LittleEndian};
-use memmap2::Mmap;
 
-use super::header::{END_BYTES, ENTRY_BYTES, Header, shard_checksum};
+use super::header::{END_BYTES, ENTRY_BYTES, Header, Kind, shard_checksum};
 use super::shard::Shard;
-use super::spot::shard_count;
-use super::{Kind, Spot, Summary, shard_number};
+use super::spot::{Spot, shard_count, shard_number};
+use super::storage::{Contents, Source, Storage};
+use super::summary::Summary;
 use crate::error::{Error, TableFile};
 use crate::index::{Key, Order};
 
+/// The copies of a reader that is on its own. Unpacking returns to few shards.
+const OWN_COPIES_BYTES: usize = 4 << 20;
+
+/// An open WDL or DTZ file.
 pub struct Reader {
     order: Order,
-    map: Mmap,
-    /// Where the directory and the shards start.
+    source: Source,
+    /// Where the directory and the shards start, and where the file ends.
     directory: usize,
     shards: usize,
-    /// One bit for each shard that has passed its checksum.
-    checked: Box<[AtomicU64]>,
+    length: u64,
+    /// The shards of a mapped file that have passed their checksums.
+    checked: BitBox<AtomicUsize>,
     has_failed: AtomicBool,
     checksum: u32,
     digest: u64,
@@ -31,38 +42,51 @@ pub struct Reader {
     file: Arc<TableFile>,
 }
 
+#[cold]
+fn unreadable(file: &Arc<TableFile>, cause: io::Error) -> Error {
+    match cause.kind() {
+        ErrorKind::NotFound => Error::Missing(file.clone()),
+        ErrorKind::IsADirectory => file.damaged("it is not a regular file"),
+        ErrorKind::UnexpectedEof => file.damaged("it was cut short while in use"),
+        _ => Error::io("read", &file.path, cause),
+    }
+}
+
+/// The bytes of a file's header, as far as it has them, and its length.
+fn read_start(source: &Source) -> io::Result<(Cow<'_, [u8]>, u64)> {
+    let mut contents = source.contents()?;
+    let length = contents.length()?;
+    let stated = Header::stated_length(&contents.read(0..length.min(Header::length(0) as u64))?);
+    Ok((contents.read(0..length.min(stated))?, length))
+}
+
 impl Reader {
-    /// Maps a file and checks its header. No descriptor stays open.
+    /// Checks the header of a file, whose shards are then read without mapping it.
     pub fn open(file: Arc<TableFile>, kind: Kind) -> Result<Reader, Error> {
-        let failed = |cause: std::io::Error| match cause.kind() {
-            ErrorKind::NotFound => Error::Missing(file.clone()),
-            _ => Error::io("read", &file.path, cause),
-        };
-        // Opening a named pipe would wait for ever.
-        let metadata = file.path.metadata().map_err(failed)?;
-        if !metadata.is_file() {
-            return Err(file.damaged("it is not a regular file"));
-        } else if metadata.len() == 0 {
-            return Err(file.damaged("it is empty"));
-        }
-        let handle = File::open(&file.path).map_err(failed)?;
-        // SAFETY: the mapping stays valid unless another program changes the file in place. The
-        // generator only ever renames a whole new file over it, and `Tablebase` states the rule.
-        let map = unsafe { Mmap::map(&handle) }.map_err(failed)?;
-        let Header { digest, summary, checksum } = Header::read(&map, &file, kind)?;
+        Reader::open_in(&Storage::copied(OWN_COPIES_BYTES), file, kind)
+    }
+
+    pub(crate) fn open_in(
+        storage: &Storage,
+        file: Arc<TableFile>,
+        kind: Kind,
+    ) -> Result<Reader, Error> {
+        let source = storage.open(&file.path).map_err(|cause| unreadable(&file, cause))?;
+        let (start, length) = read_start(&source).map_err(|cause| unreadable(&file, cause))?;
+        let Header { digest, summary, checksum } = Header::read(&start, length, &file, kind)?;
         let order = Order::of(file.material);
         let directory = Header::length(summary.len());
         let shards = directory + ENTRY_BYTES * shard_count(&order);
-        if shards > map.len() {
+        if shards as u64 > length {
             return Err(file.damaged("it ends within its directory"));
         }
-        let checked = (0..shard_count(&order).div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
         Ok(Reader {
+            checked: BitVec::repeat(false, shard_count(&order)).into(),
             order,
-            map,
+            source,
             directory,
             shards,
-            checked,
+            length,
             has_failed: AtomicBool::new(false),
             checksum,
             digest,
@@ -81,7 +105,7 @@ impl Reader {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.map.len() as u64
+        self.length
     }
 
     pub fn digest(&self) -> u64 {
@@ -90,7 +114,12 @@ impl Reader {
 
     /// The summary of a WDL file.
     pub fn summary(&self) -> Result<Summary, Error> {
-        let header = Header::read(&self.map, &self.file, self.kind)?;
+        let (start, length) =
+            read_start(&self.source).map_err(|cause| unreadable(&self.file, cause))?;
+        let header = Header::read(&start, length, &self.file, self.kind)?;
+        if header.checksum != self.checksum {
+            return Err(self.fail("it was replaced while in use".into()));
+        }
         Summary::read(header.summary, &self.order)
             .ok_or_else(|| self.file.damaged("its summary is malformed"))
     }
@@ -104,43 +133,70 @@ impl Reader {
     }
 
     /// The file as it is now, if a shard of this one has failed its checksum and it is sound again.
-    pub(crate) fn repaired(&self) -> Option<Reader> {
+    pub(crate) fn repaired(&self, storage: &Storage) -> Option<Reader> {
         if !self.has_failed.load(Relaxed) {
             return None;
         }
-        let reader = Reader::open(self.file.clone(), self.kind).ok()?;
+        let reader = Reader::open_in(storage, self.file.clone(), self.kind).ok()?;
         reader.check_pair(self).and_then(|()| reader.check_shards()).ok().map(|()| reader)
     }
 
     /// Checks every shard's checksum.
     pub fn check_shards(&self) -> Result<(), Error> {
-        (0..shard_count(&self.order))
-            .try_for_each(|number| self.check_shard(number).map_err(|error| *error))
+        let mut contents = self.source.contents().map_err(|cause| unreadable(&self.file, cause))?;
+        let directory = self.read(&mut contents, self.directory as u64..self.shards as u64)?;
+        (0..shard_count(&self.order)).try_for_each(|number| {
+            self.checked_shard(&mut contents, number, &directory[entries(number)]).map(drop)
+        })
     }
 
-    #[inline(always)]
-    fn entry(&self, number: usize) -> &[u8] {
-        &self.map[self.directory + ENTRY_BYTES * number..][..ENTRY_BYTES]
+    fn read<'a>(
+        &self,
+        contents: &mut Contents<'a>,
+        range: Range<u64>,
+    ) -> Result<Cow<'a, [u8]>, Error> {
+        contents.read(range).map_err(|cause| unreadable(&self.file, cause))
     }
 
-    #[inline(always)]
-    fn shard_bytes(&self, number: usize) -> Option<&[u8]> {
-        let end =
-            |number| usize::try_from(LittleEndian::read_uint(self.entry(number), END_BYTES)).ok();
-        self.map[self.shards..].get(number.checked_sub(1).map_or(Some(0), end)?..end(number)?)
+    fn fail(&self, reason: String) -> Error {
+        self.has_failed.store(true, Relaxed);
+        self.file.damaged(reason)
+    }
+
+    fn checked_shard<'a>(
+        &self,
+        contents: &mut Contents<'a>,
+        number: usize,
+        entries: &[u8],
+    ) -> Result<Cow<'a, [u8]>, Error> {
+        let (Range { start, end }, checksum) = place_and_checksum(entries);
+        let range = self.shards as u64 + start..self.shards as u64 + end;
+        if start <= end && range.end <= self.length {
+            let shard = self.read(contents, range)?;
+            if shard_checksum(self.checksum, number, &shard) == checksum {
+                return Ok(shard);
+            }
+        }
+        Err(self.fail(format!("block {number} fails its checksum")))
     }
 
     #[cold]
-    fn check_shard(&self, number: usize) -> Result<(), Box<Error>> {
-        let expected = LittleEndian::read_u32(&self.entry(number)[END_BYTES..]);
-        if self.shard_bytes(number).map(|shard| shard_checksum(self.checksum, number, shard))
-            != Some(expected)
-        {
-            self.has_failed.store(true, Relaxed);
-            return Err(self.file.damaged(format!("block {number} fails its checksum")).into());
+    fn load_shard(&self, number: usize) -> Result<Cow<'_, [u8]>, Box<Error>> {
+        let mut contents = self.source.contents().map_err(|cause| unreadable(&self.file, cause))?;
+        let Range { start, end } = entries(number);
+        let [start, end] = [start, end].map(|at| (self.directory + at) as u64);
+        let entries = self.read(&mut contents, start..end)?;
+        Ok(self.checked_shard(&mut contents, number, &entries)?)
+    }
+
+    #[inline(always)]
+    fn mapped_shard<'a>(&self, map: &'a [u8], number: usize) -> Result<&'a [u8], Box<Error>> {
+        if !self.checked[number] {
+            self.load_shard(number)?;
+            self.checked.set_aliased(number, true);
         }
-        self.checked[number / 64].fetch_or(1 << (number % 64), Relaxed);
-        Ok(())
+        let (Range { start, end }, _) = place_and_checksum(&map[self.directory..][entries(number)]);
+        map[self.shards..].get(start as usize..end as usize).ok_or_else(|| self.malformed(number))
     }
 
     /// Runs `read` on the checked shard of a representative key; `None` means that it is malformed.
@@ -152,10 +208,15 @@ impl Reader {
         read: impl FnOnce(Shard<'_>) -> Option<T>,
     ) -> Result<T, Box<Error>> {
         let number = shard_number(&self.order, key, turn);
-        if self.checked[number / 64].load(Relaxed) >> (number % 64) & 1 == 0 {
-            self.check_shard(number)?;
-        }
-        match self.shard_bytes(number).and_then(Shard::new) {
+        let copy;
+        let bytes = match &self.source {
+            Source::Mapped(map) => self.mapped_shard(map, number)?,
+            Source::Copied(file) => {
+                copy = file.shard(number, || self.load_shard(number).map(Arc::from))?;
+                &copy
+            }
+        };
+        match Shard::new(bytes) {
             Some(shard) => read(shard),
             None => None,
         }
@@ -201,4 +262,19 @@ impl Reader {
             |shard| shard.classify(items, found),
         )
     }
+}
+
+/// The part of the directory that describes a shard: its entry, after that of the shard before.
+#[inline(always)]
+fn entries(number: usize) -> Range<usize> {
+    ENTRY_BYTES * number.saturating_sub(1)..ENTRY_BYTES * (number + 1)
+}
+
+/// Where a shard lies, counted from the end of the directory, and its checksum.
+#[inline(always)]
+fn place_and_checksum(entries: &[u8]) -> (Range<u64>, u32) {
+    let (before, own) = entries.split_at(entries.len() - ENTRY_BYTES);
+    let end = |entry| LittleEndian::read_uint(entry, END_BYTES);
+    let start = if before.is_empty() { 0 } else { end(before) };
+    (start..end(own), LittleEndian::read_u32(&own[END_BYTES..]))
 }

@@ -18,7 +18,7 @@ use crate::unpack::{peak_bytes, unpack};
 const KEPT_FOR_SMALL_TABLES: usize = 8 << 20;
 
 pub(super) struct Cache {
-    limit: usize,
+    pub(super) limit: usize,
     /// A probe unpacks no table of more men.
     pub(super) most_men: usize,
     simd: Simd,

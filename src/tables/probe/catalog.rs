@@ -8,6 +8,7 @@ use antitb_rules::{Color, MAX_MEN, Material, Position, Rules};
 use super::heat::Heat;
 use super::numbering;
 use crate::error::{Error, TableFile};
+use crate::format::storage::Storage;
 use crate::format::{Kind, Reader};
 use crate::planes::Grid;
 
@@ -17,6 +18,7 @@ pub(super) type Probed<T> = Result<T, Box<Error>>;
 pub(super) struct Catalog {
     pub(super) folder: PathBuf,
     pub(super) rules: Rules,
+    pub(super) storage: Storage,
     tables: Box<[OnceLock<Box<Table>>]>,
 }
 
@@ -28,9 +30,10 @@ pub(super) struct Table {
     readers: [OnceLock<Opened>; 2],
     failures: Mutex<[Option<Error>; 2]>,
     pub(super) files: [Arc<TableFile>; 2],
+    storage: Storage,
 }
 
-/// A file, and its replacement if it was damaged. Probes may still be reading it, so it stays mapped.
+/// A file, and its replacement if it was damaged. Probes may still be reading it, so it stays open.
 struct Opened {
     reader: Reader,
     replacement: OnceLock<Box<Opened>>,
@@ -61,10 +64,11 @@ pub(super) struct Place<'a> {
 }
 
 impl Catalog {
-    pub(super) fn new(folder: PathBuf, rules: Rules) -> Catalog {
+    pub(super) fn new(folder: PathBuf, rules: Rules, storage: Storage) -> Catalog {
         Catalog {
             folder,
             rules,
+            storage,
             tables: (0..numbering::tables()).map(|_| OnceLock::new()).collect(),
         }
     }
@@ -109,6 +113,7 @@ impl Catalog {
             readers: Default::default(),
             failures: Mutex::default(),
             files: Kind::ALL.map(|kind| kind.file(&self.folder, material, self.rules)),
+            storage: self.storage.clone(),
         })
     }
 
@@ -116,7 +121,7 @@ impl Catalog {
         for table in self.tables.iter().filter_map(OnceLock::get) {
             *table.failures() = [None, None];
             for opened in table.readers.iter().filter_map(OnceLock::get).map(Opened::newest) {
-                if let Some(reader) = opened.reader.repaired() {
+                if let Some(reader) = opened.reader.repaired(&self.storage) {
                     opened.replacement.get_or_init(|| Box::new(Opened::new(reader)));
                 }
             }
@@ -151,7 +156,7 @@ impl Table {
         } else if let Some(error) = &failures[kind as usize] {
             return Err(error.clone().into());
         }
-        let opened = Reader::open(self.files[kind as usize].clone(), kind);
+        let opened = Reader::open_in(&self.storage, self.files[kind as usize].clone(), kind);
         match opened
             .and_then(|reader| wdl.map_or(Ok(()), |wdl| reader.check_pair(wdl)).map(|()| reader))
         {
@@ -172,8 +177,10 @@ mod tests {
 
     #[test]
     fn every_material_finds_its_own_table_and_half() {
-        let (catalog, mut rng) =
-            (Catalog::new("unused".into(), Rules::Lichess), fastrand::Rng::with_seed(9));
+        let (catalog, mut rng) = (
+            Catalog::new("unused".into(), Rules::Lichess, Storage::Mapped),
+            fastrand::Rng::with_seed(9),
+        );
         for table in Material::all(MAX_MEN) {
             for material in [table, table.swapped()] {
                 let position = random_position(material, &mut rng);

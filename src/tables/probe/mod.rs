@@ -8,6 +8,7 @@ mod cache;
 mod catalog;
 mod distance;
 mod heat;
+mod longest;
 mod numbering;
 mod partial;
 mod ranking;
@@ -16,6 +17,7 @@ mod search;
 mod stats;
 mod tablebase;
 
+pub use longest::RealWin;
 pub use partial::PartialValue;
 pub use ranking::RankedMove;
 pub use root::RootMove;

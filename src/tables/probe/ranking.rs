@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use antitb_rules::{CLOCK_LIMIT, Category, Move, Position, Value, Wdl};
+use antitb_rules::{CLOCK_LIMIT, Category, Move, Position, Rules, Value, Wdl};
 
 use super::tablebase::Tablebase;
 use crate::error::Error;
@@ -76,10 +76,12 @@ impl Tablebase {
     pub fn best_line(&self, position: &Position) -> Result<Vec<Move>, Error> {
         let (mut position, mut line) = (*position, Vec::new());
         let mut history = Vec::new();
+        // Values ignore the dead positions with pawns, and the line must bear the value out.
+        let is_over = |position: &Position| position.is_dead(Rules::Fics);
         while position.clock() < CLOCK_LIMIT && !position.is_threefold(&history) {
             history.push(position);
             let moves = self.ranked_moves(&position)?;
-            let Some(mut best) = moves.first().filter(|_| !position.is_dead()) else { break };
+            let Some(mut best) = moves.first().filter(|_| !is_over(&position)) else { break };
             if best.category == Wdl::Draw {
                 let drawn = moves.iter().take_while(|m| m.category == Wdl::Draw);
                 let visits = |m: &&RankedMove| Reverse(position.after(m.mv).recurrences(&history));

@@ -2,9 +2,7 @@
 //!
 //! This is `planes::threats` for a single position, and the two must agree exactly.
 
-use std::path::PathBuf;
-
-use antitb_rules::{Move, PAWN_SQUARES, Position, Role, Rules, Square, Wdl, attacks, squares};
+use antitb_rules::{Move, PAWN_SQUARES, Position, Role, Square, Wdl, attacks, squares};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
@@ -28,9 +26,9 @@ pub(super) struct Prober {
 }
 
 impl Prober {
-    pub(super) fn new(folder: PathBuf, rules: Rules, memory: usize) -> Prober {
+    pub(super) fn new(catalog: Catalog, memory: usize) -> Prober {
         let simd = Simd::detect();
-        Prober { catalog: Catalog::new(folder, rules), cache: Cache::new(memory, simd), simd }
+        Prober { catalog, cache: Cache::new(memory, simd), simd }
     }
 
     /// The result at clock 0.

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use antitb_rules::{MAX_MEN, Material, Position, Rules, Value, Wdl};
 
+use super::catalog::Catalog;
 use super::search::Prober;
 use crate::error::Error;
 use crate::format::Kind;
+use crate::format::storage::Storage;
 
 const DEFAULT_MEMORY: usize = 64 << 20;
 
@@ -17,8 +19,12 @@ const DEFAULT_MEMORY: usize = 64 << 20;
 /// Files are mapped when first needed, and hold no descriptor. Share one `Tablebase` between
 /// threads: a warm probe that finds its tables takes no lock and allocates nothing.
 ///
-/// A mapped file may be deleted or replaced, as the generator does, but must not be overwritten in
-/// place.
+/// # Files that change
+///
+/// A mapped file may be deleted, or have another renamed over it, as the generator does. **It must
+/// not be written to or cut short**, as `cp` onto it does: a probe could then give a wrong value, or
+/// the system could end the process with `SIGBUS`. The same follows if its disk or share goes away.
+/// A program that cannot rule that out should use [`Tablebase::without_mapping`].
 ///
 /// ```
 /// use antitb::{Rules, Tablebase, Wdl};
@@ -37,7 +43,12 @@ pub struct Tablebase {
 impl Tablebase {
     /// Uses the tables in `folder`, which must follow `rules`. Nothing is read yet.
     pub fn open(folder: impl Into<PathBuf>, rules: Rules) -> Tablebase {
-        Tablebase { prober: Prober::new(folder.into(), rules, DEFAULT_MEMORY) }
+        Tablebase {
+            prober: Prober::new(
+                Catalog::new(folder.into(), rules, Storage::Mapped),
+                DEFAULT_MEMORY,
+            ),
+        }
     }
 
     /// Sets the memory for unpacked tables, which is 64 MiB by default and is never exceeded.
@@ -46,7 +57,31 @@ impl Tablebase {
     /// there is room. All tables of up to four men fit in 1 GiB.
     #[must_use]
     pub fn with_memory(self, bytes: usize) -> Tablebase {
-        Tablebase { prober: Prober::new(self.folder().to_owned(), self.rules(), bytes) }
+        self.reopened(self.prober.catalog.storage.clone(), bytes)
+    }
+
+    /// Reads files instead of mapping them, so that every answer is right or an error, whatever
+    /// happens to a file meanwhile.
+    ///
+    /// A block is checked whenever it is read, and up to `cache_bytes` of blocks are kept, besides
+    /// the [unpacked tables](Tablebase::with_memory). All of four men fit in 64 MiB.
+    ///
+    /// ```
+    /// use antitb::{Rules, Tablebase, Wdl};
+    ///
+    /// # let folder = antitb_generate::testing::tables(2).folder();
+    /// let tables = Tablebase::open(folder, Rules::Lichess).without_mapping(64 << 20);
+    /// assert_eq!(tables.wdl(&"8/8/8/3K4/8/8/8/5r2 b".parse()?)?, Wdl::Win);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn without_mapping(self, cache_bytes: usize) -> Tablebase {
+        self.reopened(Storage::copied(cache_bytes), self.prober.cache.limit)
+    }
+
+    fn reopened(&self, storage: Storage, memory: usize) -> Tablebase {
+        let catalog = Catalog::new(self.folder().to_owned(), self.rules(), storage);
+        Tablebase { prober: Prober::new(catalog, memory) }
     }
 
     /// The folder of the tables.
@@ -135,6 +170,9 @@ impl Tablebase {
 
 #[doc(hidden)]
 impl Tablebase {
+    /// The cache in which the commands keep blocks, unless they have less to spare.
+    pub const BLOCK_CACHE_BYTES: usize = 64 << 20;
+
     /// Leaves tables of five men or more in their files: to unpack one can take seconds.
     pub fn without_long_waits(mut self) -> Tablebase {
         self.prober.cache.most_men = 4;

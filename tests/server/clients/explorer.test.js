@@ -135,7 +135,8 @@ browse("a material's page leads to its longest win", "tables", async (page) => {
   await page.getByRole("link", { name: "KBNvK" }).click();
   await sees(page, "Mutual zugzwangs");
   assert.ok((await page.locator(".plot .cursed-win").count()) > 0);
-  await page.locator(".examples a").first().click();
+  await sees(page, "White to move: 144, cursed");
+  await page.getByRole("link", { name: "White to move: 100" }).click();
   await page.locator(".moves").first().waitFor();
   await page.goBack();
   await sees(page, "Longest wins");

@@ -1,9 +1,9 @@
 //! Root moves under the fifty-move rule and repetition, against a solver that uses no table.
-#![cfg(feature = "generate")]
 
 use std::collections::{HashMap, HashSet};
 
-use antitb::{Bitboards, Color, Generator, Position, Rules, Tablebase, Wdl};
+use antitb::{Bitboards, Color, Position, Rules, Tablebase, Wdl};
+use antitb_generate::Generator;
 
 type Key = (Bitboards, Color);
 

@@ -1,0 +1,134 @@
+//! Whatever happens to a file while a command uses it, an answer is right or an error.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Stdio};
+
+use antitb::{Position, Rules, Tablebase};
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::common::{antitb, command, three_man_tables};
+use crate::{E4_PROOF, copy_of_tables, random_fens};
+
+/// A command that answers its input row by row.
+struct Dialogue {
+    child: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Dialogue {
+    fn start(tables: &Path, args: &[&str]) -> Dialogue {
+        let mut command = command(tables, args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        Dialogue { answers: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+
+    /// The first row of the answer that starts with `start`.
+    fn ask(&mut self, question: &str, start: &str) -> String {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{question}").unwrap();
+        let mut rows = self.answers.by_ref().map(Result::unwrap);
+        rows.find(|row| row.starts_with(start)).expect("the command has died")
+    }
+
+    fn end(mut self) -> Option<i32> {
+        drop(self.child.stdin.take());
+        self.child.wait().unwrap().code()
+    }
+}
+
+#[test]
+fn a_batch_is_right_or_fails_when_a_table_is_overwritten() {
+    let fics = TempDir::new().unwrap();
+    antitb(fics.path(), &["generate", "PPvP", "--rules", "fics"]).exits(0);
+    let truth = Tablebase::open(three_man_tables(), Rules::Lichess);
+    let fens =
+        ["8/8/5p2/8/5P2/8/5P2/8 w".into()].into_iter().chain(random_fens("PPp", 1).take(300));
+    let fens = Vec::from_iter(fens);
+    for is_emptied in [false, true] {
+        let tables = copy_of_tables("");
+        let args = ["probe", "--batch", "-", "--memory", "0", "--json", "--no-moves"];
+        let mut batch = Dialogue::start(tables.path(), &args);
+        batch.ask(&fens[0], "{");
+        for name in ["PPvP.wdl", "PPvP.dtz"] {
+            let bytes =
+                if is_emptied { Vec::new() } else { fs::read(fics.path().join(name)).unwrap() };
+            fs::write(tables.path().join(name), bytes).unwrap();
+        }
+        for fen in &fens {
+            let answer: Value = serde_json::from_str(&batch.ask(fen, "{")).unwrap();
+            let right = truth.value(&fen.parse().unwrap()).unwrap();
+            let is_right = answer["wdl"] == right.wdl as i32 && answer["dtz"] == right.dtz;
+            assert!(is_right || answer["error"].is_string(), "{answer}");
+        }
+        assert!(matches!(batch.end(), Some(0 | 1)));
+    }
+}
+
+#[test]
+fn the_engine_plays_on_when_its_tables_and_proofs_are_emptied() {
+    let tables = copy_of_tables("");
+    let proof = tables.path().join("e4.proof");
+    fs::copy(E4_PROOF, &proof).unwrap();
+    let mut engine = Dialogue::start(tables.path(), &["uci"]);
+    engine.ask(&format!("setoption name ProofPath value {}\nisready", proof.display()), "readyok");
+    let go = |position: &str| format!("position {position}\ngo depth 1");
+    let fens = Vec::from_iter(random_fens("KRn", 2).take(30).map(|fen| go(&format!("fen {fen}"))));
+    fens[..15].iter().for_each(|question| _ = engine.ask(question, "bestmove"));
+    for entry in tables.path().read_dir().unwrap() {
+        fs::write(entry.unwrap().path(), "").unwrap();
+    }
+    fens.iter().for_each(|question| _ = engine.ask(question, "bestmove"));
+    assert!(engine.ask(&go("startpos moves e2e4"), "info depth").ends_with("b7b5 string proof"));
+    assert_eq!(engine.end(), Some(0));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn without_mapping_no_change_to_a_file_changes_a_value(
+        is_dtz: bool,
+        at: Index,
+        length in 1..200usize,
+        byte: Option<u8>,
+        cache_bytes in prop::sample::select(&[0, 1 << 20]),
+    ) {
+        let (folder, truth) = (TempDir::new().unwrap(), Tablebase::open(three_man_tables(), Rules::Lichess));
+        for table in ["KRvN", "KvN", "RvN"] {
+            for name in ["wdl", "dtz"].map(|end| format!("{table}.{end}")) {
+                fs::copy(three_man_tables().join(&name), folder.path().join(name)).unwrap();
+            }
+        }
+        let tables = Tablebase::open(folder.path(), Rules::Lichess).without_mapping(cache_bytes);
+        let positions: Vec<Position> = random_fens("KRn", 3).take(300).map(|fen| fen.parse().unwrap()).collect();
+        tables.value(&positions[0]).unwrap();
+
+        let path = folder.path().join(if is_dtz { "KRvN.dtz" } else { "KRvN.wdl" });
+        let sound = fs::read(&path).unwrap();
+        let (mut bytes, at) = (sound.clone(), at.index(sound.len()));
+        match byte {
+            Some(byte) => bytes[at..].iter_mut().take(length).for_each(|old| *old = byte),
+            None => bytes.truncate(at),
+        }
+        fs::write(&path, bytes).unwrap();
+        for position in &positions {
+            prop_assert!(tables.value(position).ok().is_none_or(|value| value == truth.value(position).unwrap()));
+        }
+        fs::write(&path, sound).unwrap();
+        tables.refresh();
+        for position in &positions {
+            prop_assert_eq!(tables.value(position).unwrap(), truth.value(position).unwrap());
+        }
+    }
+}

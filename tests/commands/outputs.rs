@@ -1,0 +1,148 @@
+//! No command loses a file by writing one.
+
+use std::fs;
+
+use crate::common::antitb;
+use crate::{E4_PROOF, Scratch, assert_has, copy_of_tables};
+
+#[test]
+fn an_input_is_refused_as_an_output_and_stays_as_it_was() {
+    let scratch = Scratch::new();
+    let proof = scratch.file("a.proof", fs::read(E4_PROOF).unwrap());
+    let (games, folder) = (scratch.file("games.pgn", "e4"), scratch.path(""));
+    let tables = copy_of_tables("KvK.wdl");
+    let table = tables.path().join("KvK.wdl").display().to_string();
+    let solve = ["solve", "--line", "d4", "--for", "black"];
+    for args in [
+        vec!["check", "--line", "e4", "--proofs", &proof, "--pgn", &proof],
+        vec!["check", "--line", "e4", "--proofs", &folder, "--pgn", &proof],
+        vec!["check", &games, "--pgn", &games],
+        vec!["check", "--line", "e4", "--pgn", &table],
+        vec!["book", &folder, "--polyglot", &proof],
+        vec!["merge", &proof, "--out", &table],
+        [&solve[..], &["--guide", &games, "--out", &games]].concat(),
+        [&solve[..], &["--out", &table]].concat(),
+    ] {
+        let out = args[args.len() - 1];
+        let before = fs::read(out).unwrap();
+        assert_has(&antitb(tables.path(), &args).exits(2).stderr, "is an input");
+        assert_eq!(fs::read(out).unwrap(), before, "{args:?}");
+    }
+}
+
+#[test]
+fn a_proof_that_is_input_and_output_keeps_its_lines() {
+    for input in ["all.proof", ""] {
+        let scratch = Scratch::new();
+        let all = scratch.file("all.proof", fs::read(E4_PROOF).unwrap());
+        let files = ["--proofs", &scratch.path(input), "--out", &all];
+        scratch
+            .antitb(&[&["solve", "--line", "d4", "--for", "black"], &files[..]].concat())
+            .exits(0);
+        let roots = scratch.antitb(&["verify", "--proof", &all, "--json"]).exits(0).json();
+        assert_eq!(Vec::from_iter(roots.iter().map(|root| &root["line"])), ["1. e4", "1. d4"]);
+    }
+}
+
+#[test]
+fn a_path_that_cannot_be_written_is_refused_before_the_work() {
+    let scratch = Scratch::new();
+    for out in [scratch.path("absent/x"), scratch.path(""), scratch.path("new/")] {
+        let run = scratch.antitb(&["check", "--line", "e4", "--pgn", &out]).exits(1);
+        assert_has(&run.stderr, "cannot write");
+        assert_eq!(run.stdout, "");
+    }
+}
+
+#[test]
+fn a_mistyped_input_leaves_the_old_output() {
+    let scratch = Scratch::new();
+    let out = scratch.file("out.pgn", "hours of work");
+    scratch.antitb(&["check", &scratch.path("typo.pgn"), "--pgn", &out]).exits(2);
+    assert_eq!(fs::read_to_string(out).unwrap(), "hours of work");
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::fs::Permissions;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::process::Stdio;
+
+    use tempfile::TempDir;
+
+    use super::*;
+    use crate::common::{command, run, three_man_tables};
+    use crate::shell;
+
+    #[test]
+    fn a_link_stays_a_link_and_its_target_keeps_its_mode() {
+        for args in [
+            &["check", "--line", "e3 d5", "--time", "0", "--pgn"][..],
+            &["solve", "--line", "e4", "--for", "black", "--out"],
+            &["merge", E4_PROOF, "--out"],
+            &["book", E4_PROOF, "--polyglot"],
+        ] {
+            let scratch = Scratch::new();
+            let (target, link) = (scratch.file("target", ""), scratch.path("link"));
+            fs::set_permissions(&target, Permissions::from_mode(0o640)).unwrap();
+            symlink("target", &link).unwrap();
+            scratch.antitb(&[args, &[&link]].concat()).exits(0);
+            let written = fs::metadata(&target).unwrap();
+            assert!(written.len() > 0 && fs::read_link(&link).is_ok(), "{args:?}");
+            assert_eq!(written.permissions().mode() & 0o777, 0o640);
+        }
+    }
+
+    #[test]
+    fn a_rebuilt_table_stays_behind_its_link() {
+        let (scratch, tables) = (Scratch::new(), TempDir::new().unwrap());
+        let target = scratch.file("elsewhere", "damaged");
+        symlink(&target, tables.path().join("KvK.wdl")).unwrap();
+        antitb(tables.path(), &["generate", "KvK"]).exits(0);
+        assert_eq!(
+            fs::read(target).unwrap(),
+            fs::read(three_man_tables().join("KvK.wdl")).unwrap()
+        );
+    }
+
+    #[test]
+    fn an_input_is_known_under_a_link_and_as_standard_input() {
+        let scratch = Scratch::new();
+        let games = scratch.file("games.pgn", "e4");
+        symlink(&games, scratch.path("link")).unwrap();
+        scratch.antitb(&["check", &games, "--pgn", &scratch.path("link")]).exits(2);
+        let script = format!("antitb check - --pgn '{games}' < '{games}'");
+        run(&mut shell(three_man_tables(), &script), b"").exits(2);
+        assert_eq!(fs::read_to_string(games).unwrap(), "e4");
+    }
+
+    #[test]
+    fn the_file_is_written_though_the_reader_of_the_pipe_has_left() {
+        let scratch = Scratch::new();
+        let (games, out) = (scratch.file("games", "e3 d5\n".repeat(3000)), scratch.path("out.pgn"));
+        for time in ["0", "1"] {
+            let mut check =
+                command(three_man_tables(), &["check", &games, "--time", time, "--pgn", &out]);
+            let mut child = check.stdout(Stdio::piped()).spawn().unwrap();
+            drop(child.stdout.take());
+            assert_eq!(child.wait().unwrap().code(), Some(0));
+            assert_eq!(fs::read_to_string(&out).unwrap().matches("proved").count(), 3000);
+            fs::remove_file(&out).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_search_goes_on_when_its_checkpoint_cannot_be_written() {
+        let scratch = Scratch::new();
+        // No file may grow past one block. The first checkpoint is due after five seconds.
+        let solve = format!(
+            "solve --line 'e3 b6' --threads 1 --time 6 --json --out '{}'",
+            scratch.path("x")
+        );
+        let script = format!("trap '' XFSZ; ulimit -f 1; antitb {solve}");
+        let run = run(&mut shell(three_man_tables(), &script), b"").exits(1);
+        assert_has(&run.stderr, "warning: cannot write");
+        assert_has(&run.stderr, "could not be saved");
+        assert_eq!(run.json()[0]["verdict"], "unknown");
+    }
+}
