@@ -70,8 +70,13 @@ fn prober(c: &mut Criterion) {
     let random = || common::random_positions(&materials, 1);
     let any: Vec<_> = random().take(POSITIONS).collect();
     let quiet: Vec<_> = random().filter(|at| !common::has_capture(at)).take(POSITIONS).collect();
-    for (budget, bytes) in [("from files", 0), ("unpacked", 1 << 30)] {
-        let tables = Tablebase::open(folder.path(), Rules::Lichess).with_memory(bytes);
+    let open = |bytes| Tablebase::open(folder.path(), Rules::Lichess).with_memory(bytes);
+    for (budget, tables) in [
+        ("from files", open(0)),
+        ("from copied blocks", open(0).without_mapping(64 << 20)),
+        ("reading every block", open(0).without_mapping(0)),
+        ("unpacked", open(1 << 30)),
+    ] {
         for material in materials {
             tables.preload(material).unwrap();
         }

@@ -112,9 +112,6 @@ fn inherit(new: &File, old: &Metadata) {
     let _ = new.set_permissions(old.permissions());
 }
 
-/// What the contents of a file are written to.
-pub type Sink = NewFile;
-
 /// Replaces a file with the whole of `contents`, or leaves it as it was. See [`NewFile::finish`].
 pub fn replace(
     path: &Path,

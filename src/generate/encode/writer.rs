@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use antitb_support::files::{self, Sink};
+use antitb_support::files::{self, NewFile};
 use antitb_tables::format::header::{END_BYTES, ENTRY_BYTES, Header, shard_checksum};
 use antitb_tables::format::spot::shard_count;
 use antitb_tables::format::{Kind, Summary};
@@ -29,7 +29,7 @@ pub(crate) fn write_file(
         + ENTRY_BYTES * count
         + shards.values().map(Vec::len).sum::<usize>();
     let (header, checksum) = Header::write(file, kind, length as u64, digest, &summary);
-    let contents = |out: &mut Sink| {
+    let contents = |out: &mut NewFile| {
         out.write_all(&header)?;
         let mut end = 0;
         for number in 0..count {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use antitb_rules::Position;
 use antitb_tables::Error;
 
-use super::referee::{Referee, Ruling};
+use super::terminal::{Status, TerminalTest};
 use crate::network::{MAX_COST, NETWORK, cost};
 
 /// A leaf's proof number is this power of the size that the network expects. A lower one searches
@@ -45,28 +45,28 @@ fn factors(output: f32) -> Factors {
 
 /// The numbers of an open position. It is judged where its forced captures end.
 #[inline(always)]
-pub(super) fn numbers(referee: &Referee, position: &Position) -> Result<(u32, u32), Error> {
-    let (mut end, mut ruling) = (*position, Ruling::Open);
-    while ruling == Ruling::Open
+pub(super) fn numbers(terminal: &TerminalTest, position: &Position) -> Result<(u32, u32), Error> {
+    let (mut end, mut status) = (*position, Status::Open);
+    while status == Status::Open
         && let Some(capture) = end.only_capture()
     {
         end = end.after(capture);
-        ruling = referee.rule(&end, &[])?;
+        status = terminal.status(&end, &[])?;
     }
-    let (outputs, side) = match ruling {
-        Ruling::Open => (NETWORK.outputs(&end), usize::from(end.turn() != referee.winner)),
-        Ruling::Won(_) => ([-REACH, REACH], 0),
-        Ruling::Failed => ([REACH, -REACH], 0),
+    let (outputs, side) = match status {
+        Status::Open => (NETWORK.outputs(&end), usize::from(end.turn() != terminal.winner)),
+        Status::Won(_) => ([-REACH, REACH], 0),
+        Status::Failed => ([REACH, -REACH], 0),
     };
     let (winner, defender) = (factors(outputs[side]), factors(outputs[1 - side]));
     let (win, escape) = (winner.proof as u32, (winner.hold * defender.counter) as u32);
-    Ok(if referee.winner == position.turn() { (win, escape) } else { (escape, win) })
+    Ok(if terminal.winner == position.turn() { (win, escape) } else { (escape, win) })
 }
 
 /// The positions in the winner's proof, at a guess.
 #[inline(always)]
-pub(super) fn proof_size(referee: &Referee, position: &Position) -> Result<f32, Error> {
-    let (proof, disproof) = numbers(referee, position)?;
-    let win = if referee.winner == position.turn() { proof } else { disproof };
+pub(super) fn proof_size(terminal: &TerminalTest, position: &Position) -> Result<f32, Error> {
+    let (proof, disproof) = numbers(terminal, position)?;
+    let win = if terminal.winner == position.turn() { proof } else { disproof };
     Ok((win as f32 / LEAF).powf(1.0 / TRUST))
 }

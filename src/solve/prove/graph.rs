@@ -9,8 +9,8 @@ use antitb_proof::{Key, KeyMap, MAX_PLIES, Proof, Strategies, Strategy};
 use antitb_rules::{Move, Position};
 
 use super::guide::Guide;
-use super::memo::Memo;
-use super::referee::Referee;
+use super::terminal::TerminalTest;
+use super::transpositions::Transpositions;
 use super::tree::{self, Tree};
 
 pub(super) const ROOT: u32 = 0;
@@ -67,7 +67,7 @@ pub(super) struct Job {
 /// What stays the same throughout a solve.
 pub(super) struct Task<'a> {
     pub(super) root: Position,
-    pub(super) referee: Referee<'a>,
+    pub(super) terminal: TerminalTest<'a>,
     pub(super) guide: Option<&'a Guide>,
     pub(super) proofs: &'a [Proof],
 }
@@ -154,7 +154,7 @@ impl Graph {
         position: &Position,
         tried: &[Move],
     ) -> Option<(Move, u32)> {
-        let is_winner = position.turn() == task.referee.winner;
+        let is_winner = position.turn() == task.terminal.winner;
         let open = self.edges[node.edge_range()]
             .iter()
             .filter(|(mv, child)| !self.nodes[*child as usize].is_settled() && !tried.contains(mv));
@@ -185,7 +185,7 @@ impl Graph {
         let Some(best) = self.children(id).map(|(_, child)| -child.odds()).reduce(f32::max) else {
             return;
         };
-        let is_winner = position.turn() == task.referee.winner;
+        let is_winner = position.turn() == task.terminal.winner;
         if best.is_finite() {
             let open =
                 || self.children(id).map(|(_, child)| child.numbers).filter(|n| n[0].is_finite());
@@ -211,12 +211,12 @@ impl Graph {
     }
 
     /// Takes in what a small search has found.
-    pub(super) fn absorb(&mut self, task: &Task, job: &Job, tree: &Tree, memo: &Memo) {
+    pub(super) fn absorb(&mut self, task: &Task, job: &Job, tree: &Tree, tt: &Transpositions) {
         let depth = job.nodes.len() - 1;
         let mut graft =
             Graft { task, tree, keep: self.job_nodes / KEPT_SHARE, known: KeyMap::default() };
         graft.run(self, job.nodes[depth], &job.path[depth], tree.root(), true);
-        tree.remember(memo, &mut self.strategies, &mut graft.known);
+        tree.remember(tt, &mut self.strategies, &mut graft.known);
         for (&id, position) in job.nodes.iter().zip(&job.path).rev() {
             let node = &mut self.nodes[id as usize];
             node.busy -= 1;
@@ -240,7 +240,7 @@ impl Graph {
 
     /// Settles a node if a stored proof holds its position, for either side.
     pub(super) fn consult_proofs(&mut self, task: &Task, id: u32, position: &Position) {
-        let avoided = if position.clock() == 0 { &[] } else { &task.referee.seen_twice[..] };
+        let avoided = if position.clock() == 0 { &[] } else { &task.terminal.seen_twice[..] };
         // The root may stand for the second time. Below it, such a position is a draw.
         if id != ROOT && avoided.iter().any(|seen| seen.repeats(position)) {
             return;
@@ -248,7 +248,7 @@ impl Graph {
         self.imports.resize_with(task.proofs.len(), KeyMap::default);
         for (proof, copies) in task.proofs.iter().zip(&mut self.imports) {
             let Some(found) = proof.find_avoiding(position, avoided) else { continue };
-            let strategy = match found.root.winner == task.referee.winner {
+            let strategy = match found.root.winner == task.terminal.winner {
                 true => self.strategies.import(proof.nodes(), found.node, copies, 0),
                 false => Some(Strategy::OVER),
             };
@@ -292,7 +292,7 @@ impl Graft<'_> {
             return;
         }
         if odds.is_infinite() {
-            let is_won = (odds > 0.0) == (position.turn() == self.task.referee.winner);
+            let is_won = (odds > 0.0) == (position.turn() == self.task.terminal.winner);
             let strategy = match is_won {
                 true => self.tree.strategy(from, &mut graph.strategies, &mut self.known),
                 false => Strategy::OVER,

@@ -1,21 +1,21 @@
 //! Proves wins far above the tables, by proof-number search on two levels.
 //!
 //! The `graph` holds what is known so far, and picks a leaf. A thread searches that leaf in a small
-//! `tree`, whose top is then grafted onto the graph, and whose other findings go to the `memo`. The
-//! `referee` ends lines.
+//! `tree`, whose top is then grafted onto the graph, and whose other findings go to the table of `transpositions`. The
+//! `terminal` test ends lines.
 
 mod checkpoint;
 mod collect;
 mod estimate;
 mod graph;
 mod guide;
-mod memo;
-mod referee;
 mod rounds;
 mod shrink;
 mod stored;
+mod terminal;
 #[cfg(test)]
 mod tests;
+mod transpositions;
 mod tree;
 
 use std::io;
@@ -34,7 +34,7 @@ use antitb_rules::{Color, Line, Move};
 use antitb_tables::{Error, Tablebase};
 
 use graph::{Graph, ROOT, Task};
-use referee::{Referee, Ruling};
+use terminal::{Status, TerminalTest};
 
 /// Nodes and strategies are numbered in 32 bits.
 const MAX_GRAPH_BYTES: u64 = 30 << 30;
@@ -179,22 +179,22 @@ impl<'a> Solver<'a> {
         if line.drawn_after(self.rules()).is_some() {
             return Ok([Some((false, Basis::GameEnd)); 2]);
         }
-        let (mut referee, end) =
-            (Referee::new(self.tables, self.table_men, line, Color::White), line.end());
+        let (mut terminal, end) =
+            (TerminalTest::new(self.tables, self.table_men, line, Color::White), line.end());
         let mut known = [None; 2];
         for winner in Color::ALL {
-            referee.winner = winner;
-            let ruling = referee.rule(&end, &[])?;
-            known[winner as usize] = (ruling != Ruling::Open).then(|| {
+            terminal.winner = winner;
+            let status = terminal.status(&end, &[])?;
+            known[winner as usize] = (status != Status::Open).then(|| {
                 let basis = if end.outcome(self.rules()).is_some() {
                     Basis::GameEnd
                 } else {
                     Basis::Tables
                 };
-                (ruling != Ruling::Failed, basis)
+                (status != Status::Failed, basis)
             });
         }
-        let find = |proof: &'a Proof| proof.find_avoiding(&end, &referee.seen_twice);
+        let find = |proof: &'a Proof| proof.find_avoiding(&end, &terminal.seen_twice);
         if known.contains(&None)
             && let Some(found) = self.proofs.iter().find_map(find)
         {
@@ -211,8 +211,8 @@ impl<'a> Solver<'a> {
             return Ok(Outcome { verdict: Verdict::Refuted, nodes: 0, moves: Vec::new() });
         }
         self.proofs.iter().try_for_each(|proof| proof.check_rules(self.tables.rules()))?;
-        let referee = Referee::new(self.tables, self.table_men, line, winner);
-        let task = Task { root: line.end(), referee, guide: self.guide, proofs: self.proofs };
+        let terminal = TerminalTest::new(self.tables, self.table_men, line, winner);
+        let task = Task { root: line.end(), terminal, guide: self.guide, proofs: self.proofs };
         let mut graph = self.resume();
         graph.consult_proofs(&task, ROOT, &task.root);
         let graph = self.search(&task, graph)?;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use antitb_tables::Error;
 
 use super::graph::{Graph, Task};
-use super::memo::Memo;
+use super::transpositions::Transpositions;
 use super::tree::{self, Tree};
 use super::{Event, SolveError, Solver};
 
@@ -16,13 +16,13 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
 /// Saving takes at most one part in this many of the time.
 const CHECKPOINT_SHARE: u32 = 50;
-/// Until a search has so many nodes, its memo has so many bytes at most: clearing one takes time.
-const MEMO_STAGES: [(u64, usize); 3] = [(1, 0), (10_000_000, 8 << 20), (u64::MAX, usize::MAX)];
+/// Until a search has so many nodes, its transposition table has so many bytes at most: clearing one takes time.
+const TT_STAGES: [(u64, usize); 3] = [(1, 0), (10_000_000, 8 << 20), (u64::MAX, usize::MAX)];
 
 struct Round<'a> {
     solver: &'a Solver<'a>,
     task: &'a Task<'a>,
-    memo: &'a Memo,
+    tt: &'a Transpositions,
     graph: Mutex<Graph>,
     job_done: Condvar,
     has_failed: AtomicBool,
@@ -32,26 +32,26 @@ struct Round<'a> {
 
 impl Solver<'_> {
     pub(super) fn search(&self, task: &Task, mut graph: Graph) -> Result<Graph, SolveError> {
-        let memo_bytes = self.memory / 8;
+        let tt_bytes = self.memory / 8;
         graph.job_nodes = graph.job_nodes.min(self.job_limit());
         let mut next_save = self.checkpoint.map(|_| Instant::now() + CHECKPOINT_INTERVAL);
-        let (mut memo, mut memo_lasts) = (Memo::new(0), 0);
+        let (mut tt, mut tt_lasts) = (Transpositions::new(0), 0);
         while !graph.root().is_settled() {
             let work_before = graph.root().work;
-            if work_before >= memo_lasts {
-                let stage = MEMO_STAGES.into_iter().find(|stage| work_before < stage.0);
+            if work_before >= tt_lasts {
+                let stage = TT_STAGES.into_iter().find(|stage| work_before < stage.0);
                 let (nodes, bytes) = stage.unwrap_or_default();
-                (memo, memo_lasts) = (Memo::new(bytes.min(memo_bytes)), nodes);
+                (tt, tt_lasts) = (Transpositions::new(bytes.min(tt_bytes)), nodes);
             }
             let round = Round {
                 solver: self,
                 task,
-                memo: &memo,
+                tt: &tt,
                 graph: Mutex::new(graph),
                 job_done: Condvar::new(),
                 has_failed: AtomicBool::new(false),
                 end: next_save,
-                max_nodes: self.max_nodes.min(memo_lasts),
+                max_nodes: self.max_nodes.min(tt_lasts),
             };
             graph = round.run()?;
             if graph.root().is_settled() {
@@ -65,7 +65,7 @@ impl Solver<'_> {
             if is_full && !is_last {
                 graph.collect(self.graph_bytes() / 2, self.job_limit());
                 // Strategies have new numbers now.
-                memo.retain(|entry| entry[0] != tree::WON);
+                tt.retain(|entry| entry[0] != tree::WON);
                 if graph.bytes() > self.graph_bytes() / 4 * 3 {
                     self.tell(Event::OutOfMemory);
                     is_last = true;
@@ -120,12 +120,12 @@ impl Round<'_> {
                 continue;
             };
             drop(graph);
-            let referee = &self.task.referee;
-            let result = tree.search(referee, self.memo, &job.path, job.budget, &should_stop);
+            let terminal = &self.task.terminal;
+            let result = tree.search(terminal, self.tt, &job.path, job.budget, &should_stop);
             graph = self.lock();
             self.job_done.notify_all();
             result.inspect_err(|_| self.has_failed.store(true, Relaxed))?;
-            graph.absorb(self.task, &job, &tree, self.memo);
+            graph.absorb(self.task, &job, &tree, self.tt);
         }
         Ok(())
     }
@@ -143,7 +143,7 @@ impl Round<'_> {
 
     fn progress(&self) -> Event {
         let graph = self.lock();
-        let sign = if self.task.root.turn() == self.task.referee.winner { 1.0 } else { -1.0 };
+        let sign = if self.task.root.turn() == self.task.terminal.winner { 1.0 } else { -1.0 };
         let (nodes, odds) = (graph.root().work, sign * graph.root().odds());
         Event::Searching { nodes, odds, bytes: graph.bytes() }
     }

@@ -7,8 +7,8 @@ use antitb_support::simd::Simd;
 use antitb_tables::Error;
 
 use super::graph::Task;
-use super::memo::Memo;
-use super::referee::Ruling;
+use super::terminal::Status;
+use super::transpositions::Transpositions;
 use super::tree::{self, Tree};
 use super::{Solver, estimate};
 
@@ -36,7 +36,7 @@ struct Shrinker<'a> {
     simd: Simd,
     tree: Tree,
     /// It stays empty.
-    memo: Memo,
+    tt: Transpositions,
 }
 
 /// A strategy that wins the root as `strategy` does.
@@ -47,9 +47,8 @@ pub(super) fn shrink(
     strategy: Strategy,
 ) -> Result<Strategy, Error> {
     let (chosen, path) = (KeyMap::default(), Vec::new());
-    let (simd, tree, memo) = (Simd::detect(), Tree::default(), Memo::new(0));
-    Shrinker { solver, task, strategies, chosen, path, simd, tree, memo }
-        .improve(task.root, strategy)
+    let (simd, tree, tt) = (Simd::detect(), Tree::default(), Transpositions::new(0));
+    Shrinker { solver, task, strategies, chosen, path, simd, tree, tt }.improve(task.root, strategy)
 }
 
 impl Shrinker<'_> {
@@ -77,7 +76,7 @@ impl Shrinker<'_> {
                 answers.push(*answer);
             }
         }
-        if position.turn() == self.task.referee.winner {
+        if position.turn() == self.task.terminal.winner {
             self.try_rivals(&position, &mut edges[0])?;
         }
         self.path.pop();
@@ -94,7 +93,7 @@ impl Shrinker<'_> {
         position: &Position,
         best: &mut (Move, Strategy),
     ) -> Result<(), Error> {
-        let (referee, moves) = (&self.task.referee, position.legal_moves());
+        let (terminal, moves) = (&self.task.terminal, position.legal_moves());
         if self.strategies.size(best.1) < MIN_SIZE
             || moves.len() == 1
             || self.path.len() + tree::MAX_DEPTH >= MAX_PLIES
@@ -104,7 +103,7 @@ impl Shrinker<'_> {
         let mut rivals = Vec::new();
         kernel!(self.simd, guess_sizes, || {
             for &mv in moves.iter().filter(|&&mv| mv != best.0) {
-                rivals.push((estimate::proof_size(referee, &position.after(mv))?, mv));
+                rivals.push((estimate::proof_size(terminal, &position.after(mv))?, mv));
             }
             Ok::<(), Error>(())
         },)?;
@@ -121,7 +120,7 @@ impl Shrinker<'_> {
             let next = position.after(mv);
             self.path.push(next);
             self.tree
-                .search(referee, &self.memo, &self.path, budget, &|| self.solver.should_stop())?;
+                .search(terminal, &self.tt, &self.path, budget, &|| self.solver.should_stop())?;
             self.path.pop();
             if self.tree.root().odds() != f32::NEG_INFINITY {
                 continue;
@@ -157,9 +156,9 @@ impl Shrinker<'_> {
     }
 
     fn wins(&mut self, position: Position, strategy: Strategy) -> Result<bool, Error> {
-        let ruling = self.task.referee.rule(&position, &self.path)?;
-        if ruling != Ruling::Open || strategy.is_leaf() {
-            return Ok(ruling == Ruling::Won(strategy));
+        let status = self.task.terminal.status(&position, &self.path)?;
+        if status != Status::Open || strategy.is_leaf() {
+            return Ok(status == Status::Won(strategy));
         }
         let count = self.strategies.edges(strategy).len();
         if !self.fits(&position, strategy) {
@@ -179,7 +178,7 @@ impl Shrinker<'_> {
     #[inline(never)]
     fn fits(&self, position: &Position, strategy: Strategy) -> bool {
         let (legal, edges) = (position.legal_moves(), self.strategies.edges(strategy));
-        let needed = if position.turn() == self.task.referee.winner { 1 } else { legal.len() };
+        let needed = if position.turn() == self.task.terminal.winner { 1 } else { legal.len() };
         edges.len() == needed && edges.iter().all(|edge| legal.contains(&edge.0))
     }
 }

@@ -9,14 +9,14 @@ use antitb_support::simd::Simd;
 use antitb_tables::Error;
 
 use super::estimate;
-use super::memo::Memo;
-use super::referee::{Referee, Ruling};
+use super::terminal::{Status, TerminalTest};
+use super::transpositions::Transpositions;
 
 const SETTLED: u32 = u32::MAX;
-/// In the memo, these take the place of the proof number of a settled position.
+/// In the transposition table, these take the place of the proof number of a settled position.
 pub(super) const WON: u32 = u32::MAX;
 const FAILED: u32 = 0;
-/// Marks an open leaf whose numbers came from the memo.
+/// Marks an open leaf whose numbers came from the transposition table.
 const RECALLED: u32 = 1;
 /// The search ends if a line gets this long.
 pub(super) const MAX_DEPTH: usize = 200;
@@ -41,24 +41,24 @@ pub(super) struct Node {
 impl Node {
     #[inline(always)]
     fn leaf(
-        referee: &Referee,
+        terminal: &TerminalTest,
         position: &Position,
         earlier: &[Position],
         mv: Move,
         inherited: Option<(u32, u32)>,
     ) -> Result<Node, Error> {
-        let (is_won, first) = match referee.rule(position, earlier)? {
-            Ruling::Open => {
+        let (is_won, first) = match terminal.status(position, earlier)? {
+            Status::Open => {
                 let (proof, disproof) = match inherited {
                     Some(numbers) => numbers,
-                    None => estimate::numbers(referee, position)?,
+                    None => estimate::numbers(terminal, position)?,
                 };
                 return Ok(Node { proof, disproof, first: 0, work: 0, children: 0, mv });
             }
-            Ruling::Won(strategy) => (true, strategy.0),
-            Ruling::Failed => (false, 0),
+            Status::Won(strategy) => (true, strategy.0),
+            Status::Failed => (false, 0),
         };
-        let succeeds = is_won == (position.turn() == referee.winner);
+        let succeeds = is_won == (position.turn() == terminal.winner);
         let (proof, disproof) = if succeeds { (0, SETTLED) } else { (SETTLED, 0) };
         Ok(Node { proof, disproof, first, work: 0, children: 0, mv })
     }
@@ -110,8 +110,8 @@ impl Tree {
     /// Searches the last position of `path` until it is settled or has about `budget` nodes.
     pub(super) fn search(
         &mut self,
-        referee: &Referee,
-        memo: &Memo,
+        terminal: &TerminalTest,
+        tt: &Transpositions,
         path: &[Position],
         budget: usize,
         should_stop: &dyn Fn() -> bool,
@@ -120,7 +120,7 @@ impl Tree {
         let no_move = Move::new(Square::at(0), Square::at(0), None);
         self.nodes.clear();
         self.slots.clear();
-        self.nodes.push(Node::leaf(referee, position, earlier, no_move, None)?);
+        self.nodes.push(Node::leaf(terminal, position, earlier, no_move, None)?);
         if self.root().odds().is_infinite() {
             return Ok(());
         }
@@ -129,21 +129,21 @@ impl Tree {
         let root =
             Frame { node: 0, proof_limit: SETTLED, disproof_limit: SETTLED, nodes_before: 0 };
         self.frames = vec![root];
-        kernel!(Simd::detect(), grow_tree, || self.grow(referee, memo, budget, should_stop),)
+        kernel!(Simd::detect(), grow_tree, || self.grow(terminal, tt, budget, should_stop),)
     }
 
     #[inline(always)]
     fn grow(
         &mut self,
-        referee: &Referee,
-        memo: &Memo,
+        terminal: &TerminalTest,
+        tt: &Transpositions,
         mut budget: usize,
         should_stop: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
         let mut next_poll = POLL_NODES;
         while let Some(&frame) = self.frames.last() {
             if self.nodes[frame.node as usize].children == 0 {
-                self.expand(referee, memo, frame.node)?;
+                self.expand(terminal, tt, frame.node)?;
                 if self.nodes.len() >= next_poll {
                     next_poll += POLL_NODES;
                     budget = if should_stop() { 0 } else { budget };
@@ -168,16 +168,21 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn expand(&mut self, referee: &Referee, memo: &Memo, node: u32) -> Result<(), Error> {
+    fn expand(
+        &mut self,
+        terminal: &TerminalTest,
+        tt: &Transpositions,
+        node: u32,
+    ) -> Result<(), Error> {
         let position = self.path[self.path.len() - 1];
         // At clock 0 nothing earlier can repeat, so the way here makes no difference.
         let key = (position.clock() == 0 && node != 0).then(|| Key::of(&position));
         let place = key.map_or(0, |key| key.0[0] as usize & (self.slots.len() - 1));
         // These two often miss the cache. They are read first, and used once the moves are listed.
-        let (slot, recalled) = (self.slots[place], key.map(|key| memo.read(key)));
+        let (slot, recalled) = (self.slots[place], key.map(|key| tt.read(key)));
         position.list_moves(&mut self.moves);
         if let Some((key, recalled)) = key.zip(recalled) {
-            let is_winners_turn = position.turn() == referee.winner;
+            let is_winners_turn = position.turn() == terminal.winner;
             if slot.key == key {
                 let twin = self.nodes[slot.node as usize];
                 let node = &mut self.nodes[node as usize];
@@ -201,7 +206,7 @@ impl Tree {
         let parent = self.nodes[node as usize];
         let inherited = (self.moves.len() == 1).then_some((parent.disproof, parent.proof));
         for &mv in &self.moves {
-            self.nodes.push(Node::leaf(referee, &position.after(mv), &self.path, mv, inherited)?);
+            self.nodes.push(Node::leaf(terminal, &position.after(mv), &self.path, mv, inherited)?);
         }
         let node = &mut self.nodes[node as usize];
         (node.first, node.children) = (first, self.moves.len() as u16);
@@ -239,7 +244,7 @@ impl Tree {
     /// Notes the positions that took some work, for later searches.
     pub(super) fn remember(
         &self,
-        memo: &Memo,
+        tt: &Transpositions,
         strategies: &mut Strategies,
         known: &mut KeyMap<u32, Strategy>,
     ) {
@@ -253,7 +258,7 @@ impl Tree {
                 (0, _, _) | (_, 0, _) => [FAILED, 1],
                 (proof, disproof, _) => [proof, disproof],
             };
-            memo.set(slot.key, value);
+            tt.set(slot.key, value);
         }
     }
 

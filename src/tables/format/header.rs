@@ -19,19 +19,25 @@ const DIGEST_AT: usize = 32;
 const SUMMARY_LENGTH_AT: usize = 40;
 /// The bytes before the summary.
 const FIXED_BYTES: usize = 44;
-/// A directory entry: where the shard ends, then its checksum.
+/// The part of a directory entry that says where the shard ends.
 pub const END_BYTES: usize = 5;
+/// A directory entry: that end, then the shard's checksum.
 pub const ENTRY_BYTES: usize = END_BYTES + 4;
 
+/// Which of a table's two files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// Win, draw or loss.
     Wdl,
+    /// The distance to zeroing.
     Dtz,
 }
 
 impl Kind {
+    /// In the order of their numbers in a header.
     pub const ALL: [Kind; 2] = [Kind::Wdl, Kind::Dtz];
 
+    /// `wdl` or `dtz`.
     pub fn extension(self) -> &'static str {
         ["wdl", "dtz"][self as usize]
     }
@@ -43,9 +49,10 @@ impl Kind {
     }
 }
 
+/// What a file says of itself.
 pub struct Header<'a> {
-    pub digest: u64,
-    pub summary: &'a [u8],
+    pub(crate) digest: u64,
+    pub(crate) summary: &'a [u8],
     /// It seeds each shard's checksum, so that no shard passes in another file.
     pub checksum: u32,
 }

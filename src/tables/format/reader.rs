@@ -95,19 +95,23 @@ impl Reader {
         })
     }
 
+    /// The order of the table's men.
     #[inline(always)]
     pub fn order(&self) -> &Order {
         &self.order
     }
 
+    /// Where it is, and what it should hold.
     pub fn file(&self) -> &Arc<TableFile> {
         &self.file
     }
 
+    /// The size of the file.
     pub fn bytes(&self) -> u64 {
         self.length
     }
 
+    /// The digest of the table's values.
     pub fn digest(&self) -> u64 {
         self.digest
     }

@@ -35,12 +35,12 @@ impl Prober {
         if pushed? {
             return Ok(wdl.zeroing_dtz());
         }
-        // Short of a stalemate that wins, nothing is quicker than a winning sacrifice.
+        // Short of a stalemate that wins, nothing is quicker than a winning threat.
         let (us, them) = (position.side(position.turn()), position.side(!position.turn()));
         let stalemate_wins =
             self.catalog.rules.stalemate(them.count_ones(), us.count_ones()) == Wdl::Loss;
         let least = if stalemate_wins { 1 } else { 2 };
-        if wdl == Wdl::Win && !stalemate_wins && self.sacrifices(position)?.best == Some(Wdl::Win) {
+        if wdl == Wdl::Win && !stalemate_wins && self.threats(position)?.best == Some(Wdl::Win) {
             return Ok(least);
         }
         let mut best = i32::MAX;

@@ -10,8 +10,8 @@ use super::cache::Cache;
 use super::catalog::{Catalog, Place, Probed};
 use crate::format::Kind;
 
-/// What the sacrifices of a position without captures come to.
-pub(super) struct Sacrifices {
+/// What the threats of a position without captures come to.
+pub(super) struct Threats {
     /// The best of them, if there is any. The search stops at a win.
     pub(super) best: Option<Wdl>,
     /// Whether there is some other move.
@@ -67,7 +67,7 @@ impl Prober {
             if let Some(wdl) = self.best_capture(position, Wdl::Win)? {
                 return Ok(wdl);
             }
-            let Sacrifices { best, has_other_move } = self.sacrifices(position)?;
+            let Threats { best, has_other_move } = self.threats(position)?;
             if best == Some(Wdl::Win) || !has_other_move {
                 let [own, other] = [position.turn(), !position.turn()]
                     .map(|side| position.side(side).count_ones());
@@ -122,8 +122,8 @@ impl Prober {
     }
 
     #[inline(always)]
-    pub(super) fn sacrifices(&self, position: &Position) -> Probed<Sacrifices> {
-        let mut found = Sacrifices { best: None, has_other_move: can_push(position) };
+    pub(super) fn threats(&self, position: &Position) -> Probed<Threats> {
+        let mut found = Threats { best: None, has_other_move: can_push(position) };
         for from in pieces(position) {
             let (moves, exposed) = exposing_moves(position, from);
             found.has_other_move |= moves != exposed;
@@ -175,7 +175,7 @@ pub(super) fn exposing_moves(position: &Position, from: Square) -> (u64, u64) {
     (moves, if another_is_attacked { moves } else { moves & attacked })
 }
 
-/// Whether a position without captures has a move that is no sacrifice.
+/// Whether a position without captures has a move that is no threat.
 #[inline(always)]
 pub(super) fn has_other_move(position: &Position) -> bool {
     can_push(position)

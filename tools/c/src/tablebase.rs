@@ -41,6 +41,9 @@ pub struct antitb_root_move {
 /// constant. `memory` is the bytes that tables unpacked for speed may take, or 0 for the default.
 /// On failure `*tablebase` is null.
 ///
+/// Files are mapped. One may be deleted or have another renamed over it, but to write to it in
+/// place, as `cp` does, can give a wrong value or end the process.
+///
 /// # Safety
 /// Each pointer is null or valid.
 #[no_mangle]

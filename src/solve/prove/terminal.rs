@@ -5,15 +5,15 @@ use antitb_rules::{CLOCK_LIMIT, Color, Line, Position, Role, SHORTEST_CYCLE, Wdl
 use antitb_tables::{Error, Tablebase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ruling {
+pub(super) enum Status {
     Open,
     Won(Strategy),
     /// Drawn or lost.
     Failed,
 }
 
-/// Judges for one side, from the end of one line.
-pub(super) struct Referee<'a> {
+/// Tells which positions are terminal nodes, for one side and from the end of one line.
+pub(super) struct TerminalTest<'a> {
     tables: &'a Tablebase,
     /// No table in the folder has more men.
     table_men: u32,
@@ -22,21 +22,25 @@ pub(super) struct Referee<'a> {
     pub(super) seen_twice: Vec<Position>,
 }
 
-impl<'a> Referee<'a> {
+impl<'a> TerminalTest<'a> {
     pub(super) fn new(tables: &'a Tablebase, table_men: u32, line: &Line, winner: Color) -> Self {
-        Referee { tables, table_men, winner, seen_twice: line.seen_twice() }
+        TerminalTest { tables, table_men, winner, seen_twice: line.seen_twice() }
     }
 
-    /// Rules on a position. `earlier` ends with its parent, and goes back
+    /// The status of a position. `earlier` ends with its parent, and goes back
     /// to the root or at least to the last position at clock 0.
     ///
     /// A second visit counts as a draw. That loses no win, for a side that can force one can do so
     /// without repeating.
     #[inline(always)]
-    pub(super) fn rule(&self, position: &Position, earlier: &[Position]) -> Result<Ruling, Error> {
+    pub(super) fn status(
+        &self,
+        position: &Position,
+        earlier: &[Position],
+    ) -> Result<Status, Error> {
         if let Some(outcome) = position.outcome(self.tables.rules()) {
             let is_won = outcome == self.win_for(position);
-            return Ok(if is_won { Ruling::Won(Strategy::OVER) } else { Ruling::Failed });
+            return Ok(if is_won { Status::Won(Strategy::OVER) } else { Status::Failed });
         }
         let clock = position.clock();
         if clock >= SHORTEST_CYCLE {
@@ -45,18 +49,18 @@ impl<'a> Referee<'a> {
                 || position.recurrences(earlier) > 0
                 || !earlier.is_empty() && self.seen_twice.iter().any(repeats)
             {
-                return Ok(Ruling::Failed);
+                return Ok(Status::Failed);
             }
         }
         if position.is_dead(self.tables.rules()) {
-            return Ok(Ruling::Failed);
+            return Ok(Status::Failed);
         }
         if position.occupied().count_ones() > self.table_men {
-            return Ok(Ruling::Open);
+            return Ok(Status::Open);
         }
         match self.probe(position) {
-            Err(Error::Missing(_)) => Ok(Ruling::Open),
-            ruling => ruling,
+            Err(Error::Missing(_)) => Ok(Status::Open),
+            status => status,
         }
     }
 
@@ -67,28 +71,28 @@ impl<'a> Referee<'a> {
     }
 
     #[inline(never)]
-    fn probe(&self, position: &Position) -> Result<Ruling, Error> {
+    fn probe(&self, position: &Position) -> Result<Status, Error> {
         if self.tables.wdl(position)? != self.win_for(position) {
-            return Ok(Ruling::Failed);
+            return Ok(Status::Failed);
         }
         if position.may_die_before_table_win(self.tables.rules()) {
-            return Ok(Ruling::Open);
+            return Ok(Status::Open);
         }
         if position.clock() == 0 {
-            return Ok(Ruling::Won(Strategy::table(0)));
+            return Ok(Status::Won(Strategy::table(0)));
         }
         let value = self.tables.value(position)?;
         if value.category(position.clock()) != self.win_for(position) {
-            return Ok(Ruling::Failed);
+            return Ok(Status::Failed);
         }
         // The table's win lowers the distance at every move, so it can only run into these.
         for seen in self.seen_twice.iter().filter(|seen| same_men(seen, position)) {
             let other = self.tables.value(seen)?;
             if other.wdl == self.win_for(seen) && other.dtz.abs() < value.dtz.abs() {
-                return Ok(Ruling::Open);
+                return Ok(Status::Open);
             }
         }
-        Ok(Ruling::Won(Strategy(value.dtz.unsigned_abs())))
+        Ok(Status::Won(Strategy(value.dtz.unsigned_abs())))
     }
 }
 

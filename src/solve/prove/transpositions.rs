@@ -5,7 +5,7 @@ use antitb_proof::Key;
 use crate::hash_table::{self, Address, HashTable};
 
 /// Two numbers for each position, shared by all threads.
-pub(super) struct Memo(HashTable);
+pub(super) struct Transpositions(HashTable);
 
 pub(super) struct Reading(hash_table::Reading);
 
@@ -16,10 +16,10 @@ impl Reading {
     }
 }
 
-impl Memo {
+impl Transpositions {
     /// Without the memory for it, a search does without.
-    pub(super) fn new(bytes: usize) -> Memo {
-        Memo(HashTable::new(bytes).unwrap_or_default())
+    pub(super) fn new(bytes: usize) -> Transpositions {
+        Transpositions(HashTable::new(bytes).unwrap_or_default())
     }
 
     #[inline(always)]
