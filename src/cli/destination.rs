@@ -20,6 +20,12 @@ pub(super) fn check(out: &Path, inputs: &[PathBuf], options: &Options) -> Result
     {
         return Err(Failure::usage(format_args!("{} is an input; write elsewhere", out.display())));
     }
+    if files::is_printed_to(out) {
+        let out = out.display();
+        return Err(Failure::usage(format_args!(
+            "{out} also gets what antitb prints; write elsewhere"
+        )));
+    }
     files::check_output(out).map_err(|cause| unwritable(out, cause))
 }
 

@@ -7,7 +7,7 @@ use antitb_lines::text::TextError;
 use antitb_rules::{MaterialError, PositionError};
 use antitb_tables::Error;
 
-use super::output::note;
+use super::note::note;
 
 pub(super) const HELP: &str = "\
 Exit codes:

@@ -9,7 +9,8 @@ use antitb_tables::Error;
 use clap::{ArgGroup, Args};
 use serde::Serialize;
 
-use super::output::{Output, note};
+use super::note::note;
+use super::output::Output;
 use super::progress::Progress;
 use super::{Exit, Failure, Options, units};
 

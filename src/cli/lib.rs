@@ -7,6 +7,8 @@ mod check;
 mod destination;
 mod exit;
 mod generate;
+mod merge;
+mod note;
 mod output;
 mod probe;
 mod progress;
@@ -19,6 +21,7 @@ mod train;
 mod uci;
 mod units;
 mod verify;
+mod verify_proof;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -95,7 +98,7 @@ enum Command {
     /// Search for a proof that one side wins
     Solve(solve::Args),
     /// Join proofs into one file
-    Merge(proofs::MergeArgs),
+    Merge(merge::Args),
     /// Write the winning moves of proofs as an opening book
     Book(book::Args),
     /// Play as a UCI engine
@@ -114,7 +117,7 @@ fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Fa
         Command::Serve(command) => command.run(options),
         Command::Check(args) => check::run(args, options),
         Command::Solve(args) => solve::run(args, options),
-        Command::Merge(args) => proofs::merge(args, options),
+        Command::Merge(args) => merge::run(args, options),
         Command::Book(args) => book::run(args, options),
         Command::Uci => uci::run(options),
         #[cfg(feature = "train")]

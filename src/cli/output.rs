@@ -1,4 +1,4 @@
-//! Standard output and standard error. Unlike `println!`, nothing here panics on a closed pipe.
+//! Standard output. Unlike `println!`, nothing here panics on a closed pipe.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
@@ -65,10 +65,4 @@ fn failure(error: io::Error) -> Failure {
     } else {
         Failure::finding(format_args!("cannot write to standard output: {error}"))
     }
-}
-
-/// Prints a line on standard error.
-pub(super) fn note(text: impl Display) {
-    // There is nowhere left to report that this failed.
-    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::output::note;
+use super::note::note;
 use super::units;
 
 const STEPS: u64 = 1000;

@@ -4,7 +4,8 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 
 use antitb_serve::Server;
 
-use super::output::{Output, note};
+use super::note::note;
+use super::output::Output;
 use super::{Exit, Failure, Options, units};
 
 const DEFAULT_PORT: u16 = 9000;

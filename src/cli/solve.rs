@@ -18,7 +18,8 @@ use antitb_verify::proof as checker;
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::output::{Output, note};
+use super::note::note;
+use super::output::Output;
 use super::progress::Progress;
 use super::proofs::{self, Side};
 use super::{Exit, Failure, Options, destination, units};
@@ -161,10 +162,15 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     }
     let memory = args.memory.min(usize::MAX as u64);
     let table_memory = (memory / 4).min(MAX_TABLE_MEMORY) as usize;
-    let stored = Stored::within(&proofs::open(&args.proofs, options.rules)?, &line, memory / 2);
+    // That leaves an eighth for the search, at least.
+    let proof_memory = memory / 8 * 5;
+    let stored = Stored::within(&proofs::open(&args.proofs, options.rules)?, &line, proof_memory);
     if stored.left_out > 0 {
         let lines = units::counted(stored.left_out as u64, "line", "lines");
-        note(format_args!("warning: --memory leaves no room for {lines} of the stored proofs"));
+        let needed = units::size(stored.bytes_for_all / 5 * 8 + (1 << 20));
+        note(format_args!(
+            "warning: --memory leaves no room for {lines} of the stored proofs; {needed} would"
+        ));
     }
     let block_memory = (table_memory / 8).min(Tablebase::BLOCK_CACHE_BYTES);
     let tables = Tablebase::open(&options.tables, options.rules)
@@ -182,7 +188,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let report = |event| search.show(event, checkpoint.path());
     let mut solver = Solver::new(&tables)
         .threads(units::threads_or_all(args.threads))
-        .memory((memory - stored.bytes.min(memory / 2)) as usize - table_memory)
+        .memory((memory - stored.bytes.min(proof_memory)) as usize - table_memory)
         .max_nodes(args.nodes.unwrap_or(u64::MAX))
         .stop(&interrupted)
         .proofs(&stored.proofs)

@@ -8,7 +8,7 @@ use antitb_solve::train::{Learner, train};
 use antitb_support::files::write_output;
 use antitb_tables::Error;
 
-use super::output::note;
+use super::note::note;
 use super::{Exit, Failure, Options, destination};
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use super::Options;
 use super::exit::{Exit, Failure};
 
 pub(super) fn run(options: &Options) -> Result<Exit, Failure> {
-    antitb_uci::run(io::stdin().lock(), io::stdout(), options.tables.clone(), options.rules)
-        .map_err(|error| Failure::finding(format_args!("cannot read commands: {error}")))?;
+    antitb_uci::run(io::stdin(), io::stdout(), options.tables.clone(), options.rules)
+        .map_err(Failure::finding)?;
     Ok(Exit::Success)
 }

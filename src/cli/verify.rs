@@ -8,7 +8,8 @@ use antitb_verify::{Digests, Report, Stop, Syzygy, Verifier};
 use clap::Args;
 use serde_json::json;
 
-use super::output::{Output, note};
+use super::note::note;
+use super::output::Output;
 use super::{Exit, Failure, Options, units};
 
 #[derive(Args)]
@@ -36,7 +37,7 @@ pub(super) struct Verify {
 impl Verify {
     pub(super) fn run(self, options: &Options, digests: Digests) -> Result<Exit, Failure> {
         if let Some(path) = &self.proof {
-            return super::proofs::verify(path, options);
+            return super::verify_proof::run(path, options);
         }
         let open = |folder: &PathBuf| {
             Syzygy::open(folder, options.rules).map_err(|error| {

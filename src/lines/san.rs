@@ -1,6 +1,8 @@
 //! Standard algebraic notation. There is no check in antichess, so none is written.
 
-use antitb_rules::{Color, Move, MoveList, Position, interop};
+use std::fmt::Write;
+
+use antitb_rules::{Color, Move, MoveList, Position, Role, attacks, interop, squares};
 use shakmaty::san::{San, SanPlus};
 
 /// Why a text names no move.
@@ -16,55 +18,34 @@ pub(crate) enum MoveError {
     Ambiguous,
 }
 
-/// Names the legal moves of one position.
-pub struct Namer {
-    position: Position,
-    legal: MoveList,
-}
-
-impl Namer {
-    #[inline(always)]
-    pub fn new(position: &Position) -> Namer {
-        // Filled in place, for the list has room for hundreds of moves and is slow to copy.
-        let mut namer = Namer { position: *position, legal: MoveList::new() };
-        position.list_moves(&mut namer.legal);
-        namer
-    }
-
-    /// The legal moves to a square, which are all that SAN has to tell apart.
-    fn moves_to(&self, square: usize) -> impl Iterator<Item = (Move, shakmaty::Move)> {
-        let moves = self.legal.iter().filter(move |m| m.to().index() == square);
-        moves.map(|&m| (m, interop::their_move(&self.position, m)))
-    }
-
-    /// The SAN of a legal move; any other is named in UCI notation.
-    pub fn name(&self, m: Move) -> String {
-        if !self.legal.contains(&m) {
-            return m.to_string();
-        }
-        let rivals = self.moves_to(m.to().index()).map(|(_, theirs)| theirs).collect();
-        San::disambiguate(interop::their_move(&self.position, m), &rivals).to_string()
-    }
-}
-
 /// The SAN of a legal move.
 pub fn write(position: &Position, m: Move) -> String {
-    Namer::new(position).name(m)
+    san(position, m).to_string()
+}
+
+fn san(position: &Position, m: Move) -> San {
+    // Like pieces that reach a square may all go there or none may, so no list of moves is needed.
+    let (us, role) = (position.turn(), position.role_at(m.from()));
+    let reaching = attacks::of(us, role, m.to(), position.occupied()) & position.men(us, role);
+    let origins = if role == Role::Pawn { m.from().bit() } else { reaching };
+    let from = |from| interop::their_move(position, Move::new(from, m.to(), m.promotion()));
+    San::disambiguate(from(m.from()), &squares(origins).map(from).collect())
 }
 
 /// Legal moves with their numbers, such as `1... b5 2. Bxb5`.
 pub fn write_line(start: &Position, moves: &[Move]) -> String {
-    let (mut position, mut words) = (*start, Vec::new());
+    let (mut position, mut text) = (*start, String::new());
     for &m in moves {
-        if position.turn() == Color::White {
-            words.push(format!("{}.", position.move_number()));
-        } else if words.is_empty() {
-            words.push(format!("{}...", position.move_number()));
+        if position.turn() == Color::White || text.is_empty() {
+            let dots = if position.turn() == Color::White { "." } else { "..." };
+            let _ = write!(text, "{}{dots} ", position.move_number());
         }
-        words.push(write(&position, m));
+        san(&position, m).append_to_string(&mut text);
+        text.push(' ');
         position = position.after(m);
     }
-    words.join(" ")
+    text.pop();
+    text
 }
 
 /// Reads a move in SAN or UCI notation. Marks such as `+`, `#` and `!?` are ignored.
@@ -74,10 +55,18 @@ pub(crate) fn read(position: &Position, text: &str) -> Result<Move, MoveError> {
         return Ok(m);
     }
     let san = SanPlus::from_ascii(text.as_bytes()).map_err(|_| MoveError::Unreadable)?.san;
-    let (namer, target) =
-        (Namer::new(position), if let San::Normal { to, .. } = san { Some(to) } else { None });
-    let moves = target.into_iter().flat_map(|to| namer.moves_to(to.into()));
-    let mut matches = moves.filter(|&(_, theirs)| san.matches(theirs)).map(|(m, _)| m);
+    let San::Normal { to, .. } = san else {
+        return Err(if position.has_capture() {
+            MoveError::MustCapture
+        } else {
+            MoveError::Illegal
+        });
+    };
+    let mut legal = MoveList::new();
+    position.list_moves(&mut legal);
+    let mut matches = legal.iter().copied().filter(|&m| {
+        m.to().index() == to.to_usize() && san.matches(interop::their_move(position, m))
+    });
     match (matches.next(), matches.next()) {
         (Some(m), None) => Ok(m),
         (Some(_), Some(_)) => Err(MoveError::Ambiguous),
@@ -110,6 +99,9 @@ mod tests {
         fn every_move_of_random_games_is_read_back(game in games()) {
             for position in game.positions() {
                 for m in position.moves() {
+                    let theirs = interop::to_shakmaty(&position);
+                    let expected = San::from_move(&theirs, interop::their_move(&position, m));
+                    prop_assert_eq!(san(&position, m), expected);
                     prop_assert_eq!(read(&position, &write(&position, m)), Ok(m), "{}", position);
                 }
             }

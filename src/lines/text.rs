@@ -1,12 +1,12 @@
 //! Text files as people save them: with or without a BOM, with any line end, or compressed.
 //!
-//! A file with a BOM comes out as UTF-8. The bytes of any other are passed on as they are.
+//! UTF-16 with a BOM comes out as UTF-8. The bytes of any other file are passed on as they are.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use bstr::ByteSlice;
-use encoding_rs_io::DecodeReaderBytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::compression;
 
@@ -21,7 +21,7 @@ pub enum TextError {
     Unreadable { name: String, cause: io::Error },
     #[error("{name} has a row of more than {} MiB", max_bytes >> 20)]
     TooLong { name: String, max_bytes: usize },
-    #[error("{name} is not a text file")]
+    #[error("{name} is not a text file; a compressed one needs a name that ends in .zst or .gz")]
     Binary { name: String },
 }
 
@@ -38,7 +38,7 @@ pub struct Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     TooLong,
-    /// It has a run of NUL bytes, as no text does.
+    /// It has NUL bytes where no text has.
     Binary,
 }
 
@@ -54,6 +54,14 @@ impl Row {
     pub fn is_comment(&self) -> bool {
         self.bytes.trim_start_with(|c| c.is_whitespace() || SEAMS.contains(&c)).starts_with(b"#")
     }
+}
+
+/// UTF-16 has a NUL in most characters and never three in a row. Compressed data has one in 256.
+fn is_binary(bytes: &[u8]) -> bool {
+    const MOST_BYTES_PER_NUL: usize = 32;
+    bytes.contains(&0)
+        && (bytes.contains_str(b"\0\0\0")
+            || bytes.len() > MOST_BYTES_PER_NUL * bytes.find_iter(b"\0").count())
 }
 
 /// The rows of a file, read in constant memory.
@@ -83,15 +91,13 @@ impl Rows {
         }
     }
 
-    pub(crate) fn new(
-        name: String,
-        source: impl Read + Send + 'static,
-        max_row_bytes: usize,
-    ) -> Rows {
-        let decoded: Box<dyn Read + Send> = Box::new(DecodeReaderBytes::new(source));
+    /// `name` is what errors call the source.
+    pub fn new(name: String, source: impl Read + Send + 'static, max_row_bytes: usize) -> Rows {
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         Rows {
             name,
-            source: BufReader::with_capacity(CHUNK_BYTES, decoded),
+            source: BufReader::with_capacity(CHUNK_BYTES, Box::new(decoded)),
             max_row_bytes,
             after_carriage_return: false,
             is_in_flawed_row: false,
@@ -120,7 +126,7 @@ impl Rows {
             let is_skipped = self.is_in_flawed_row;
             if !is_skipped {
                 part.split_str(b"\0").for_each(|piece| bytes.extend_from_slice(piece));
-                flaw = (part.contains_str(b"\0\0").then_some(Flaw::Binary))
+                flaw = (is_binary(part).then_some(Flaw::Binary))
                     .or((bytes.len() > self.max_row_bytes).then_some(Flaw::TooLong));
             }
             self.has_ended = waiting.is_empty();

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use antitb_rules::{Color, Move, Position};
 
 use super::format::Node;
-use super::tiers::{Entry, FILTER_BITS, FLOORS, Tier, tier_of};
+use super::tiers::{Entry, FILTER_BITS, FLOORS, Supply, Tier, tier_of};
 use super::walk::{Walk, is_in_time};
 use super::{Key, Proof, Root};
 
@@ -47,7 +47,13 @@ impl Proof {
     }
 
     /// Empty if the proof is unsound.
+    #[inline]
     fn tier(&self, root: usize, tier: usize) -> &Tier {
+        self.tiers(root).tiers[tier].get().unwrap_or_else(|| self.build_tier(root, tier))
+    }
+
+    #[cold]
+    fn build_tier(&self, root: usize, tier: usize) -> &Tier {
         let (index, root) = (self.tiers(root), &self.roots()[root]);
         index.tiers[tier].get_or_init(|| {
             let (mut entries, started) = (Vec::new(), Instant::now());
@@ -139,8 +145,9 @@ impl Proof {
 
     /// Of several strategies, takes the one that resets the clock soonest.
     pub fn find(&self, position: &Position) -> Option<Found<'_>> {
+        let supply = Supply::of(position);
         let (key, tier) = (Key::of(position), tier_of(position.occupied().count_ones()));
-        let roots = (0..self.roots().len()).filter(|&root| self.tiers(root).may_hold(position));
+        let roots = (0..self.roots().len()).filter(|&root| self.tiers(root).may_hold(supply));
         let found = roots.filter_map(|root| {
             let entry = self.tier(root, tier).get(key)?;
             Some(Found { root: &self.roots()[root], node: entry.node, plies: entry.plies })

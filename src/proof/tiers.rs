@@ -11,9 +11,29 @@ use super::format::Root;
 /// The fewest men of each tier. Few positions have many men, so the opening is indexed in a moment.
 pub(super) const FLOORS: [u32; 3] = [28, 22, 0];
 
+/// What play only ever uses up: no man comes back to the board, and no pawn to its first square.
+#[derive(Clone, Copy)]
+pub(super) struct Supply {
+    men: [u32; 2],
+    unmoved_pawns: u64,
+}
+
+impl Supply {
+    #[inline]
+    pub(super) fn of(position: &Position) -> Supply {
+        let [white, black] =
+            Color::ALL.map(|color| position.men(color, Role::Pawn) & color.rank_mask(1));
+        Supply {
+            men: Color::ALL.map(|color| position.side(color).count_ones()),
+            unmoved_pawns: white | black,
+        }
+    }
+}
+
 /// The positions below one root, indexed on first use.
 pub(super) struct Tiers {
     pub(super) root: Position,
+    supply: Supply,
     pub(super) tiers: [OnceLock<Tier>; FLOORS.len()],
     /// The time that indexing has taken.
     pub(super) nanoseconds: AtomicU64,
@@ -71,17 +91,16 @@ fn filter_bits(Key([place, choice, _]): Key, words: usize) -> (usize, u64) {
 
 impl Tiers {
     pub(super) fn new(root: &Root) -> Tiers {
-        Tiers { root: root.line.end(), tiers: Default::default(), nanoseconds: 0.into() }
+        let root = root.line.end();
+        Tiers { root, supply: Supply::of(&root), tiers: Default::default(), nanoseconds: 0.into() }
     }
 
-    /// No man comes back to the board, and no pawn to its first square.
     #[inline]
-    pub(super) fn may_hold(&self, position: &Position) -> bool {
-        Color::ALL.into_iter().all(|color| {
-            let unmoved = |p: &Position| p.men(color, Role::Pawn) & color.rank_mask(1);
-            position.side(color).count_ones() <= self.root.side(color).count_ones()
-                && unmoved(position) & !unmoved(&self.root) == 0
-        })
+    pub(super) fn may_hold(&self, supply: Supply) -> bool {
+        let Supply { men, unmoved_pawns } = self.supply;
+        supply.men[0] <= men[0]
+            && supply.men[1] <= men[1]
+            && supply.unmoved_pawns & !unmoved_pawns == 0
     }
 }
 

@@ -43,6 +43,32 @@ impl fmt::Display for Draw {
     }
 }
 
+/// The repetitions of a game that is played move by move, and keeps its clock.
+#[derive(Default)]
+pub struct Repetitions {
+    /// Since the last capture or pawn move.
+    history: Vec<Position>,
+    seen_twice: Vec<Position>,
+}
+
+impl Repetitions {
+    /// Adds the game's next position.
+    pub fn push(&mut self, position: Position) {
+        if position.clock() == 0 {
+            self.history.clear();
+            self.seen_twice.clear();
+        } else if position.recurrences(&self.history) == 1 {
+            self.seen_twice.push(position);
+        }
+        self.history.push(position);
+    }
+
+    /// The positions that would draw, were play to reach them again.
+    pub fn seen_twice(&self) -> &[Position] {
+        &self.seen_twice
+    }
+}
+
 #[doc(hidden)]
 impl Position {
     /// The rule that draws the game here, if one does. The game's last move goes before all three.
@@ -165,6 +191,7 @@ mod tests {
                 let before = all[..ply].iter().filter(|earlier| earlier.repeats(position)).count();
                 prop_assert_eq!(position.recurrences(&all[..ply]), before);
                 let twice = position.seen_twice(&all[..ply]);
+                prop_assert_eq!(twice.len(), game.prefix(ply).seen_twice().len());
                 prop_assert_eq!(twice.contains(&position.without_counters()), before > 0);
             }
         }

@@ -20,7 +20,7 @@ mod position;
 pub mod testing;
 mod value;
 
-pub use draws::{CLOCK_LIMIT, Draw, SHORTEST_CYCLE, repeatable};
+pub use draws::{CLOCK_LIMIT, Draw, Repetitions, SHORTEST_CYCLE, repeatable};
 pub use fen::Fen;
 pub use line::Line;
 pub use material::{MAX_MEN, Material, MaterialError};

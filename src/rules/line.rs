@@ -1,6 +1,6 @@
 //! A position together with the moves that led to it, which decide what repeats.
 
-use super::{Draw, Move, Position, Rules, SHORTEST_CYCLE};
+use super::{Draw, Move, Position, Repetitions, Rules};
 
 /// A starting position and the moves played from it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,25 +33,21 @@ impl Line {
 
     /// The number of moves after which a rule drew the game, and that rule.
     pub fn drawn_after(&self, rules: Rules) -> Option<(usize, Draw)> {
-        let mut history = Vec::with_capacity(self.moves.len() + 1);
+        let mut history = Vec::with_capacity(self.moves.len());
         self.positions().find_map(|position| {
             let drawn = position.draw(rules, &history).map(|draw| (history.len(), draw));
-            history.push(position);
+            if history.len() < self.moves.len() {
+                history.push(position);
+            }
             drawn
         })
     }
 
     /// The positions that would draw by repetition, were play to reach them from the end.
     pub fn seen_twice(&self) -> Vec<Position> {
-        if self.moves.len() < SHORTEST_CYCLE as usize {
-            return Vec::new();
-        }
-        let positions = Vec::from_iter(self.positions());
-        // Most lines repeat nothing, which needs no hashing to see.
-        if (0..positions.len()).all(|ply| positions[ply].recurrences(&positions[..ply]) == 0) {
-            return Vec::new();
-        }
-        positions[self.moves.len()].seen_twice(&positions[..self.moves.len()])
+        let mut repetitions = Repetitions::default();
+        self.positions().for_each(|position| repetitions.push(position));
+        repetitions.seen_twice().to_vec()
     }
 }
 

@@ -50,8 +50,10 @@ impl Wdl {
     }
 
     /// The distance that a capture, a pawn move or the game's last move scores with this result.
+    #[inline]
     pub const fn zeroing_dtz(self) -> i32 {
-        [-1, -101, 0, 101, 1][self.index()]
+        const LATE: i32 = CLOCK_LIMIT as i32 + 1;
+        [-1, -LATE, 0, LATE, 1][self.index()]
     }
 }
 
@@ -100,6 +102,7 @@ pub struct Value {
 
 impl Value {
     /// The result when `clock` plies have passed since the last capture or pawn move.
+    #[inline]
     pub fn category(self, clock: u32) -> Category {
         let in_time = self.dtz == 0 || clock.saturating_add(self.dtz.unsigned_abs()) <= CLOCK_LIMIT;
         match self.wdl {
@@ -123,18 +126,21 @@ impl Value {
     }
 
     /// The value of a game that goes on.
+    #[inline]
     pub const fn from_dtz(dtz: i32) -> Value {
+        let is_in_time = dtz.unsigned_abs() <= CLOCK_LIMIT;
         let wdl = match dtz {
-            ..-100 => Wdl::BlessedLoss,
-            -100..0 => Wdl::Loss,
             0 => Wdl::Draw,
-            1..=100 => Wdl::Win,
-            101.. => Wdl::CursedWin,
+            1.. if is_in_time => Wdl::Win,
+            1.. => Wdl::CursedWin,
+            _ if is_in_time => Wdl::Loss,
+            _ => Wdl::BlessedLoss,
         };
         Value { wdl, dtz }
     }
 
     /// The distance that a move scores when it leaves the opponent with this value.
+    #[inline]
     pub fn score_of_move(self, zeroing: bool) -> i32 {
         if zeroing || self.dtz == 0 {
             (-self.wdl).zeroing_dtz()

@@ -2,7 +2,7 @@
 //!
 //! Unlike a probe, this goes on where a table is missing.
 
-use antitb_lines::san::Namer;
+use antitb_lines::san;
 use antitb_rules::{CLOCK_LIMIT, Category, Color, Material, Move, Position, Role, Value, Wdl};
 use antitb_tables::{Error, Tablebase};
 
@@ -24,7 +24,9 @@ impl Verdict {
         let is_dead = position.is_dead(tables.rules());
         let (value, missing) = match tables.value(&position) {
             Ok(value) => (Some(value), None),
-            Err(Error::Missing(_) | Error::TooManyMen { .. }) if is_dead => {
+            Err(Error::Missing(_) | Error::TooManyMen { .. })
+                if is_dead && position.role(Role::Pawn) == 0 =>
+            {
                 (Some(Value::from_dtz(0)), None)
             }
             Err(Error::Missing(file)) => (None, Some(file.material)),
@@ -73,7 +75,6 @@ pub(super) struct Analysis {
 
 impl Analysis {
     pub(super) fn new(tables: &Tablebase, position: Position) -> Result<Analysis, Error> {
-        let namer = Namer::new(&position);
         let (moves, them) = (position.legal_moves(), position.side(!position.turn()));
         let mut choices = Vec::with_capacity(moves.len());
         for &mv in moves.iter().filter(|_| them != 0) {
@@ -86,7 +87,7 @@ impl Analysis {
             });
             choices.push(Choice {
                 mv,
-                san: mark_ending(namer.name(mv), after.outcome),
+                san: mark_ending(san::write(&position, mv), after.outcome),
                 zeroing: position.is_zeroing(mv),
                 captured: taken.map(|square| position.role_at(square)),
                 after,

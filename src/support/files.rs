@@ -29,7 +29,7 @@ impl NewFile {
         let target = if is_stream(path) { path.to_owned() } else { link_target(path)? };
         loop {
             let unique = RandomState::new().hash_one(&target);
-            let draft = target.with_added_extension(format!("{unique:016x}.{DRAFT}"));
+            let draft = target.with_file_name(format!("{unique:016x}.{DRAFT}"));
             let new = NewFile::of(File::create_new(&draft)?, Some((draft.clone(), target.clone())));
             // The lock shows that the writer lives. Where locks fail, nothing is cleaned up either.
             let _ = new.sink.get_ref().lock();
@@ -46,7 +46,7 @@ impl NewFile {
     /// For a path that a user has named, which may also be a [stream](is_stream).
     pub fn output(path: &Path) -> io::Result<NewFile> {
         if is_stream(path) {
-            Ok(NewFile::of(File::options().append(true).open(path)?, None))
+            Ok(NewFile::of(File::create(path)?, None))
         } else {
             NewFile::replacing(path)
         }
@@ -132,21 +132,27 @@ pub fn write_output(
     file.finish_durably()
 }
 
-/// Finds out whether [`write_output`] could write there, before hours go into the contents.
+/// Finds out whether [`write_output`] could write there, before hours go into the contents. It
+/// also removes the drafts that interrupted runs have left there.
 pub fn check_output(path: &Path) -> io::Result<()> {
     if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         Err(io::ErrorKind::IsADirectory.into())
     } else if is_stream(path) {
         Ok(())
     } else {
+        remove_abandoned_files(&std::path::absolute(link_target(path)?)?.with_file_name(""));
         NewFile::replacing(path).map(drop)
     }
 }
 
-/// Whether a path is written to and not replaced: a device, a pipe, or where our own output goes.
+/// Whether a path is a device or a pipe, such as `/dev/null`, which is written to and not replaced.
 pub fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| !found.is_file())
-        || path.starts_with("/dev") && is_among(path, [Handle::stdout(), Handle::stderr()])
+}
+
+/// Whether a path leads to a regular file into which this process prints.
+pub fn is_printed_to(path: &Path) -> bool {
+    is_among(path, [Handle::stdout(), Handle::stderr()])
 }
 
 /// Whether two paths lead to one regular file. `-` is standard input.

@@ -1,6 +1,6 @@
 //! The UCI session. One thread reads commands and another thinks, so `stop` is always heard.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -8,6 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, Thread};
 use std::time::Instant;
 
+use antitb_lines::text::{Flaw, Rows};
 use antitb_rules::{Position, Rules};
 use antitb_solve::engine::{Game, Limits, STACK_BYTES, Signals};
 
@@ -17,7 +18,7 @@ use super::output::Output;
 use super::player::Player;
 
 /// The longest command: a game of some 200,000 plies.
-const LINE_LIMIT: u64 = 1 << 20;
+const LINE_LIMIT: usize = 1 << 20;
 
 enum Job {
     Ready(Options),
@@ -28,7 +29,7 @@ enum Job {
 
 /// Plays until `quit` or the end of the input. `tables` and `rules` are the options' defaults.
 pub fn run(
-    mut input: impl BufRead,
+    input: impl Read + Send + 'static,
     output: impl Write + Send + 'static,
     tables: PathBuf,
     rules: Rules,
@@ -49,7 +50,7 @@ pub fn run(
             thinker: thinker.thread().clone(),
             output,
         };
-        let result = session.read(&mut input);
+        let result = session.read(Rows::new("the commands".into(), input, LINE_LIMIT));
         // A script that pipes commands in still gets the moves that it asked for.
         session.stop_endless_searches();
         result
@@ -116,30 +117,27 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn read(&mut self, input: &mut impl BufRead) -> io::Result<()> {
-        let mut line = Vec::new();
-        loop {
-            line.clear();
-            if input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? == 0 {
-                return Ok(());
-            }
-            if line.len() as u64 == LINE_LIMIT && !line.ends_with(b"\n") {
-                self.output.note(format_args!("a line of over {LINE_LIMIT} bytes is ignored"));
-                if line.trim_ascii_start().starts_with(b"position") {
-                    self.game = None;
-                }
-                input.skip_until(b'\n')?;
-                continue;
-            }
-            let text = String::from_utf8_lossy(&line);
-            if let Some(command) = command::parse(&text, &mut |fault| self.output.note(fault)) {
+    fn read(&mut self, input: Rows) -> io::Result<()> {
+        for row in input {
+            let row = row.map_err(io::Error::other)?;
+            let text = String::from_utf8_lossy(&row.bytes);
+            if let Some(flaw) = row.flaw {
+                self.output.note(match flaw {
+                    Flaw::TooLong => format!("a line of over {LINE_LIMIT} bytes is ignored"),
+                    Flaw::Binary => "a line that is not text is ignored".into(),
+                });
+                self.game.take_if(|_| text.trim_start().starts_with("position"));
+            } else if let Some(command) =
+                command::parse(&text, &mut |fault| self.output.note(fault))
+            {
                 let is_last = matches!(command, Command::Quit);
                 self.obey(command);
                 if is_last {
-                    return Ok(());
+                    break;
                 }
             }
         }
+        Ok(())
     }
 
     fn obey(&mut self, command: Command) {

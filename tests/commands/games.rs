@@ -79,7 +79,7 @@ fn a_fen_may_be_short_mark_promoted_men_or_stand_in_an_address() {
 #[test]
 fn annotated_games_keep_their_bytes_and_get_the_tags_that_lichess_reads() {
     let scratch = Scratch::new();
-    let game = b"[White \"M\xfcller\"]\n[variant \"Anti-chess\"]\n[fen \"8/8/8/8/8/3K~4/8/4k3_W\"]\nKd2 {sch\xf6n} *";
+    let game = b"\xef\xbb\xbf[White \"M\xfcller\"]\n[variant \"Anti-chess\"]\n[fen \"8/8/8/8/8/3K~4/8/4k3_W\"]\nKd2 {sch\xf6n} *";
     let (game, out) = (scratch.file("game.pgn", game), scratch.path("out.pgn"));
     antitb(three_man_tables(), &["check", &game, "--pgn", &out]).exits(0);
     let latin: String = fs::read(&out).unwrap().into_iter().map(char::from).collect();
@@ -122,6 +122,23 @@ fn a_download_that_broke_off_gives_its_whole_games_and_an_error() {
     let run = scratch.antitb(&["check", &games, "--time", "0", "--json"]).exits(2);
     assert_eq!(verdicts(&run.json()), ["proved"; 2]);
     assert_has(&run.stderr, "cannot read");
+}
+
+#[test]
+fn a_compressed_file_under_another_name_gets_no_verdicts() {
+    let scratch = Scratch::new();
+    let games = Vec::from_iter(crate::random_fens("KRn", 1).take(300)).join("\n");
+    let run =
+        scratch.antitb(&["check", &scratch.file("games.bz2", zstd(games.as_bytes()))]).exits(2);
+    assert_has(&run.stderr, "not a text file");
+    assert_eq!(run.stdout, "");
+}
+
+#[test]
+fn the_engine_reads_any_line_end() {
+    let said =
+        run(&mut command(three_man_tables(), &["uci"]), b"uci\rposition startpos\rgo depth 1\r");
+    assert_has(&said.exits(0).stdout, "bestmove");
 }
 
 #[test]

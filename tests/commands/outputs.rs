@@ -62,6 +62,14 @@ fn a_mistyped_input_leaves_the_old_output() {
     assert_eq!(fs::read_to_string(out).unwrap(), "hours of work");
 }
 
+#[test]
+fn the_draft_of_an_interrupted_run_is_removed_by_the_next() {
+    let scratch = Scratch::new();
+    let draft = scratch.file("0123.antitb-part", "half of a file");
+    scratch.antitb(&["merge", E4_PROOF, "--out", &scratch.path(&"long name ".repeat(25))]).exits(0);
+    assert!(!fs::exists(draft).unwrap());
+}
+
 #[cfg(unix)]
 mod unix {
     use std::fs::Permissions;
@@ -114,6 +122,13 @@ mod unix {
         let script = format!("antitb check - --pgn '{games}' < '{games}'");
         run(&mut shell(three_man_tables(), &script), b"").exits(2);
         assert_eq!(fs::read_to_string(games).unwrap(), "e4");
+    }
+
+    #[test]
+    fn the_file_that_takes_the_report_is_no_output() {
+        let scratch = Scratch::new();
+        let script = format!("antitb check --line e4 --pgn '{0}' > '{0}'", scratch.path("out"));
+        run(&mut shell(three_man_tables(), &script), b"").exits(2);
     }
 
     #[test]

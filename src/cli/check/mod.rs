@@ -11,7 +11,7 @@ use antitb_proof::Proof;
 use antitb_rules::{Color, Position};
 use antitb_solve::prove::Solver;
 
-use super::output::note;
+use super::note::note;
 use super::proofs::{self, Side};
 use super::{Exit, Failure, Options, destination, units};
 use report::Report;

@@ -13,7 +13,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::destination::unwritable;
-use crate::output::{Output, note};
+use crate::note::note;
+use crate::output::Output;
 use crate::{Exit, Failure, Options, proofs, units};
 
 const MAX_GAPS_AS_TEXT: usize = 10;
@@ -152,6 +153,8 @@ impl Report {
 
     pub(super) fn finish(mut self, coverage: &Coverage) -> Result<Exit, Failure> {
         let lines = self.counts.iter().sum();
+        // With a file to write, the work is done whoever reads the report, and so is its exit code.
+        let is_whole = self.annotated.is_some();
         // A mistyped input must not cost the file that is there.
         if let Some((path, file)) = self.annotated.take().filter(|_| lines > 0)
             && let Err(cause) = file.finish().and_then(NewFile::finish_durably)
@@ -163,7 +166,11 @@ impl Report {
         } else if lines > 0 {
             self.summary_as_text(lines, coverage)?;
         }
-        self.output.finish().map(|()| self.exit)
+        match self.output.finish() {
+            Ok(()) => Ok(self.exit),
+            Err(stop) if is_whole => Ok(stop.report().and(self.exit)),
+            Err(stop) => Err(stop),
+        }
     }
 
     fn summary_as_json(&mut self, lines: u64, coverage: &Coverage) -> Result<(), Failure> {
@@ -202,8 +209,8 @@ impl Report {
 }
 
 fn names(gap: &Gap) -> Vec<String> {
-    let namer = san::Namer::new(&gap.line.end());
-    let mut names: Vec<_> = gap.defences.iter().map(|&m| namer.name(m)).collect();
+    let end = gap.line.end();
+    let mut names: Vec<_> = gap.defences.iter().map(|&m| san::write(&end, m)).collect();
     names.sort();
     names
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use antitb_lines::san::{self, Namer};
+use antitb_lines::san;
 use antitb_rules::{Category, Move, Position, Value, Wdl};
 use antitb_tables::{Error, PartialValue, Tablebase};
 use serde::{Serialize, Serializer};
@@ -123,9 +123,8 @@ impl Answer {
 }
 
 fn choices(position: &Position, verdicts: impl Iterator<Item = (Move, Verdict)>) -> Vec<Choice> {
-    let namer = Namer::new(position);
     let choice = |(uci, verdict)| Choice {
-        name: NamedMove { uci, san: namer.name(uci) },
+        name: NamedMove { uci, san: san::write(position, uci) },
         zeroing: position.is_zeroing(uci),
         verdict,
     };

@@ -13,7 +13,8 @@ use antitb_tables::{Error, Tablebase};
 use clap::{ArgGroup, Args};
 use serde::Serialize;
 
-use super::output::{Output, note};
+use super::note::note;
+use super::output::Output;
 use super::{Exit, Failure, Options, generate, units};
 use answer::{Answer, Request};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use antitb_rules::{Color, Line, Move};
+use antitb_rules::{Color, Line, Move, Repetitions};
 use antitb_solve::prove::{Basis, SolveError, Solver, Verdict};
 use antitb_tables::Tablebase;
 use antitb_verify::proof::{Fault, check_with_tables_at_hand};
@@ -84,11 +84,6 @@ impl<'a> Judge<'a> {
         self.findings.resize(game.nodes.len(), None);
     }
 
-    fn glance(&self, line: &Line) -> Result<[Option<Finding>; 2], SolveError> {
-        let finding = |(wins, basis)| Finding { wins, basis, best: None };
-        Ok(self.solver.glance(line)?.map(|known| known.map(finding)))
-    }
-
     fn finding(&self, node: usize, side: Color) -> Option<Finding> {
         self.findings[node]?[side as usize]
     }
@@ -116,9 +111,14 @@ impl<'a> Judge<'a> {
             self.findings[end] = Some([Some(finding); 2]);
         }
         path.retain(|&node| !game.nodes[node].castling.any());
+        let mut repetitions = Repetitions::default();
         for &node in &path {
+            let position = game.nodes[node].position;
+            repetitions.push(position);
             if self.findings[node].is_none() {
-                self.findings[node] = Some(self.glance(&recent_line(game, node))?);
+                let known = self.solver.glance_at(position, repetitions.seen_twice().to_vec())?;
+                let finding = |(wins, basis)| Finding { wins, basis, best: None };
+                self.findings[node] = Some(known.map(|known| known.map(finding)));
             }
         }
         self.search(game, end, deadline)?;
@@ -184,7 +184,8 @@ impl<'a> Judge<'a> {
             for m in game.nodes[parent].position.moves() {
                 let tried = Line { start: line.start, moves: [&line.moves[..], &[m]].concat() };
                 if better.is_none()
-                    && self.glance(&tried)?[side as usize].is_some_and(|f| f.wins == wanted)
+                    && self.solver.glance(&tried)?[side as usize]
+                        .is_some_and(|(wins, _)| wins == wanted)
                 {
                     better = Some(m);
                 }

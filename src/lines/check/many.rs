@@ -7,7 +7,7 @@ use super::gaps::Coverage;
 use super::in_order;
 use super::judge::Judge;
 use super::verdict::JudgedLine;
-use crate::pgn::{Game, Unreadable, to_pgn};
+use crate::pgn::{Game, Node, Unreadable, to_pgn};
 
 /// The moves that a thread takes at a time. More would not stay in its cache.
 const BATCH_MOVES: usize = 1000;
@@ -100,7 +100,7 @@ impl<'a> Many<'a> {
             while moves < BATCH_MOVES
                 && let Some(game) = games.next()
             {
-                moves += game.as_ref().map_or(1, |game| game.nodes.len() + game.tags.len());
+                moves += game.as_ref().map_or(1, weight);
                 batch.push(game);
             }
             (!batch.is_empty()).then_some(batch)
@@ -129,6 +129,13 @@ impl<'a> Many<'a> {
             listener.pause()
         })
     }
+}
+
+/// A game's size, in moves or their worth of text.
+fn weight(game: &Game) -> usize {
+    let comments = game.nodes.iter().flat_map(|node| &node.comments).map(|text| text.len());
+    let text: usize = comments.chain(game.tags.iter().map(|tag| tag.1.len())).sum();
+    game.nodes.len() + game.tags.len() + text / size_of::<Node>()
 }
 
 fn skip<L: Listener>(fault: &Unreadable, listener: &mut L) -> Result<(), L::Error> {

@@ -1,7 +1,7 @@
 //! Rights to castle, which Giveaway has and antitb does not. They are followed only to know where no
 //! verdict can be given.
 
-use antitb_rules::{Color, Move, Position, Role, Square};
+use antitb_rules::{Color, Move, Position, Role, Square, attacks, squares};
 
 /// Why a position gets no verdict.
 pub const CASTLING_REMAINS: &str =
@@ -54,9 +54,13 @@ impl Castling {
         self.0 != 0
     }
 
-    /// Whether the mover has a right, and no capture comes first.
+    /// Whether the mover has a right with nothing in its way, and no capture comes first.
     pub(super) fn is_open_to_mover(self, position: &Position) -> bool {
-        self.0 & position.side(position.turn()) != 0 && !position.has_capture()
+        let [kings, rooks] =
+            [Role::King, Role::Rook].map(|role| self.0 & position.men(position.turn(), role));
+        let sees_king =
+            |rook| attacks::of(position.turn(), Role::Rook, rook, position.occupied()) & kings != 0;
+        squares(rooks).any(sees_king) && !position.has_capture()
     }
 
     /// The castling field of a FEN.

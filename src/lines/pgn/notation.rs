@@ -2,7 +2,7 @@
 
 use antitb_rules::{Color, Move, Position};
 
-use crate::san::{self, MoveError, Namer};
+use crate::san::{self, MoveError};
 
 /// No move is longer, so a longer word is cut when it is quoted.
 const MAX_WORD_CHARS: usize = 20;
@@ -67,10 +67,9 @@ pub(super) fn read(position: &Position, word: &str) -> Result<Move, String> {
 }
 
 fn explain(position: &Position, word: &str, error: MoveError) -> String {
-    let namer = Namer::new(position);
     let names = |keep: &dyn Fn(Move) -> bool| {
         let moves = position.moves().into_iter().filter(|&m| keep(m));
-        moves.map(|m| namer.name(m)).collect::<Vec<_>>().join(" or ")
+        moves.map(|m| san::write(position, m)).collect::<Vec<_>>().join(" or ")
     };
     let lands_there = |m: Move| word.ends_with(&m.to().to_string());
     match error {
@@ -80,7 +79,7 @@ fn explain(position: &Position, word: &str, error: MoveError) -> String {
         MoveError::MustCapture => format!("is not legal: {} is compulsory", names(&|_| true)),
         MoveError::Ambiguous => {
             let fits = |m: Move| {
-                let name = namer.name(m);
+                let name = san::write(position, m);
                 name.chars().next() == word.chars().next() && word.contains(&m.to().to_string())
             };
             format!("is ambiguous: it could be {}", names(&fits))

@@ -10,6 +10,8 @@ use super::game::{Game, Node, Step};
 use super::notation::{self, numbered};
 use super::tokens::{State, Token, Tokens};
 
+/// Room for this many spares most games the copying as they grow.
+const USUAL_PLIES: usize = 100;
 const MAX_NESTING: usize = 200;
 const MAX_LINE_PLIES: usize = 2000;
 const MAX_GAME_MOVES: usize = 500_000;
@@ -68,7 +70,8 @@ struct Reader {
 
 impl Reader {
     fn new(start: Position) -> Reader {
-        let nodes = vec![Node::new(0, 0, Step::Start, start, Castling::default())];
+        let mut nodes = Vec::with_capacity(USUAL_PLIES);
+        nodes.push(Node::new(0, 0, Step::Start, start, Castling::default()));
         Reader {
             game: Game {
                 row: 0,
@@ -108,7 +111,11 @@ impl Reader {
                     continue;
                 }
                 // Tags that repeat belong to the next game, even if this one has no move.
-                Token::Tag(name, _) if self.has_moves || blank_rows > 1 && self.has_tag(name) => {
+                Token::Tag(name, _)
+                    if self.has_moves
+                        || (blank_rows > 1 || name.eq_ignore_ascii_case("FEN"))
+                            && self.has_tag(name) =>
+                {
                     *tokens = before;
                     break;
                 }
@@ -215,16 +222,16 @@ impl Reader {
         Ok(())
     }
 
-    fn tag(&mut self, name: &str, value: Vec<u8>) -> Result<(), String> {
+    fn tag(&mut self, name: &str, value: &[u8]) -> Result<(), String> {
         let is = |known: &str| name.eq_ignore_ascii_case(known);
         let result = if is("FEN") {
-            self.set_start(&value)
+            self.set_start(value)
         } else if is(SOURCE_VARIANT) || is("Variant") && !self.has_tag(SOURCE_VARIANT) {
             self.set_variant(&value.to_str_lossy())
         } else {
             Ok(())
         };
-        self.game.tags.push((name.into(), value));
+        self.game.tags.push((name.into(), value.into()));
         result
     }
 

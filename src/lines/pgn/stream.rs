@@ -69,6 +69,10 @@ impl Games {
                 Some(Err(error)) => self.end = Some(Err(error)),
                 Some(Ok(row)) => match row.flaw {
                     Some(Flaw::Binary) => {
+                        // What came before it in a file of another kind only looked like rows.
+                        if self.state.row == State::START.row {
+                            self.window.clear();
+                        }
                         self.end = Some(Err(TextError::Binary { name: self.rows.name.clone() }))
                     }
                     Some(Flaw::TooLong) => {

@@ -90,6 +90,43 @@ fn a_fen_tag_sets_the_start() {
 }
 
 #[test]
+fn what_follows_a_fen_is_moves_unless_it_is_epd() {
+    let after = |rest: &str| read(&format!("8/8/8/8/8/3K4/8/4k3{rest}"));
+    for rest in [
+        " w - - 0 1 Kc2 ; my note",
+        " w - - 0 1 moves d3c2 ; my note",
+        " w - - 0 1 Kc2 {a; b}",
+        " w - - Kc2 ; my note",
+        "_w_-_-_0_1 Kc2",
+        " w 1.Kc2 *",
+    ] {
+        assert_eq!(after(rest), ["1. Kc2"], "{rest}");
+    }
+    assert_eq!(read("lichess.org/editor/8/8/8/8/8/3K4/8/4k3_w Kc2"), ["1. Kc2"]);
+    for rest in [
+        " w - - am Kc3 Kc2",
+        " w - - id \"test 1\"",
+        " w - - 0 1 bm Kd2; pv 1. Kd2;",
+        " w - - c3 \"Kc2\";",
+        " w - e6; Kc2",
+        " w {Kc2}",
+        " w - - 0 1 // Kc2",
+        " w - - 0 1 # Kc2",
+        " w - - 0 1 1-0",
+    ] {
+        assert_eq!(after(rest), [""], "{rest}");
+    }
+    assert_eq!(read("[FEN \"8/8/8/8/8/3K4/8/4k3 b\"]\n[FEN \"8/8/8/8/8/3K4/8/4k3 w\"]").len(), 2);
+}
+
+#[test]
+fn a_tag_keeps_its_backslashes() {
+    let tags = b"[A \"C:\\games\\x\"]\n[B \"C:\\games\\\"]\n[C \"\x95\x5c\x8e\"]\n";
+    let game = games(&[tags, &b"e3 \xbd-\xbd"[..]].concat(), Position::START).remove(0).unwrap();
+    assert!(to_pgn(&game, Rules::Lichess).starts_with(tags) && game.result == "1/2-1/2");
+}
+
+#[test]
 fn an_unreadable_game_leaves_the_next_alone() {
     let deep = format!("1. e3 {}", "( d3 ".repeat(100_000));
     let long = "Nf3 Nf6 Ng1 Ng8 ".repeat(501);
@@ -116,7 +153,7 @@ fn what_is_written_is_read_back() {
     let written = to_pgn(&game, Rules::Lichess);
     let again = games(&written, Position::START).remove(0).unwrap();
     assert_eq!(read(str::from_utf8(&written).unwrap()), read(text));
-    assert_eq!((&again.tags[0].1, again.result), (&r#"a \ "b""#.as_bytes().to_vec(), "1-0"));
+    assert_eq!((&again.tags[0].1, again.result), (&r#"a \\ \"b\""#.as_bytes().to_vec(), "1-0"));
     assert_eq!(to_pgn(&again, Rules::Lichess), written);
 }
 

@@ -10,7 +10,8 @@ use crate::text::SEAMS;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
-    Tag(&'a str, Vec<u8>),
+    /// A name, and a value as it stands between its quotes.
+    Tag(&'a str, &'a [u8]),
     /// A FEN or an EPD record at the start of a row.
     Position(&'a [u8]),
     /// A move number, and whether dots show that Black's move follows.
@@ -63,6 +64,10 @@ fn is_space(c: char) -> bool {
 }
 
 fn result_of(word: &[u8]) -> Option<&'static str> {
+    // A half in Latin-1.
+    if word == b"\xbd-\xbd" {
+        return Some("1/2-1/2");
+    }
     if word.len() > 12 || !matches!(word.chars().next()?, '0' | '1' | '½' | '*') {
         return None;
     }
@@ -74,27 +79,43 @@ fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
     digits.to_str().ok()?.parse().ok()
 }
 
-/// Splits a row that starts with a position from the moves that may follow it. EPD has none.
+/// Splits a row that starts with a position from the moves or the comment that may follow it.
+///
+/// The first word after the FEN's fields decides. If it is an EPD opcode, the whole row is a record.
 fn position_and_moves(row: &[u8]) -> (&[u8], &[u8]) {
-    if row.contains(&b';') {
-        return (row, &[]);
-    }
+    const COUNTERS_FIELD: usize = 4;
+    let is_address = row.split(u8::is_ascii_whitespace).next().is_some_and(is_address);
     let mut start = 0;
-    let words = row.split_inclusive(u8::is_ascii_whitespace).filter_map(|piece| {
+    let is_gap = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'_' && !is_address;
+    let words = row.split_inclusive(is_gap).filter_map(|piece| {
         start += piece.len();
-        (!piece.trim_ascii().is_empty()).then(|| (start - piece.len(), piece.trim_ascii()))
+        let word = piece.split(is_gap).next().filter(|word| !word.is_empty())?;
+        Some((start - piece.len(), word))
     });
     for (field, (at, word)) in words.enumerate().skip(1) {
-        let is_numbered = word.trim_start_with(|c| c.is_ascii_digit()).starts_with(b".");
-        if word.starts_with(b"#") {
-            break;
-        } else if word == b"moves" {
-            return (&row[..at], &row[at + word.len()..]);
-        } else if is_numbered || field == 6 && word.find_byteset("12345678").is_some() {
+        let after = &row[at + word.len()..];
+        let past_digits = word.trim_start_with(|c| c.is_ascii_digit());
+        let is_late = is_address || field >= COUNTERS_FIELD;
+        // The opcodes c1 to c8 are followed by a string.
+        let is_move = word.array_windows().any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']))
+            && !after.trim_ascii_start().starts_with(b"\"");
+        if word == b"moves" {
+            return (&row[..at], after);
+        } else if past_digits.starts_with(b".")
+            || word.starts_with(b"{")
+            || word.starts_with(b"//")
+            || is_late && (is_move || result_of(word).is_some())
+        {
             return row.split_at(at);
+        } else if is_late && !past_digits.is_empty() || word.contains(&b';') {
+            break;
         }
     }
     (row, &[])
+}
+
+fn is_address(word: &[u8]) -> bool {
+    word.contains_str("lichess.org/")
 }
 
 impl<'a> Tokens<'a> {
@@ -151,19 +172,25 @@ impl<'a> Tokens<'a> {
         if let Some(name) = name
             && self.skip('"')
         {
-            let (mut value, mut is_escaped) = (Vec::new(), false);
-            for (at, &byte) in self.rest.iter().enumerate().take_while(|&(_, &byte)| byte != b'\n')
-            {
-                // Some programs leave quotes in a value bare, so only one before a ] ends it.
-                if byte == b'"' && !is_escaped {
-                    let after = self.rest[at + 1..].trim_start_with(|c| c == ' ' || c == '\t');
-                    if let Some(rest) = after.strip_prefix(b"]") {
-                        (self.rest, self.state.is_pgn) = (rest, true);
-                        return Token::Tag(name, value);
+            // Some programs leave quotes and backslashes bare. So only a quote before a ] ends the
+            // value, and an escaped one does where there is no other.
+            let (whole, mut is_escaped, mut end) = (self.rest, false, None);
+            for (at, &byte) in whole.iter().enumerate().take_while(|&(_, &byte)| byte != b'\n') {
+                if byte == b'"'
+                    && let Some(rest) = whole[at + 1..]
+                        .trim_start_with(|c| c == ' ' || c == '\t')
+                        .strip_prefix(b"]")
+                {
+                    end = Some((at, rest));
+                    if !is_escaped {
+                        break;
                     }
                 }
                 is_escaped = byte == b'\\' && !is_escaped;
-                value.extend((!is_escaped).then_some(byte));
+            }
+            if let Some((at, rest)) = end {
+                (self.rest, self.state.is_pgn) = (rest, true);
+                return Token::Tag(name, &whole[..at]);
             }
         }
         self.take_until(|c| c == '\n');
@@ -177,7 +204,7 @@ impl<'a> Tokens<'a> {
         }
         let word = self.clone().take_until(|c| c.is_whitespace() || c == '{' || c == ';');
         let slashes = word.iter().filter(|&&byte| byte == b'/').count();
-        if slashes < BOARD_SLASHES && !word.contains_str("lichess.org/") {
+        if slashes < BOARD_SLASHES && !is_address(word) {
             return None;
         }
         let row = self.clone().take_until(ends_row);

@@ -13,8 +13,9 @@ const ROW_CHARS: usize = 79;
 pub fn to_pgn(game: &Game, rules: Rules) -> Vec<u8> {
     let mut text = Vec::new();
     for (name, value) in tags(game, rules) {
-        let value = value.replace(r"\", r"\\").replace("\"", "\\\"");
-        text.extend([b"[", name.as_bytes(), b" \"", &value, b"\"]\n"].concat());
+        text.extend(
+            [b"[", name.as_bytes(), b" \"", &with_quotes_escaped(&value), b"\"]\n"].concat(),
+        );
     }
     let mut words = Vec::new();
     write_notes(game, 0, &mut words);
@@ -29,6 +30,16 @@ pub fn to_pgn(game: &Game, rules: Rules) -> Vec<u8> {
     }
     text.extend(b"\n\n");
     text
+}
+
+fn with_quotes_escaped(value: &[u8]) -> Vec<u8> {
+    let (mut escaped, mut is_escaped) = (Vec::new(), false);
+    for &byte in value {
+        escaped.extend((byte == b'"' && !is_escaped).then_some(b'\\'));
+        escaped.push(byte);
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    escaped
 }
 
 /// Lichess takes any Variant but `Antichess` for chess, and reads only the usual form of a FEN.

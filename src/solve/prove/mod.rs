@@ -22,7 +22,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-use antitb_rules::Rules;
+use antitb_rules::{Position, Rules};
 use antitb_support::checkpoint::Checkpoint;
 
 pub use checkpoint::checkpoint;
@@ -179,8 +179,16 @@ impl<'a> Solver<'a> {
         if line.drawn_after(self.rules()).is_some() {
             return Ok([Some((false, Basis::GameEnd)); 2]);
         }
-        let (mut terminal, end) =
-            (TerminalTest::new(self.tables, self.table_men, line, Color::White), line.end());
+        self.glance_at(line.end(), line.seen_twice())
+    }
+
+    /// The same for a position of a game that no rule has drawn so far.
+    pub fn glance_at(
+        &self,
+        end: Position,
+        seen_twice: Vec<Position>,
+    ) -> Result<[Option<(bool, Basis)>; 2], Error> {
+        let mut terminal = TerminalTest::new(self.tables, self.table_men, seen_twice, Color::White);
         let mut known = [None; 2];
         for winner in Color::ALL {
             terminal.winner = winner;
@@ -211,7 +219,7 @@ impl<'a> Solver<'a> {
             return Ok(Outcome { verdict: Verdict::Refuted, nodes: 0, moves: Vec::new() });
         }
         self.proofs.iter().try_for_each(|proof| proof.check_rules(self.tables.rules()))?;
-        let terminal = TerminalTest::new(self.tables, self.table_men, line, winner);
+        let terminal = TerminalTest::new(self.tables, self.table_men, line.seen_twice(), winner);
         let task = Task { root: line.end(), terminal, guide: self.guide, proofs: self.proofs };
         let mut graph = self.resume();
         graph.consult_proofs(&task, ROOT, &task.root);

@@ -8,6 +8,7 @@ pub struct Stored {
     pub proofs: Vec<Proof>,
     /// What their files and indexes take, at most.
     pub bytes: u64,
+    pub bytes_for_all: u64,
     /// The roots that did not fit.
     pub left_out: usize,
 }
@@ -36,6 +37,7 @@ impl Stored {
                 .map(|proof| proof.with_roots(|root| kept.contains(&root)))
                 .collect(),
             bytes: files + Proof::index_bytes(kept.iter().copied()),
+            bytes_for_all: files + Proof::index_bytes(proofs.iter().flat_map(Proof::roots)),
             left_out: all - kept.len(),
         }
     }

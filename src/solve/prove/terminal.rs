@@ -1,7 +1,7 @@
 //! Settles the positions that need no search.
 
 use antitb_proof::Strategy;
-use antitb_rules::{CLOCK_LIMIT, Color, Line, Position, Role, SHORTEST_CYCLE, Wdl};
+use antitb_rules::{CLOCK_LIMIT, Color, Position, Role, SHORTEST_CYCLE, Wdl};
 use antitb_tables::{Error, Tablebase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +23,13 @@ pub(super) struct TerminalTest<'a> {
 }
 
 impl<'a> TerminalTest<'a> {
-    pub(super) fn new(tables: &'a Tablebase, table_men: u32, line: &Line, winner: Color) -> Self {
-        TerminalTest { tables, table_men, winner, seen_twice: line.seen_twice() }
+    pub(super) fn new(
+        tables: &'a Tablebase,
+        table_men: u32,
+        seen_twice: Vec<Position>,
+        winner: Color,
+    ) -> Self {
+        TerminalTest { tables, table_men, winner, seen_twice }
     }
 
     /// The status of a position. `earlier` ends with its parent, and goes back

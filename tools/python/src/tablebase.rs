@@ -26,6 +26,9 @@ fn exception(error: Error) -> PyErr {
 ///
 /// The rules are "lichess" unless `rules` or `VariantBoard` says otherwise. `memory` is the bytes
 /// that tables unpacked for speed may take. `max_fds` has no effect, since no file stays open.
+///
+/// Files are mapped. One may be deleted or have another renamed over it, but to write to it in
+/// place, as `cp` does, can give a wrong value or end the process.
 #[pyfunction]
 #[pyo3(signature = (directory, *, rules=None, memory=None, max_fds=None, VariantBoard=None))]
 #[allow(non_snake_case, unused_variables)]

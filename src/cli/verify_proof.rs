@@ -1,0 +1,75 @@
+//! `antitb verify --proof`.
+
+use std::path::Path;
+use std::time::Instant;
+
+use antitb_lines::san;
+use antitb_proof::Proof;
+use antitb_tables::Tablebase;
+use antitb_verify::proof::{self as checker, Fault, Refusal};
+use serde_json::json;
+
+use super::output::Output;
+use super::proofs::{describe, extent, is_repertoire};
+use super::{Exit, Failure, Options, units};
+
+pub(super) fn run(path: &Path, options: &Options) -> Result<Exit, Failure> {
+    let proof =
+        if is_repertoire(path) { Proof::repertoire() } else { Proof::open_unchecked(path)? };
+    // After a failed checksum the check goes on, to find the line that the damage spoils.
+    let mut exit = match proof.check_nodes() {
+        Ok(()) => Exit::Success,
+        Err(error) => Failure::from(error).report(),
+    };
+    if let Err(error) = proof.check_rules(options.rules) {
+        let first = describe(&proof.roots()[0].line);
+        return Err(Failure::finding(format_args!("{error}\n  line: {first}")));
+    }
+    let (tables, mut output) = (options.tablebase(None), Output::new());
+    let is_intact = exit == Exit::Success;
+    for root in proof.roots() {
+        let started = Instant::now();
+        let result = checker::check(&proof, root, &tables);
+        let seconds = started.elapsed().as_secs_f64();
+        let (line, fault) = match result.map_err(|refusal| *refusal) {
+            Ok(()) if is_intact => (root.line.clone(), None),
+            Ok(()) => continue,
+            Err(Refusal { fault: Fault::Table(error), .. }) => {
+                output.flush()?;
+                return Ok(exit.and(table_failure(error, &proof, &tables).report()));
+            }
+            Err(Refusal { line, fault }) => (line, Some(fault.to_string())),
+        };
+        if options.json {
+            output.json(&json!({
+                "proof": proof.name(), "valid": fault.is_none(), "for": root.winner.name(),
+                "fen": line.start.to_string(), "line": san::write_line(&line.start, &line.moves),
+                "uci": Vec::from_iter(line.moves.iter().map(ToString::to_string)), "error": fault, "proof_nodes": root.positions,
+                "longest": root.longest, "seconds": seconds,
+            }))?;
+        } else if fault.is_none() {
+            let (line, time) = (describe(&line), units::duration(seconds));
+            output.line(format_args!("{line}: {} wins ({}, {time})", root.winner, extent(root)))?;
+        }
+        output.flush()?;
+        if let Some(fault) = fault {
+            let message =
+                format!("{} is no proof: {fault}\n  line: {}", proof.name(), describe(&line));
+            exit = exit.and(Failure::finding(message).report());
+        }
+    }
+    Ok(exit)
+}
+
+/// Names every table that the proof lacks, rather than the first.
+fn table_failure(error: antitb_tables::Error, proof: &Proof, tables: &Tablebase) -> Failure {
+    let mut failure = Failure::from(error);
+    let present = tables.tables().unwrap_or_default();
+    let absent: Vec<_> = proof.tables().iter().filter(|table| !present.contains(table)).collect();
+    if let Some(men) = absent.iter().map(|table| table.men()).max().filter(|_| absent.len() > 1) {
+        let count = absent.len();
+        failure.message +=
+            &format!("\n  the proof needs {count} missing tables; --men {men} builds all");
+    }
+    failure
+}
