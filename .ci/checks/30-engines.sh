@@ -28,13 +28,14 @@ licences() { cargo tree --locked --edges normal,build --target all --prefix none
     licences --package antitb-c
     licences --manifest-path tools/python/Cargo.toml
 } >"$work/licences"
-if grep GPL "$work/licences"; then
+# A crate that offers MIT as one choice is not bound by another.
+if grep GPL "$work/licences" | grep -v " MIT OR "; then
     echo "a library build depends on the GPL crates above" >&2
     exit 1
 fi
 
 echo "Rust"
-answer=$(cargo run --quiet --release --no-default-features --example alpha_beta -- "$ANTITB_TABLES" "7k/6p1/8/8/8/8/8/RR2N3 w")
+answer=$(target/debug/examples/alpha_beta "$ANTITB_TABLES" "7k/6p1/8/8/8/8/8/RR2N3 w")
 grep -E 'by search with [1-9][0-9]* table hits' <<<"$answer"
 
 echo "C and C++"

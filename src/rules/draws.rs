@@ -5,10 +5,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::{Color, Material, Position, Role, Rules};
-
-/// The game is drawn after this many plies without a capture or pawn move.
-pub const CLOCK_LIMIT: u32 = 100;
+use super::{CLOCK_LIMIT, Color, Material, Position, Role, Rules};
 
 /// A position returns no sooner: each side has to move a piece away and back.
 pub const SHORTEST_CYCLE: u32 = 4;

@@ -20,7 +20,7 @@ mod position;
 pub mod testing;
 mod value;
 
-pub use draws::{CLOCK_LIMIT, Draw, Repetitions, SHORTEST_CYCLE, repeatable};
+pub use draws::{Draw, Repetitions, SHORTEST_CYCLE, repeatable};
 pub use fen::Fen;
 pub use line::Line;
 pub use material::{MAX_MEN, Material, MaterialError};
@@ -28,4 +28,4 @@ use men::DOUBLE_STEP;
 pub use men::{Color, MIRROR_RANKS, PAWN_SQUARES, Role, Square, squares};
 pub use moves::{Move, MoveList};
 pub use position::{Bitboards, Position, PositionError, Rules};
-pub use value::{Category, Value, Wdl};
+pub use value::{CLOCK_LIMIT, Category, Value, Wdl};

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Neg;
 
-use super::CLOCK_LIMIT;
+/// The game is drawn after this many plies without a capture or pawn move.
+pub const CLOCK_LIMIT: u32 = 100;
 
 /// Win, draw or loss at clock 0. `as i32` gives -2 to 2.
 ///
