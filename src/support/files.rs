@@ -16,7 +16,7 @@ const MAX_LINKS: usize = 40;
 /// A file that is being written. Its name shows the old contents until it is finished, and for good
 /// if it is dropped instead.
 ///
-/// A symbolic link stays one, and its target gets the contents. An old file's mode is kept.
+/// An old file's mode is kept.
 pub struct NewFile {
     sink: BufWriter<File>,
     /// Where it is written, and its name when it is whole. A stream has neither.
@@ -24,13 +24,14 @@ pub struct NewFile {
 }
 
 impl NewFile {
-    /// For a file whose name is ours, such as a table. Whatever has that name gives way.
-    pub fn replacing(path: &Path) -> io::Result<NewFile> {
-        let target = if is_stream(path) { path.to_owned() } else { link_target(path)? };
+    /// For a file whose name is ours, such as a table. Whatever has that name gives way, even a
+    /// link: a folder of links to shared tables must not lead to writing among those.
+    pub fn replacing(target: &Path) -> io::Result<NewFile> {
         loop {
-            let unique = RandomState::new().hash_one(&target);
+            let unique = RandomState::new().hash_one(target);
             let draft = target.with_file_name(format!("{unique:016x}.{DRAFT}"));
-            let new = NewFile::of(File::create_new(&draft)?, Some((draft.clone(), target.clone())));
+            let new =
+                NewFile::of(File::create_new(&draft)?, Some((draft.clone(), target.to_owned())));
             // The lock shows that the writer lives. Where locks fail, nothing is cleaned up either.
             let _ = new.sink.get_ref().lock();
             if let Some(old) = target.metadata().ok().filter(Metadata::is_file) {
@@ -43,12 +44,13 @@ impl NewFile {
         }
     }
 
-    /// For a path that a user has named, which may also be a [stream](is_stream).
+    /// For a path that a user has named, which may also be a [stream](is_stream). A symbolic link
+    /// stays one, and its target gets the contents.
     pub fn output(path: &Path) -> io::Result<NewFile> {
         if is_stream(path) {
             Ok(NewFile::of(File::create(path)?, None))
         } else {
-            NewFile::replacing(path)
+            NewFile::replacing(&link_target(path)?)
         }
     }
 
@@ -141,7 +143,7 @@ pub fn check_output(path: &Path) -> io::Result<()> {
         Ok(())
     } else {
         remove_abandoned_files(&std::path::absolute(link_target(path)?)?.with_file_name(""));
-        NewFile::replacing(path).map(drop)
+        NewFile::output(path).map(drop)
     }
 }
 

@@ -102,15 +102,14 @@ mod unix {
     }
 
     #[test]
-    fn a_rebuilt_table_stays_behind_its_link() {
+    fn a_rebuilt_table_keeps_its_mode_and_leaves_the_target_of_a_link_alone() {
         let (scratch, tables) = (Scratch::new(), TempDir::new().unwrap());
-        let target = scratch.file("elsewhere", "damaged");
-        symlink(&target, tables.path().join("KvK.wdl")).unwrap();
+        let (target, table) = (scratch.file("shared", "damaged"), tables.path().join("KvK.wdl"));
+        fs::set_permissions(&target, Permissions::from_mode(0o640)).unwrap();
+        symlink(&target, &table).unwrap();
         antitb(tables.path(), &["generate", "KvK"]).exits(0);
-        assert_eq!(
-            fs::read(target).unwrap(),
-            fs::read(three_man_tables().join("KvK.wdl")).unwrap()
-        );
+        assert_eq!(fs::read(target).unwrap(), b"damaged");
+        assert_eq!(fs::metadata(table).unwrap().permissions().mode() & 0o777, 0o640);
     }
 
     #[test]
