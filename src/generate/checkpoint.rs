@@ -3,7 +3,8 @@
 //! A checkpoint only saves time. One that cannot be written is skipped, and one that is damaged, or
 //! from another version, is ignored.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, BufReader};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 use antitb_rules::{Material, Rules};
 use antitb_support::checkpoint;
 use antitb_tables::format::Kind;
-use borsh::{BorshDeserialize, BorshSerialize};
+use borsh::BorshSerialize;
 
 use crate::estimate;
 
@@ -22,7 +23,7 @@ pub(crate) type Schedule<'a> = &'a (dyn Fn(Duration) -> bool + Sync);
 pub(crate) const EVERY_TWO_MINUTES: Schedule<'static> = &|waited| waited.as_secs() >= 120;
 
 /// Raise this with any change to the order of men or rows, to the encoding, or to what is saved.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// No save may leave less free than so many times a table's estimated files. A smaller margin saves
 /// on fuller disks, and risks that the table itself does not fit.
@@ -55,15 +56,21 @@ impl<'a> Checkpoint<'a> {
         }
     }
 
-    pub(crate) fn save_if_due(&self, state: &impl BorshSerialize) {
+    /// Says whether it is time to save, to one thread only.
+    pub(crate) fn is_due(&self) -> bool {
         let mut last_save = self.last_save.lock().unwrap_or_else(PoisonError::into_inner);
-        if (self.schedule)(last_save.elapsed()) {
-            let _ = self.save(state);
+        let is_due = (self.schedule)(last_save.elapsed());
+        if is_due {
             *last_save = Instant::now();
         }
+        is_due
     }
 
-    fn save(&self, state: &impl BorshSerialize) -> io::Result<()> {
+    pub(crate) fn save(&self, state: &impl BorshSerialize) {
+        let _ = self.try_save(state);
+    }
+
+    fn try_save(&self, state: &impl BorshSerialize) -> io::Result<()> {
         let path = self.file.path();
         let free = fs4::available_space(path.parent().unwrap_or(path))?;
         if borsh::object_length(state)? as u64 + self.reserve > free {
@@ -72,8 +79,8 @@ impl<'a> Checkpoint<'a> {
         self.file.save(state)
     }
 
-    pub(crate) fn load<T: BorshDeserialize>(&self) -> Option<T> {
-        self.file.load().ok()
+    pub(crate) fn load<T>(&self, read: impl FnOnce(&mut BufReader<File>) -> io::Result<T>) -> Option<T> {
+        read(&mut self.file.open().ok()?).ok()
     }
 
     pub(crate) fn remove(&self) {

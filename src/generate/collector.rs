@@ -1,114 +1,126 @@
 //! Gathers stored values by shard, and encodes each shard once all of its rows are solved.
 //!
-//! A slice can hold many shards, or a shard span many slices.
+//! A slice can hold many shards, or be one row of a shard. Rows may come twice, because a table that
+//! is resumed solves again the slices that it had in hand.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::io::{self, Read, Write};
+use std::sync::Mutex;
 
 use antitb_rules::Color;
-use antitb_support::simd::Simd;
 use antitb_support::stored_as;
-use antitb_tables::format::{Kind, shard_men, shard_number};
+use antitb_tables::format::{Kind, shard_number};
 use antitb_tables::index::{Key, Layout, Rows, TableRow};
-use antitb_tables::planes::Half;
+use borsh::BorshSerialize;
 
-use crate::encode::{Entry, Shards, encode_shard};
+use crate::encode::{Symbols, encode_shard};
+use crate::scratch::{Spill, SpillMap, lock};
 use crate::stored::StoredValues;
-use crate::zugzwangs::Zugzwangs;
+use crate::table::Request;
 
 /// A hook through which tests spoil what is about to be encoded.
-pub(crate) type Edit<'a> = &'a (dyn Fn(Kind, Key, Color, &mut [Entry]) + Sync);
+pub(crate) type Edit<'a> = &'a (dyn Fn(Kind, Key, Color, &mut Symbols) + Sync);
 
-/// A shard that waits for more of its rows.
+/// The shards of one block, by side to move and then by kind of file.
 #[derive(Default)]
-struct PartialShard {
-    rows: usize,
-    /// By first row, so that the order in which threads finish does not matter.
-    parts: BTreeMap<TableRow, StoredValues>,
+struct Encoded([[Vec<u8>; 2]; 2]);
+
+stored_as!(Encoded, |encoded| encoded.0, |shards| Encoded(shards));
+
+impl Spill for Encoded {
+    fn shrink(&mut self) -> usize {
+        self.0.as_flattened().iter().map(Vec::capacity).sum()
+    }
 }
-
-stored_as!(PartialShard { rows, parts });
-
-/// What the slices so far have given.
-#[derive(Default)]
-pub(crate) struct Collected {
-    /// By first row.
-    waiting: BTreeMap<TableRow, PartialShard>,
-    pub(crate) wdl: Shards,
-    pub(crate) dtz: Shards,
-    pub(crate) zugzwangs: Zugzwangs,
-}
-
-stored_as!(Collected { waiting, wdl, dtz, zugzwangs });
 
 /// Takes stored values from any thread.
 pub(crate) struct Collector<'a> {
+    request: &'a Request<'a>,
     layout: &'a Layout,
-    shards: Vec<Rows>,
-    simd: Simd,
-    edit: Option<Edit<'a>>,
-    collected: Mutex<Collected>,
+    blocks: Vec<Rows>,
+    /// The rows of the shards that are not yet encoded. One thread at a time adds to them.
+    waiting: SpillMap<'a, TableRow, StoredValues>,
+    adding: Mutex<()>,
+    /// By the number of White's shard.
+    encoded: SpillMap<'a, usize, Encoded>,
 }
 
 impl<'a> Collector<'a> {
-    pub(crate) fn new(
-        layout: &'a Layout,
-        simd: Simd,
-        edit: Option<Edit<'a>>,
-        so_far: Collected,
-    ) -> Collector<'a> {
-        let shards = layout.runs(layout.rows(), shard_men(layout.order()));
-        Collector { layout, shards, simd, edit, collected: Mutex::new(so_far) }
+    pub(crate) fn new(request: &'a Request<'a>, layout: &'a Layout) -> Collector<'a> {
+        let (waiting, encoded) = (SpillMap::new(request.scratch), SpillMap::new(request.scratch));
+        Collector { request, layout, blocks: layout.blocks(layout.rows()), waiting, adding: Mutex::new(()), encoded }
     }
 
-    /// Cuts rows into the parts that lie in one shard each.
-    pub(crate) fn parts(&self, rows: Rows) -> Vec<Rows> {
-        self.layout.runs(rows, shard_men(self.layout.order()))
-    }
-
-    /// Takes the values of one such part, and encodes its shard if that was the last.
-    pub(crate) fn add(&self, part: Rows, values: StoredValues) {
-        let shard =
-            self.shards[self.shards.partition_point(|shard| shard.end_before(part.first()))];
-        let Some(complete) = self.complete(shard, part, values) else { return };
-        let mut parts = complete.parts.into_values();
-        let mut whole = parts.next().unwrap_or_default();
-        parts.for_each(|part| whole.append(&part));
-        self.encode(shard, whole);
-    }
-
-    /// Files a part, and gives back its shard if no other part is missing.
-    fn complete(&self, shard: Rows, part: Rows, mut values: StoredValues) -> Option<PartialShard> {
-        let mut collected = self.collected();
-        collected.zugzwangs.merge(std::mem::take(&mut values.zugzwangs));
-        let waiting = collected.waiting.entry(shard.first()).or_default();
-        waiting.rows += part.count();
-        waiting.parts.insert(part.first(), values);
-        if waiting.rows < shard.count() { None } else { collected.waiting.remove(&shard.first()) }
-    }
-
-    fn encode(&self, shard: Rows, mut values: StoredValues) {
-        let (order, first) = (self.layout.order(), self.layout.key(shard.first()));
-        for &turn in Half::turns(order.material()) {
-            let encode = |kind, entries: &mut [Entry]| {
-                if let Some(edit) = self.edit {
-                    edit(kind, first, turn, entries);
-                }
-                encode_shard(entries, self.simd)
-            };
-            let wdl = encode(Kind::Wdl, &mut values.wdl[turn as usize]);
-            let dtz = encode(Kind::Dtz, &mut values.dtz[turn as usize]);
-            let (number, mut collected) = (shard_number(order, first, turn), self.collected());
-            collected.wdl.insert(number, wdl);
-            collected.dtz.insert(number, dtz);
+    /// Takes the values of a block or of one row, and encodes the block if it is then whole.
+    pub(crate) fn add(&self, rows: Rows, values: StoredValues) -> io::Result<()> {
+        let block = self.blocks[self.blocks.partition_point(|block| block.end_before(rows.first()))];
+        if rows == block {
+            return self.encode(block, values);
         }
+        let adding = lock(&self.adding);
+        if self.waiting.contains(rows.first()) || self.encoded.contains(self.number(block)) {
+            return Ok(());
+        }
+        self.waiting.insert(rows.first(), values)?;
+        let is_whole = self.is_whole(block);
+        drop(adding);
+        if is_whole { self.encode_waiting(block) } else { Ok(()) }
     }
 
-    pub(crate) fn collected(&self) -> MutexGuard<'_, Collected> {
-        self.collected.lock().expect("no worker panicked")
+    fn number(&self, block: Rows) -> usize {
+        shard_number(self.layout.order(), self.layout.key(block.first()), Color::White)
     }
 
-    pub(crate) fn finish(self) -> Collected {
-        self.collected.into_inner().expect("no worker panicked")
+    fn is_whole(&self, block: Rows) -> bool {
+        block.iter().rev().all(|row| self.waiting.contains(row))
+    }
+
+    /// The rows go only when their shards are there, so that a checkpoint has one or the other.
+    fn encode_waiting(&self, block: Rows) -> io::Result<()> {
+        let mut whole = StoredValues::default();
+        for row in block.iter() {
+            whole.append(&*self.waiting.get(row)?.expect("the block is whole"));
+        }
+        self.encode(block, whole)?;
+        let _adding = lock(&self.adding);
+        block.iter().for_each(|row| self.waiting.remove(row));
+        Ok(())
+    }
+
+    fn encode(&self, block: Rows, values: StoredValues) -> io::Result<()> {
+        let (first, mut encoded) = (self.layout.key(block.first()), Encoded::default());
+        for (turn, files) in Color::ALL.into_iter().zip(values.0) {
+            for (kind, mut symbols) in Kind::ALL.into_iter().zip(files) {
+                if let Some(edit) = self.request.edit {
+                    edit(kind, first, turn, &mut symbols);
+                }
+                encoded.0[turn as usize][kind as usize] = encode_shard(symbols, self.request.workers.simd);
+            }
+        }
+        (self.request.progress)(block.count() as f64 / self.layout.rows().count() as f64);
+        self.encoded.insert(self.number(block), encoded)
+    }
+
+    /// The bytes of a shard.
+    pub(crate) fn shard(&self, kind: Kind, number: usize) -> io::Result<Vec<u8>> {
+        let (turn, encoded) = (number % Color::ALL.len(), self.encoded.get(number - number % Color::ALL.len())?);
+        Ok(encoded.map_or(Vec::new(), |encoded| encoded.0[turn][kind as usize].clone()))
+    }
+
+    /// Takes over from one that was saved. If that fails, what it has taken is still right.
+    pub(crate) fn load(&self, saved: &mut impl Read) -> io::Result<()> {
+        let loaded = self.waiting.load(saved).and_then(|()| self.encoded.load(saved));
+        loaded.inspect_err(|_| self.waiting.clear())?;
+        let (done, rest): (Vec<Rows>, Vec<Rows>) =
+            self.blocks.iter().partition(|&&block| self.encoded.contains(self.number(block)));
+        let rows: usize = done.iter().map(|block| block.count()).sum();
+        (self.request.progress)(rows as f64 / self.layout.rows().count() as f64);
+        let whole = rest.into_iter().filter(|&block| self.is_whole(block));
+        whole.into_iter().try_for_each(|block| self.encode_waiting(block)).inspect_err(|_| self.waiting.clear())
+    }
+}
+
+impl BorshSerialize for Collector<'_> {
+    fn serialize<W: Write>(&self, out: &mut W) -> io::Result<()> {
+        (&self.waiting, &self.encoded).serialize(out)
     }
 }

@@ -37,17 +37,23 @@ impl Bin {
         Bin { turn, value, count: 0, digest: 0, example: Key::MAX }
     }
 
-    /// Adds the positions of `found`, which lie in exactly these `words`.
     #[inline(always)]
-    pub(crate) fn add(&mut self, layout: &Layout, row: TableRow, found: &Row, words: WordSet) {
+    pub(crate) fn add(&mut self, layout: &Layout, row: TableRow, found: &Row) {
+        self.add_words(layout, row, found, found.nonempty_words());
+    }
+
+    /// Adds the positions in some `words` of `found`, none of which is empty.
+    #[inline(always)]
+    pub(crate) fn add_words(&mut self, layout: &Layout, row: TableRow, found: &Row, words: WordSet) {
         if words.is_empty() {
             return;
         }
         let (mut count, mut weight) = (0, 0u128);
-        for i in words.iter() {
+        let mut add = |i| {
             count += u64::from(found[i].count_ones());
             weight = weight.wrapping_add(digest::weigh(i, found[i]));
-        }
+        };
+        words.iter().for_each(&mut add);
         let (first, word) = (layout.key(row), words.first());
         self.count += count * layout.weight(row);
         self.digest = self.digest.wrapping_add(digest::term(first, self.turn, self.value, weight));
@@ -59,9 +65,15 @@ impl Bin {
 #[derive(Default)]
 pub(crate) struct Histogram(BTreeMap<(Color, i32, Wdl), Bin>);
 
+stored_as!(Histogram, |histogram| Vec::from_iter(histogram.bins()), |bins| {
+    let mut histogram = Histogram::default();
+    histogram.extend(Vec::into_iter(bins));
+    histogram
+});
+
 impl Histogram {
-    pub(crate) fn bins(&self) -> impl Iterator<Item = &Bin> {
-        self.0.values()
+    pub(crate) fn bins(&self) -> impl Iterator<Item = Bin> {
+        self.0.values().copied()
     }
 
     pub(crate) fn extend(&mut self, bins: impl IntoIterator<Item = Bin>) {

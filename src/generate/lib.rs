@@ -1,9 +1,9 @@
 //! The generator: plans which tables to build, and builds them by retrograde analysis.
 //!
 //! From the top, each module calls the next: `run` carries out a `plan`, `table` solves one table,
-//! `slice` one pawn slice of it, `passes` orders a slice's plies, and `retrograde` does one ply.
-//! Then `stored` picks what the files need, `collector` gathers that by shard, and `encode` writes
-//! it.
+//! and `slice` one pawn slice of it. There `lookahead` decides the first two plies, and `retrograde`
+//! the rest. Then `stored` picks what the files need, `collector` gathers that by shard, and
+//! `encode` writes it.
 //!
 //! This is a part of `antitb`. Only what that crate exports is kept from release to release.
 
@@ -16,19 +16,21 @@ mod encode;
 mod estimate;
 mod frontier;
 mod histogram;
-mod passes;
+mod lookahead;
+mod memory;
+mod outcome;
 mod plan;
+mod promotions;
 mod retrograde;
 mod run;
-mod schedule;
-mod side_to_move;
+mod scratch;
+mod sets;
 mod slice;
-mod solved;
 mod stored;
-mod successors;
 mod table;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+mod waves;
 mod zeroing;
 mod zugzwangs;
 

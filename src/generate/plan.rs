@@ -7,7 +7,7 @@ use antitb_rules::{MAX_MEN, Material, Rules};
 use antitb_tables::Error;
 use antitb_tables::format::{Kind, Reader};
 
-use crate::estimate;
+use crate::{estimate, memory};
 
 /// Builds tables in a folder.
 ///
@@ -52,7 +52,7 @@ pub struct Job {
     pub sound: bool,
     /// Time on one core.
     pub seconds: f64,
-    /// Peak memory in bytes, at most.
+    /// The least memory in which these threads build it, in bytes.
     pub memory: u64,
     /// Bytes of its two files.
     pub disk: u64,
@@ -89,8 +89,9 @@ impl Generator {
         Generator { threads: threads.max(1), ..self }
     }
 
-    /// Stays within so many bytes, or refuses. Without a limit, a run takes what its largest table
-    /// needs, or up to 2 GiB if that spares it reading tables twice.
+    /// Stays within so many bytes, by keeping what does not fit in temporary files beside the
+    /// tables. It refuses only below a table's [`Job::memory`]. Without a limit, a run takes what its
+    /// largest table needs, or up to 2 GiB if that spares it work.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Generator {
         Generator { memory: Some(bytes), ..self }
@@ -120,7 +121,7 @@ impl Generator {
                 material,
                 sound: self.is_sound(material)?,
                 seconds: estimate::seconds(material),
-                memory: estimate::memory(material, self.threads),
+                memory: memory::floor(material, self.threads),
                 disk: estimate::disk(material),
             })
         });
@@ -130,7 +131,7 @@ impl Generator {
     /// Whether both files of a table are there, belong together and pass their checksums.
     pub(crate) fn is_sound(&self, material: Material) -> Result<bool, Error> {
         let [wdl, dtz] = Kind::ALL.map(|kind| {
-            match Reader::open(kind.file(&self.folder, material, self.rules), kind) {
+            match Reader::open(kind.file(&self.folder, material, self.rules), kind, 0) {
                 Err(Error::Missing(_) | Error::Damaged { .. }) => Ok(None),
                 opened => opened.map(Some),
             }

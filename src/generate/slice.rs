@@ -1,66 +1,78 @@
 //! Solves a *pawn slice*: one placement of the outer pawns, given those in which they stand further
 //! on. A table without pawns is a single slice.
 
-use antitb_rules::{Color, Rules};
-use antitb_support::kernel;
-use antitb_tables::index::{Layout, Rows, TableRow};
-use antitb_tables::planes::masks::standing;
-use antitb_tables::planes::{
-    Captures, Plane, Pushes, Region, Row, Side, Values, Workers, all_if, only_threats, stalemates,
-};
+use std::io;
+use std::sync::Mutex;
 
-use crate::checkpoint::Checkpoint;
-use crate::histogram::Bin;
-use crate::passes::{Passes, ResumePoint};
-use crate::side_to_move::{Loss, SideToMove, Stalemates};
-use crate::solved::SolvedSlices;
+use antitb_rules::{Color, Wdl};
+use antitb_support::{kernel, stored_as};
+use antitb_tables::index::{Layout, LocalRow, Rows, TableRow};
+use antitb_tables::planes::masks::{squares_in_row, standing};
+use antitb_tables::planes::{Captured, Captures, Pushes, Region, Row, Solved, Values, Workers};
+use borsh::BorshDeserialize;
+
+use crate::collector::Collector;
+use crate::histogram::Histogram;
+use crate::lookahead::{Lookahead, SliceSpace};
+use crate::outcome::Outcome;
+use crate::promotions::Promotion;
+use crate::retrograde::{FIRST_PLY, Field, Iteration};
+use crate::scratch::lock;
+use crate::sets::Sets;
+use crate::stored::{StoredValues, pick_stored};
+use crate::table::Request;
+use crate::zeroing::{Stalemates, Zeroing};
+use crate::zugzwangs::Zugzwangs;
 
 /// A pawn stands on one of so many ranks.
 const PAWN_RANKS: usize = 6;
 
+/// The values of a slice by side to move, as far as pawn moves lead there.
+pub(crate) type SliceValues = [Values; 2];
+
+/// By side to move, the other slices that a pawn move leads to, in the order of their rows.
+pub(crate) type Ahead<'a> = [Vec<(Rows, &'a Values)>; 2];
+
+/// Where a push from a slice leads: an inner pawn's to an earlier stage, and any other ahead.
+struct Reachable<'a> {
+    rows: Rows,
+    earlier: &'a Values,
+    ahead: &'a dyn Solved,
+}
+
+impl Solved for Reachable<'_> {
+    fn find(&self, row: TableRow) -> (&Values, LocalRow) {
+        if self.rows.contains(row) { (self.earlier, self.rows.local(row)) } else { self.ahead.find(row) }
+    }
+}
+
+/// What a file's summary says of some slices.
+#[derive(Default)]
+pub(crate) struct Census {
+    pub(crate) histogram: Histogram,
+    pub(crate) zugzwangs: Zugzwangs,
+}
+
+stored_as!(Census { histogram, zugzwangs });
+
+impl Census {
+    pub(crate) fn merge(&mut self, other: Census) {
+        self.histogram.extend(other.histogram.bins());
+        self.zugzwangs.merge(other.zugzwangs);
+    }
+}
+
 /// What every slice of a table needs.
 pub(crate) struct Solver<'a> {
+    pub(crate) request: &'a Request<'a>,
     pub(crate) layout: &'a Layout,
-    pub(crate) rules: Rules,
     /// By side to move.
-    pub(crate) captures: &'a [Captures<'a>; 2],
-    pub(crate) pushes: [Option<Pushes<'a>>; 2],
-}
-
-/// A slice, with all that its solving has found.
-pub(crate) struct Slice<'a> {
-    solver: &'a Solver<'a>,
-    workers: Workers,
-    checkpoint: Option<&'a Checkpoint<'a>>,
-    pub(crate) region: Region<'a>,
-    pub(crate) sides: [Side; 2],
-    /// By side and row.
-    pub(crate) losses: [Vec<Vec<Loss>>; 2],
-    pub(crate) bins: Vec<Bin>,
-}
-
-impl<'a> Solver<'a> {
-    /// Solves `rows`. `ahead` has every other slice that a pawn move leads to.
-    pub(crate) fn solve(
-        &'a self,
-        rows: Rows,
-        ahead: &SolvedSlices,
-        workers: Workers,
-        checkpoint: Option<&'a Checkpoint<'a>>,
-    ) -> Slice<'a> {
-        let saved = checkpoint.and_then(Checkpoint::load);
-        let (start, sides, losses, bins) = saved.unwrap_or_else(|| {
-            let sides = self.captures.each_ref().map(|captures| captures.evaluate(rows, workers));
-            let losses = Color::ALL.map(|_| vec![Vec::new(); rows.count()]);
-            (ResumePoint::default(), sides, losses, Vec::new())
-        });
-        let region = Region { layout: self.layout, rows, simd: workers.simd };
-        let mut slice = Slice { solver: self, workers, checkpoint, region, sides, losses, bins };
-        for stage in stages(self.layout) {
-            slice.solve_stage(&stage, ahead, start);
-        }
-        slice
-    }
+    pub(crate) captures: [Captures; 2],
+    pub(crate) promotions: [Vec<Promotion>; 2],
+    pub(crate) stages: Vec<Row>,
+    pub(crate) collector: &'a Collector<'a>,
+    /// Who does the plies.
+    pub(crate) iterators: Workers,
 }
 
 /// The parts of every row, in the order in which to solve them.
@@ -68,7 +80,7 @@ impl<'a> Solver<'a> {
 /// A table with fewer than two pieces has pawns as inner men, whose moves stay within a row. Its
 /// stage `n` has the placements in which those pawns are, together, `n` steps short of their
 /// seventh ranks. Any other table has a single stage.
-fn stages(layout: &Layout) -> Vec<Row> {
+pub(crate) fn stages(layout: &Layout) -> Vec<Row> {
     let (order, mut stages) = (layout.order(), vec![Row::FULL]);
     let inner_men = [order.row_man(), order.word_man()];
     for pawn in inner_men.into_iter().filter(|&slot| order[slot].is_pawn()) {
@@ -77,7 +89,7 @@ fn stages(layout: &Layout) -> Vec<Row> {
             let rank = order[pawn].color.rank_mask((PAWN_RANKS - short) as u8);
             let there = standing(layout, layout.rows().first(), pawn, rank);
             for (part, stage) in split[short..].iter_mut().zip(&stages) {
-                part.update(|i, bits| bits | stage[i] & there[i]);
+                *part |= &stage.and(&there);
             }
         }
         stages = split;
@@ -85,89 +97,141 @@ fn stages(layout: &Layout) -> Vec<Row> {
     stages
 }
 
-impl Slice<'_> {
-    fn solve_stage(&mut self, stage: &Row, ahead: &SolvedSlices, start: ResumePoint) {
-        let mut pushes = Color::ALL.map(|turn| self.best_pushes(turn, stage, ahead));
-        let stalemates = Color::ALL.map(|turn| self.stalemates(turn, stage));
-        let mut excluded = Color::ALL.map(|turn| {
-            let (pushes, stalemates) = (pushes[turn as usize].as_ref(), &stalemates[turn as usize]);
-            let has_pawns = self.region.layout.order().has_pawns();
-            has_pawns.then(|| self.enter_pawn_play(turn, stage, pushes, stalemates))
-        });
-        let mut state = self.sides.iter_mut().zip(&mut self.losses);
-        let sides = Color::ALL.map(|color| {
-            let (side, losses) = state.next().expect("two sides");
-            let (excluded, pushes) =
-                (excluded[color as usize].take(), pushes[color as usize].take());
-            SideToMove { color, side, excluded, pushes, losses }
-        });
-        let passes = Passes {
-            region: self.region,
-            workers: self.workers.for_rows(self.region.rows.count()),
-            stage,
-            sides,
-            stalemates: &stalemates,
-            bins: &mut self.bins,
-            checkpoint: self.checkpoint,
-            start,
+impl Solver<'_> {
+    /// Solves `rows`, and hands the collector what its files store.
+    pub(crate) fn solve(
+        &self,
+        rows: Rows,
+        ahead: &Ahead<'_>,
+        space: &mut SliceSpace,
+        census: &mut Census,
+    ) -> io::Result<SliceValues> {
+        let Request { workers, scratch, .. } = *self.request;
+        let region = Region { layout: self.layout, rows, simd: workers.simd };
+        let (chunks, is_kept) = (&region.chunks(), |turn| self.is_pushed_into(rows, turn));
+        let mut values = Color::ALL.map(|turn| Values::new(if is_kept(turn) { rows.count() } else { 0 }));
+        // A slice with several stages is a single row.
+        let of_all_stages = Mutex::new(StoredValues::default());
+        let take = |block, stored| match self.stages.len() {
+            1 => self.collector.add(block, stored),
+            _ => Ok(lock(&of_all_stages).append(&stored)),
         };
-        passes.run();
-    }
-
-    /// `None` if the side has no pawn.
-    fn best_pushes(&self, turn: Color, stage: &Row, ahead: &SolvedSlices) -> Option<Values> {
-        let (pushes, rows) = (self.solver.pushes[turn as usize].as_ref()?, self.region.rows);
-        let (own, replies) = (&self.sides[turn as usize], &self.sides[!turn as usize].values);
-        // An inner pawn moves into an earlier stage of this slice.
-        let solved = |row: TableRow| {
-            if rows.contains(row) { (replies, rows.local(row)) } else { ahead.find(row, !turn) }
-        };
-        let cursed = ahead.has_cursed() || replies.has_cursed();
-        Some(pushes.evaluate(rows, own, stage, &solved, cursed, self.workers))
-    }
-
-    fn stalemates(&self, turn: Color, stage: &Row) -> Stalemates {
-        let (region, material) = (self.region, self.region.layout.order().material());
-        let (own, opponent) = (&self.sides[turn as usize], &self.sides[!turn as usize]);
-        let has_pawn = self.solver.pushes[turn as usize].is_some();
-        let mut positions = has_pawn.then(|| Plane::new(region.rows.count()));
-        self.workers.fill(&mut positions, |row, out| {
-            kernel!(region.simd, find_stalemates, || {
-                let quiet = Row::from_fn(|i| stage[i] & !own.forced[row][i]);
-                let candidates = only_threats(&region, row, turn, &quiet, opponent);
-                *out[0] = stalemates(region.layout, region.table_row(row), turn, &candidates);
-            });
-        });
-        let men = |color| material.side_men(color) as u32;
-        Stalemates { positions, result: self.solver.rules.stalemate(men(turn), men(!turn)) }
-    }
-
-    /// Enters stalemates and winning pawn moves, and returns the positions that piece moves don't
-    /// decide in this stage.
-    fn enter_pawn_play(
-        &mut self,
-        turn: Color,
-        stage: &Row,
-        pushes: Option<&Values>,
-        stalemates: &Stalemates,
-    ) -> Plane {
-        let (workers, Side { forced, values }) = (self.workers, &mut self.sides[turn as usize]);
-        if pushes.is_some_and(Values::has_cursed) {
-            values.add_cursed_planes(workers);
+        for stage in &self.stages {
+            let sets = &Sets::new(scratch);
+            let field = Field { region, chunks, sets, workers };
+            let first = self.resume(sets, census);
+            if first.is_none() {
+                self.look_ahead(field, stage, ahead, &values, space, census)?;
+            }
+            self.iterate(Field { workers: self.iterators, ..field }, first, space, census)?;
+            for turn in Color::ALL.into_iter().filter(|&turn| is_kept(turn)) {
+                self.enter_values(field, stage, turn, &mut values[turn as usize])?;
+            }
+            for zugzwangs in workers.map(chunks.clone(), |chunk| pick_stored(field, chunk, take)) {
+                census.zugzwangs.merge(zugzwangs?);
+            }
         }
-        let (levels, mut excluded) = (values.levels(), Plane::new(forced.len()));
-        workers.fill(std::iter::once(&mut excluded).chain(&mut values.planes), |row, out| {
-            kernel!(workers.simd, enter_pawn_play, || {
-                let (over, forced) = (stalemates.row(row), &forced[row]);
-                out[0].update(|i, _| forced[i] | over[i] | !stage[i]);
-                let Some(pushes) = pushes else { return };
-                for (values, &level) in out[1..].iter_mut().zip(levels) {
-                    let pushed = &pushes.at_least(level)[row];
-                    let met = all_if(level.is_met_by(stalemates.result));
-                    values.update(|i, bits| (bits | pushed[i]) & !over[i] | over[i] & met);
-                }
-            });
+        if self.stages.len() > 1 {
+            self.collector.add(rows, std::mem::take(&mut lock(&of_all_stages)))?;
+        }
+        Ok(values)
+    }
+
+    /// Loads the saved work on a table without pawns, and gives its next winner and ply.
+    fn resume(&self, sets: &Sets<'_>, census: &mut Census) -> Option<(Color, u16)> {
+        let checkpoint = Some(self.request.checkpoint).filter(|_| !self.layout.order().has_pawns())?;
+        let (winner, ply, histogram): (usize, _, _) = checkpoint.load(|saved| {
+            let state = BorshDeserialize::deserialize_reader(saved)?;
+            sets.0.load(saved).map(|()| state).inspect_err(|_| sets.0.clear())
+        })?;
+        census.histogram = histogram;
+        Some((Color::ALL[winner], ply))
+    }
+
+    /// `earlier` has the values of the slice's earlier stages.
+    fn look_ahead(
+        &self,
+        Field { region, chunks, sets, workers }: Field<'_>,
+        stage: &Row,
+        ahead: &Ahead<'_>,
+        earlier: &SliceValues,
+        space: &mut SliceSpace,
+        census: &mut Census,
+    ) -> io::Result<()> {
+        let (layout, rows, simd) = (self.layout, region.rows, workers.simd);
+        let stalemates = Color::ALL.map(|turn| {
+            let result = layout.order().stalemate(self.request.rules, turn);
+            Stalemates::find((&region, chunks, workers), stage, (turn, &self.captures[turn as usize]), result)
         });
-        excluded
+        let solved = [0, 1].map(|turn| Reachable { rows, earlier: &earlier[turn], ahead: &ahead[turn] });
+        let sides = Color::ALL.map(|turn| {
+            let [own, other] = [turn as usize, !turn as usize];
+            let pushes = Pushes { layout, turn, replies: &self.captures[other], solved: &solved[other], simd };
+            Zeroing {
+                region,
+                turn,
+                captures: &self.captures[own],
+                pushes: layout.order().has_pawn(turn).then_some(pushes),
+                promotions: &self.promotions[own],
+                stalemates: &stalemates[own],
+                mates: stalemates[other].with_result(Wdl::Loss),
+            }
+        });
+        for [own, other] in [[&sides[0], &sides[1]], [&sides[1], &sides[0]]] {
+            census.histogram.extend(Lookahead { own, other, stage, chunks, workers }.run(space, sets)?);
+        }
+        Ok(())
+    }
+
+    /// Runs each winner's plies, or those from a `first` winner and ply on.
+    fn iterate(&self, field: Field<'_>, first: Option<(Color, u16)>, space: &mut SliceSpace, census: &mut Census) -> io::Result<()> {
+        let (first, checkpoint) = (first.unwrap_or((Color::White, FIRST_PLY)), self.request.checkpoint);
+        for winner in Color::ALL.into_iter().filter(|&winner| winner >= first.0) {
+            let mut iteration = Iteration::new(field, winner, &mut space.planes)?;
+            let mut ply = if winner == first.0 { first.1 } else { FIRST_PLY };
+            while let Some(next) = iteration.step(ply, &mut census.histogram)? {
+                ply = next;
+                if !self.layout.order().has_pawns() && checkpoint.is_due() {
+                    iteration.keep_unwon().and_then(|()| iteration.keep_endangered())?;
+                    checkpoint.save(&(winner as usize, ply, &census.histogram, &field.sets.0));
+                }
+            }
+            iteration.keep_unwon()?;
+        }
+        Ok(())
+    }
+
+    /// Whether a pawn move can lead into the slice, and leave `turn` to move.
+    fn is_pushed_into(&self, rows: Rows, turn: Color) -> bool {
+        let has_moved = |pawn| {
+            squares_in_row(self.layout, rows.first(), pawn) & !(!turn).rank_mask(1) != 0
+        };
+        self.layout.order().pawn_slots(!turn).any(has_moved)
+    }
+
+    /// Adds a solved stage to one side's values.
+    fn enter_values(&self, field: Field<'_>, stage: &Row, turn: Color, values: &mut Values) -> io::Result<()> {
+        let (region, is_first) = (field.region, *stage == self.stages[0]);
+        values.rewrite(field.chunks, field.workers, |chunk, part| {
+            let outcome = Outcome::read(field.sets, chunk, turn)?;
+            let mut outcome = outcome.rows();
+            kernel!(region.simd, enter_values, || for row in chunk.iter() {
+                let Captured { quiet, values } = &mut self.captures[turn as usize].evaluate(&self.layout.placement(row));
+                let row = region.rows.local(row);
+                let (solved, before) = (outcome.values(row, |_, _| ()), (!is_first).then(|| part.get(row)));
+                values.update(
+                    solved.has_cursed() || before.as_ref().is_some_and(|before| before.has_cursed()),
+                    #[inline(always)]
+                    |level, values| {
+                        *values |= &quiet.and(solved.at_least(level));
+                        if let Some(before) = before.as_ref().map(|before| before.at_least(level)) {
+                            values.update(|i, bits| bits & stage[i] | before[i] & !stage[i]);
+                        }
+                    },
+                );
+                part.set(row, values);
+            });
+            Ok(())
+        })
     }
 }

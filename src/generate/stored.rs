@@ -1,115 +1,108 @@
-//! Picks out of a solved slice the values that its files must store.
+//! Picks out of a solved chunk the values that its files must store.
 
-use antitb_rules::{Color, Wdl, squares};
+use std::io;
+
+use antitb_rules::{Color, Wdl};
 use antitb_support::{kernel, stored_as};
-use antitb_tables::index::{Key, LocalRow, Rows};
-use antitb_tables::planes::masks::representatives;
-use antitb_tables::planes::{Half, Level, Row, Threats, Values};
+use antitb_tables::format::Spot;
+use antitb_tables::index::{Rows, TableRow};
+use antitb_tables::planes::{Level, Listing, PackedRows, Region, Row, RowValues};
 
-use crate::encode::Entry;
-use crate::side_to_move::{Loss, USUAL_LOSS};
-use crate::slice::Slice;
+use crate::encode::Symbols;
+use crate::outcome::{Outcome, OutcomeRows};
+use crate::retrograde::{FIRST_CURSED_PLY, Field};
+use crate::scratch::Spill;
+use crate::sets::Set;
 use crate::zugzwangs::Zugzwangs;
 
-/// What some rows of one shard add to the files.
+/// What some rows of one shard add to the files, by side to move and then by kind of file.
 #[derive(Default)]
-pub(crate) struct StoredValues {
-    /// By side to move.
-    pub(crate) wdl: [Vec<Entry>; 2],
-    pub(crate) dtz: [Vec<Entry>; 2],
-    pub(crate) zugzwangs: Zugzwangs,
-}
+pub(crate) struct StoredValues(pub(crate) [[Symbols; 2]; 2]);
 
-stored_as!(StoredValues { wdl, dtz, zugzwangs });
+stored_as!(StoredValues, |values| values.0, |symbols| StoredValues(symbols));
 
 impl StoredValues {
-    /// Those of some rows of a slice.
-    pub(crate) fn of(slice: &Slice<'_>, rows: Rows) -> StoredValues {
-        let region = slice.region;
-        let turns = Half::turns(region.layout.order().material());
-        let mut stored = StoredValues::default();
-        kernel!(region.simd, pick_stored, || {
-            for row in rows.iter() {
-                let row = region.rows.local(row);
-                for &turn in turns {
-                    stored.add_row(slice, row, turn);
-                }
-                stored.zugzwangs.add_row(&region, row, &slice.sides);
-            }
-        });
-        stored
-    }
-
-    /// Adds the entries of later rows.
     pub(crate) fn append(&mut self, later: &StoredValues) {
-        let lists = self.wdl.iter_mut().chain(&mut self.dtz);
-        for (all, more) in lists.zip(later.wdl.iter().chain(&later.dtz)) {
-            all.extend_from_slice(more);
-        }
+        let pairs = self.0.as_flattened_mut().iter_mut().zip(later.0.as_flattened());
+        pairs.for_each(|(all, more)| all.append(more));
     }
+}
 
-    #[inline(always)]
-    fn add_row(&mut self, slice: &Slice<'_>, row: LocalRow, turn: Color) {
-        let (region, side) = (&slice.region, turn as usize);
-        let (own, opponent) = (&slice.sides[side], &slice.sides[!turn as usize]);
-        let threats = Threats::of(region, row, turn, &own.forced[row], opponent);
-        let (layout, in_table) = (region.layout, region.table_row(row));
-        let positions = &representatives(layout, in_table, &threats.stored);
-        let stored = StoredRow { first: layout.key(in_table), positions, values: &own.values, row };
-        stored.list_results(threats.hints(), &mut self.wdl[side]);
+impl Spill for StoredValues {
+    fn shrink(&mut self) -> usize {
+        self.0.as_flattened_mut().iter_mut().map(Symbols::shrink).sum()
+    }
+}
+
+/// Hands `take` the stored values of each block of a chunk, and gives the chunk's zugzwangs.
+pub(crate) fn pick_stored(
+    Field { region, sets, .. }: Field<'_>,
+    chunk: Rows,
+    take: impl Fn(Rows, StoredValues) -> io::Result<()>,
+) -> io::Result<Zugzwangs> {
+    let read = |turn| {
+        let get = |set| sets.get(chunk, turn, set).map(Option::unwrap_or_default);
+        io::Result::Ok((turn, Outcome::read(sets, chunk, turn)?, get(Set::Stored)?, get(Set::Hinted)?))
+    };
+    let sides = [read(Color::White)?, read(Color::Black)?];
+    let mut sides = sides.each_ref().map(|(turn, outcome, stored, hinted)| Side {
         // A side without pieces loses by a pawn move, so its result fixes its distance.
-        if layout.order().has_piece(turn) {
-            stored.list_losses(&slice.losses[side][row], &mut self.dtz[side]);
-        }
-    }
-}
-
-/// The positions of one row and side to move that the prober's search leaves open.
-struct StoredRow<'a> {
-    /// The row's key.
-    first: Key,
-    positions: &'a Row,
-    values: &'a Values,
-    row: LocalRow,
-}
-
-impl StoredRow<'_> {
-    #[inline(always)]
-    fn at_least(&self, level: Level) -> &Row {
-        &self.values.at_least(level)[self.row]
-    }
-
-    /// The entries of the WDL file. They come one result at a time, the best first, so that the
-    /// inner loop only lists bits.
-    #[inline(always)]
-    fn list_results(&self, hints: &Row, entries: &mut Vec<Entry>) {
-        let (first, mut rest) = (self.first, *self.positions);
-        // Every other result is cursed or blessed.
-        for wdl in Wdl::ALL.into_iter().rev().step_by(if self.values.has_cursed() { 1 } else { 2 })
-        {
-            let met = Level::of(wdl).map_or(&Row::FULL, |level| self.at_least(level));
-            let found = Row::from_fn(|i| rest[i] & met[i]);
-            rest.remove(met);
-            found.for_each(
-                #[inline(always)]
-                |key| entries.push(Entry::new(first | key, hints.holds(key), wdl.index() as u16)),
-            );
-        }
-    }
-
-    /// The entries of the DTZ file, in which the hint marks a blessed loss.
-    #[inline(always)]
-    fn list_losses(&self, records: &[Loss], entries: &mut Vec<Entry>) {
-        let (not_lost, blessed) = (self.at_least(Level::Draw), self.at_least(Level::Blessed));
-        let (first, mut lost) = (self.first, Row::from_fn(|i| self.positions[i] & !not_lost[i]));
-        let mut list =
-            |key: Key, ply| entries.push(Entry::new(first | key, blessed.holds(key), ply));
-        for loss in records {
-            for square in squares(lost[loss.word()] & loss.bits) {
-                list(loss.word().key(square), loss.ply);
+        has_distances: region.layout.order().has_piece(*turn),
+        outcome: outcome.rows(),
+        stored: stored.rows(),
+        hinted: hinted.rows(),
+    });
+    let (mut zugzwangs, mut listing) = (Zugzwangs::default(), Listing::default());
+    for block in region.layout.blocks(chunk) {
+        let mut stored = StoredValues::default();
+        kernel!(region.simd, list_stored, || for row in block.iter() {
+            let mut values = [RowValues::lost(), RowValues::lost()];
+            for ((side, symbols), values) in sides.iter_mut().zip(&mut stored.0).zip(&mut values) {
+                *values = side.add_row(&region, row, &mut listing, symbols);
             }
-            lost[loss.word()] &= !loss.bits;
+            zugzwangs.add_row(region.layout, row, &values);
+        });
+        take(block, stored)?;
+    }
+    Ok(zugzwangs)
+}
+
+/// The rows of one side to move that are not yet read.
+struct Side<'a> {
+    has_distances: bool,
+    outcome: OutcomeRows<'a>,
+    stored: PackedRows<'a>,
+    hinted: PackedRows<'a>,
+}
+
+impl Side<'_> {
+    /// Lists a row's spots for both files, and gives its results.
+    #[inline(always)]
+    fn add_row(&mut self, region: &Region<'_>, row: TableRow, listing: &mut Listing, [wdl, dtz]: &mut [Symbols; 2]) -> RowValues {
+        let (first, row) = (region.layout.key(row), region.rows.local(row));
+        let (stored, hinted) = (self.stored.row(row), self.hinted.row(row));
+        let positions = &stored.unpack();
+        // In the DTZ file the hint marks a blessed loss.
+        let values = self.outcome.values(
+            row,
+            #[inline(always)]
+            |ply, lost| {
+                if self.has_distances && !(lost.words & stored.words).is_empty() {
+                    let (words, hint) = (lost.iter().map(|(i, bits)| (i, bits & positions[i])), ply >= FIRST_CURSED_PLY);
+                    dtz.add(hint, ply, listing.of_words(words, Spot::new(first, hint).bits()));
+                }
+            },
+        );
+        let hints = &hinted.unpack();
+        for (hint, rest) in [(false, &mut positions.without(hints)), (true, &mut hints.clone())] {
+            // The best result comes first. Every other one is cursed or blessed.
+            for result in Wdl::ALL.into_iter().rev().step_by(if values.has_cursed() { 1 } else { 2 }) {
+                let met = Level::of(result).map_or(&Row::FULL, |level| values.at_least(level));
+                let spots = listing.of_row(&rest.and(met), Spot::new(first, hint).bits());
+                wdl.add(hint, result.index() as u16, spots);
+                rest.remove(met);
+            }
         }
-        lost.for_each(|key| list(key, USUAL_LOSS));
+        values
     }
 }

@@ -1,193 +1,153 @@
-//! Solves one table, slice by slice, and encodes it as it goes.
-//!
-//! Pawns only go forward, so slices are solved from the most advanced back. Those of equal advance
-//! don't depend on each other, and form a *wave*.
+//! Solves one table, family by family, and writes its files.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use antitb_rules::{Color, Material, Rules};
+use antitb_support::stored_as;
 use antitb_tables::Error;
-use antitb_tables::format::{Kind, Summary};
+use antitb_tables::format::{Kind, Reader, Summary};
 use antitb_tables::index::{Layout, Order, Rows};
-use antitb_tables::planes::{Captures, Grid, Pushes, Source, Workers};
+use antitb_tables::planes::{Captures, Source, Workers};
+use borsh::BorshDeserialize;
 
 use crate::checkpoint::Checkpoint;
-use crate::collector::{Collected, Collector, Edit};
-use crate::encode::{Shards, write_file};
-use crate::histogram::{Bin, Histogram};
-use crate::slice::Solver;
-use crate::solved::{SolvedSlice, SolvedSlices};
-use crate::stored::StoredValues;
+use crate::collector::{Collector, Edit};
+use crate::encode::write_file;
+use crate::lookahead::SliceSpace;
+use crate::memory;
+use crate::promotions::{Promoting, Promotion};
+use crate::scratch::{Scratch, lock};
+use crate::slice::{Census, SliceValues, Solver, stages};
+use crate::waves::{REACH, families};
 
-/// With so many slices for each thread, a slice gets a single thread. A lower number leaves threads
-/// idle at the end of a wave; a higher one makes them meet after each of many short plies.
-const SLICES_PER_THREAD: usize = 2;
-
-/// A table to solve, and the means to.
+/// A table to build, and the means to.
 pub(crate) struct Request<'a> {
     pub(crate) material: Material,
     pub(crate) rules: Rules,
+    pub(crate) folder: &'a Path,
+    /// The smaller tables, and the files of those with as many men.
     pub(crate) source: Source<'a>,
+    pub(crate) open: &'a (dyn Fn(Material) -> Result<Reader, Error> + Sync),
     pub(crate) workers: Workers,
-    /// The sides to move whose values to return unpacked too, for tables that will need them.
-    pub(crate) keep: &'a [Color],
+    /// The threads that are this table's own. Others may help when they are idle.
+    pub(crate) threads: usize,
+    pub(crate) scratch: &'a Scratch<'a>,
     /// Told the share of the table that each piece of work finishes.
     pub(crate) progress: &'a (dyn Fn(f64) + Sync),
     pub(crate) checkpoint: &'a Checkpoint<'a>,
     pub(crate) edit: Option<Edit<'a>>,
 }
 
-/// A solved table, ready to be written.
-pub(crate) struct Table {
-    digest: u64,
-    summary: Summary,
-    wdl: Shards,
-    dtz: Shards,
-    /// The halves that were asked for, unless the work was resumed.
-    pub(crate) grids: Vec<Grid>,
-}
-
-pub(crate) fn solve(request: &Request<'_>) -> Result<Table, Error> {
-    let Request { material, rules, source, workers, checkpoint, edit, .. } = *request;
-    let layout = Layout::new(Order::of(material));
-    let captures = |turn| Captures::new(&layout, turn, source, workers);
-    let captures = [captures(Color::White)?, captures(Color::Black)?];
-    let pushes =
-        |turn: Color| Pushes::new(&layout, turn, &captures[!turn as usize], source, workers);
-    let pushes = [pushes(Color::White)?, pushes(Color::Black)?];
-    let solver = Solver { layout: &layout, rules, captures: &captures, pushes };
-
-    // A table with pawns is saved between its waves. Any other is saved by its one slice.
-    let has_pawns = layout.order().has_pawns();
-    let saved = has_pawns.then(|| checkpoint.load()).flatten();
-    let (done, collected, bins, ahead): (usize, Collected, Vec<Bin>, SolvedSlices) =
-        saved.unwrap_or_default();
-    let mut state = State {
-        request,
-        keep: if done == 0 { request.keep } else { &[] },
-        collector: Collector::new(&layout, workers.simd, edit, collected),
-        histogram: Histogram::default(),
-        ahead,
-        passed: Vec::new(),
-    };
-    state.histogram.extend(bins);
-    for (wave, (advance, slices)) in waves(&layout).into_iter().rev().enumerate() {
-        if wave < done {
-            request.report(&layout, slices.iter().map(|rows| rows.count()).sum());
-            continue;
-        }
-        state.solve_wave(&solver, advance, slices);
-        if has_pawns {
-            state.save_if_due(wave + 1);
-        }
-    }
-    drop(solver);
-    Ok(state.finish(&layout))
-}
-
 impl Request<'_> {
-    fn report(&self, layout: &Layout, rows: usize) {
-        (self.progress)(rows as f64 / layout.rows().count() as f64);
+    /// How many regions of so many rows are in hand at once.
+    pub(crate) fn lanes_for(&self, rows: usize) -> usize {
+        memory::lanes(rows, self.threads)
+    }
+
+    /// The captures of both sides, for some order with as many men as the table.
+    pub(crate) fn captures(&self, order: &Order) -> Result<[Captures; 2], Error> {
+        let lanes = memory::loading_lanes(self.material, self.threads);
+        let of = |turn| Captures::new(order, turn, self.source, self.workers, lanes);
+        Ok([of(Color::White)?, of(Color::Black)?])
     }
 }
 
-/// The slices of a table, by advance.
-fn waves(layout: &Layout) -> BTreeMap<u8, Vec<Rows>> {
-    let outer_pawns = layout.order().outer_men().iter().filter(|man| man.is_pawn()).count();
-    let mut waves = BTreeMap::<_, Vec<_>>::new();
-    for slice in layout.runs(layout.rows(), outer_pawns) {
-        waves.entry(advance_of(layout, slice)).or_default().push(slice);
-    }
-    waves
+/// The slices of a wave, which a checkpoint may be saving while they are read.
+#[derive(Clone)]
+struct Wave(Arc<Vec<(Rows, SliceValues)>>);
+
+stored_as!(Wave, |wave| *wave.0, |slices| Wave(Arc::new(slices)));
+
+/// A family that is begun.
+#[derive(Default, Clone)]
+struct Family {
+    waves_done: usize,
+    /// The last of those, as far as a push can reach.
+    ahead: Vec<Wave>,
 }
 
-/// The ranks that a slice's pawns have gone, together.
-fn advance_of(layout: &Layout, slice: Rows) -> u8 {
-    let men = layout.order().outer_men().iter().zip(layout.placement(slice.first()));
-    let pawns = men.filter(|(man, _)| man.is_pawn());
-    pawns.map(|(pawn, square)| pawn.color.relative_rank(square / 8)).sum()
+stored_as!(Family { waves_done, ahead });
+
+/// The waves that are done. A table with pawns is saved between them; any other is saved by its
+/// one slice.
+#[derive(Default)]
+struct Done {
+    families: BTreeMap<usize, Family>,
+    census: Census,
 }
 
-/// A table between two waves.
-struct State<'a> {
-    request: &'a Request<'a>,
-    /// The halves to return. A resumed table has lost its first slices, and returns none.
-    keep: &'a [Color],
-    collector: Collector<'a>,
-    histogram: Histogram,
-    /// The slices that a pawn move from the next wave can reach.
-    ahead: SolvedSlices,
-    /// Those that it can't, if halves are to be returned.
-    passed: Vec<SolvedSlice>,
+stored_as!(Done { families, census });
+
+pub(crate) fn build(request: &Request<'_>) -> Result<(), Error> {
+    let layout = &Layout::new(Order::of(request.material));
+    let (order, collector) = (layout.order(), &Collector::new(request, layout));
+    // Promotions come first, because they need the most memory for a while.
+    let promotions = |turn| -> Result<Vec<_>, Error> {
+        Promoting::all(order, turn).into_iter().map(|pawns| Promotion::new(order, pawns, request)).collect()
+    };
+    let promotions = [promotions(Color::White)?, promotions(Color::Black)?];
+    let (families, captures) = (families(layout), request.captures(order)?);
+    let lanes = request.lanes_for(Layout::most_rows_beside(order, order.outer_pawns())).min(families.len());
+    // Threads that share a slice meet after each ply, so they do so only if some would be idle.
+    let iterators = Workers { parallel: lanes < request.threads, ..request.workers };
+    let solver = Solver { request, layout, captures, promotions, stages: stages(layout), collector, iterators };
+    let census = solve(solver, families, lanes).map_err(|cause| request.scratch.failed(cause))?;
+    write(request, order, collector, &census)
 }
 
-impl State<'_> {
-    fn solve_wave(&mut self, solver: &Solver<'_>, advance: u8, slices: Vec<Rows>) {
-        let workers = self.request.workers;
-        let parallel =
-            workers.parallel && slices.len() < SLICES_PER_THREAD * rayon::current_num_threads();
-        let solved = workers
-            .map(slices, |rows| self.solve_slice(solver, rows, Workers { parallel, ..workers }));
-
-        // The next wave is one step further back, so a double step reaches one step past this one.
-        let mut ahead = std::mem::take(&mut self.ahead).into_vec();
-        let passed =
-            ahead.extract_if(.., |slice| advance_of(solver.layout, slice.rows) > advance + 1);
-        self.passed.extend(passed.filter(|_| !self.keep.is_empty()));
-        for (slice, bins) in solved {
-            ahead.push(slice);
-            self.histogram.extend(bins);
+fn solve(solver: Solver<'_>, families: Vec<Vec<Vec<Rows>>>, lanes: usize) -> io::Result<Census> {
+    let Request { workers, checkpoint, .. } = *solver.request;
+    let has_pawns = solver.layout.order().has_pawns();
+    let load = |saved: &mut _| {
+        let done = Done::deserialize_reader(saved)?;
+        solver.collector.load(saved).map(|()| done)
+    };
+    let done = Mutex::new(has_pawns.then(|| checkpoint.load(load)).flatten().unwrap_or_default());
+    workers.in_lanes(lanes, families.into_iter().enumerate().collect(), |space, (number, waves)| {
+        let mut family = lock(&done).families.get(&number).cloned().unwrap_or_default();
+        for wave in &waves[family.waves_done..] {
+            let census = solve_wave(&solver, wave, &mut family, space)?;
+            if family.waves_done == waves.len() {
+                family.ahead.clear();
+            }
+            let mut done = lock(&done);
+            done.census.merge(census);
+            done.families.insert(number, family.clone());
+            if has_pawns && checkpoint.is_due() {
+                checkpoint.save(&(&*done, solver.collector));
+            }
         }
-        self.ahead = SolvedSlices::new(ahead);
-    }
-
-    /// Solves a slice, and hands its stored values to the collector.
-    fn solve_slice(
-        &self,
-        solver: &Solver<'_>,
-        rows: Rows,
-        workers: Workers,
-    ) -> (SolvedSlice, Vec<Bin>) {
-        let checkpoint = (!solver.layout.order().has_pawns()).then_some(self.request.checkpoint);
-        let slice = solver.solve(rows, &self.ahead, workers, checkpoint);
-        self.request.workers.map(self.collector.parts(rows), |part| {
-            self.collector.add(part, StoredValues::of(&slice, part));
-            self.request.report(solver.layout, part.count());
-        });
-        (SolvedSlice { rows, values: slice.sides.map(|side| side.values) }, slice.bins)
-    }
-
-    fn save_if_due(&self, waves_done: usize) {
-        let (collected, bins) = (self.collector.collected(), Vec::from_iter(self.histogram.bins()));
-        self.request.checkpoint.save_if_due(&(waves_done, &*collected, bins, &self.ahead));
-    }
-
-    fn finish(mut self, layout: &Layout) -> Table {
-        self.passed.extend(self.ahead.into_vec());
-        let grids = SolvedSlices::new(self.passed).join(layout, self.keep, self.request.workers);
-        let Collected { wdl, dtz, zugzwangs, .. } = self.collector.finish();
-        let summary = Summary {
-            sides: Color::ALL.map(|turn| self.histogram.summary(layout.order(), turn)),
-            zugzwangs: zugzwangs.count / layout.order().exchanges(),
-            zugzwang_examples: zugzwangs.examples(),
-        };
-        Table { digest: self.histogram.digest(), summary, wdl, dtz, grids }
-    }
+        io::Result::Ok(())
+    })?;
+    Ok(std::mem::take(&mut lock(&done).census))
 }
 
-impl Table {
-    /// The WDL file comes last, because it is what shows that a table is there.
-    pub(crate) fn write(
-        &self,
-        folder: &Path,
-        material: Material,
-        rules: Rules,
-    ) -> Result<(), Error> {
-        for (kind, shards) in [(Kind::Dtz, &self.dtz), (Kind::Wdl, &self.wdl)] {
-            let file = kind.file(folder, material, rules);
-            write_file(&file, kind, self.digest, &self.summary, shards)?;
-        }
-        Ok(())
-    }
+fn solve_wave(solver: &Solver<'_>, wave: &[Rows], family: &mut Family, space: &mut SliceSpace) -> io::Result<Census> {
+    let mut census = Census::default();
+    let mut slices = Vec::from_iter(family.ahead.iter().flat_map(|wave| &*wave.0));
+    slices.sort_unstable_by_key(|(rows, _)| rows.first());
+    let ahead = [0, 1].map(|turn| Vec::from_iter(slices.iter().map(|(rows, both)| (*rows, &both[turn]))));
+    let solve = |&rows| Ok((rows, solver.solve(rows, &ahead, space, &mut census)?));
+    let solved = wave.iter().map(solve).collect::<io::Result<_>>()?;
+    family.ahead.push(Wave(Arc::new(solved)));
+    family.ahead.drain(..family.ahead.len().saturating_sub(REACH));
+    family.waves_done += 1;
+    Ok(census)
+}
+
+/// The WDL file comes last, because it is what shows that a table is there.
+fn write(request: &Request<'_>, order: &Order, collector: &Collector<'_>, census: &Census) -> Result<(), Error> {
+    let Census { histogram, zugzwangs } = census;
+    let summary = Summary {
+        sides: Color::ALL.map(|turn| histogram.summary(order, turn)),
+        zugzwangs: zugzwangs.count / order.exchanges(),
+        zugzwang_examples: zugzwangs.examples(),
+    };
+    [Kind::Dtz, Kind::Wdl].into_iter().try_for_each(|kind| {
+        let file = kind.file(request.folder, request.material, request.rules);
+        write_file(&file, kind, histogram.digest(), &summary, |number| collector.shard(kind, number))
+    })
 }

@@ -11,9 +11,11 @@ use antitb_tables::index::{Key, Order};
 use antitb_tables::planes::Workers;
 
 use crate::cache::TableCache;
-use crate::checkpoint::Checkpoint;
-use crate::encode::Entry;
+use crate::checkpoint::{Checkpoint, Schedule};
+use crate::collector::Edit;
+use crate::encode::Symbols;
 use crate::plan::Generator;
+use crate::scratch::Scratch;
 use crate::table::{self, Request};
 
 /// Every table of up to `men` men, which is three at most.
@@ -40,31 +42,48 @@ pub fn write_with_one_wrong_value(
     material: Material,
     dtz: bool,
 ) -> Position {
-    let (material, workers) = (material.table(), Workers::serial(Simd::detect()));
-    let (cache, spoiled) = (TableCache::new(folder, rules, &[]), Mutex::new(None));
-    let edit = |kind: Kind, first: Key, turn: Color, entries: &mut [Entry]| {
+    let (material, spoiled) = (material.table(), Mutex::new(None));
+    let edit = |kind: Kind, first: Key, turn: Color, symbols: &mut Symbols| {
         let mut spoiled = spoiled.lock().unwrap();
-        if (kind == Kind::Dtz) != dtz || spoiled.is_some() || entries.is_empty() {
+        let Some((&(hint, symbol), spots)) = symbols.0.iter_mut().find(|(_, spots)| spots.len() > 1) else {
+            return;
+        };
+        if (kind == Kind::Dtz) != dtz || spoiled.is_some() {
             return;
         }
-        let entry = &mut entries[entries.len() / 2];
-        let (key, hint) = entry.spot().parts();
-        let draw = Wdl::Draw.index() as u16;
-        let other_result = if entry.symbol() == draw { Wdl::Win.index() as u16 } else { draw };
-        *entry = Entry::new(key, hint, if dtz { entry.symbol() + 2 } else { other_result });
-        *spoiled = Some(Order::of(material).position(Spot::shard_part(first) | key, turn));
+        let (spot, draw) = (spots.remove(spots.len() / 2), Wdl::Draw.index() as u16);
+        let other_result = if symbol == draw { Wdl::Win.index() as u16 } else { draw };
+        symbols.add(hint, if dtz { symbol + 2 } else { other_result }, &[spot]);
+        let key = Spot::shard_part(first) | Spot::from_bits(spot).parts().0;
+        *spoiled = Some(Order::of(material).position(key, turn));
     };
-    let source = |half| cache.get(half, workers);
+    rebuild(folder, rules, material, usize::MAX, &|_| false, Some(&edit));
+    spoiled.into_inner().unwrap().expect("the table stores a value of this kind")
+}
+
+/// Builds a table on one thread, with so many bytes of scratch, and leaves its checkpoint.
+pub(crate) fn rebuild(
+    folder: &Path,
+    rules: Rules,
+    material: Material,
+    scratch: usize,
+    schedule: Schedule<'_>,
+    edit: Option<Edit<'_>>,
+) {
+    let workers = Workers::serial(Simd::detect());
+    let cache = TableCache::new(folder, rules, workers.simd, 1 << 30);
     let request = Request {
         material,
         rules,
-        source: &source,
+        folder,
+        source: &|half| cache.get(half),
+        open: &|table| cache.open(table),
         workers,
-        keep: &[],
+        threads: 1,
+        scratch: &Scratch::new(folder, scratch),
         progress: &|_| (),
-        checkpoint: &Checkpoint::new(folder, material, rules, &|_| false),
-        edit: Some(&edit),
+        checkpoint: &Checkpoint::new(folder, material, rules, schedule),
+        edit,
     };
-    table::solve(&request).unwrap().write(folder, material, rules).unwrap();
-    spoiled.into_inner().unwrap().expect("the table stores a value of this kind")
+    table::build(&request).unwrap();
 }

@@ -1,65 +1,93 @@
-//! Counts the positions that need no retrograde iteration: those that a capture or a pawn move
-//! decides, and stalemates.
+//! The moves that need no retrograde iteration: captures, pawn moves, and those that end the game.
 
-use antitb_rules::{Value, Wdl};
+use antitb_rules::{Color, Wdl};
 use antitb_support::kernel;
+use antitb_tables::index::{LocalRow, Rows};
 use antitb_tables::planes::masks::valid;
-use antitb_tables::planes::{Level, Region, Row, Workers};
+use antitb_tables::planes::mobility::stalemates;
+use antitb_tables::planes::{Captures, Packed, Pushes, Region, Row, RowValues, SparsePlane, Workers};
 
-use crate::histogram::Bin;
-use crate::side_to_move::{SideToMove, Stalemates};
+use crate::promotions::Promotion;
 
-/// Which results to count. Each kind must be counted before the plies that find more of it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Outcomes {
-    /// Wins, losses and stalemates.
-    InTime,
-    /// Cursed wins and blessed losses.
-    Cursed,
+/// The positions of a stage in which one side has no move.
+pub(crate) struct Stalemates {
+    pub(crate) positions: SparsePlane,
+    pub(crate) result: Wdl,
 }
 
-/// The bins of one side's positions in a stage.
-pub(crate) fn count_zeroing(
-    region: Region<'_>,
-    workers: Workers,
-    stage: &Row,
-    side: &mut SideToMove<'_>,
-    stalemates: &Stalemates,
-    outcomes: Outcomes,
-) -> impl Iterator<Item = Bin> + use<> {
-    let (color, planes) = (side.color, Level::ALL.map(|level| side.side.values.at_least(level)));
-    let distance =
-        if outcomes == Outcomes::Cursed { Wdl::CursedWin } else { Wdl::Win }.zeroing_dtz();
-    let values =
-        [Value::from_dtz(distance), Value::from_dtz(-distance), Value::finished(stalemates.result)];
-    let chunks = workers.map_chunks(side.losses, |chunk| {
-        let mut bins = values.map(|value| Bin::new(color, value));
-        kernel!(region.simd, count_zeroing, || {
-            for (row, _) in chunk {
-                let (in_table, over) = (region.table_row(row), stalemates.row(row));
-                let valid = valid(region.layout, in_table);
-                let going = Row::from_fn(|i| valid[i] & stage[i] & !over[i]);
-                let [blessed, draw, cursed, win] = planes;
-                let (blessed, draw, cursed, win) =
-                    (&blessed[row], &draw[row], &cursed[row], &win[row]);
-                let found = match outcomes {
-                    Outcomes::InTime => [
-                        Row::from_fn(|i| going[i] & win[i]),
-                        Row::from_fn(|i| going[i] & !blessed[i]),
-                        *over,
-                    ],
-                    Outcomes::Cursed => [
-                        Row::from_fn(|i| going[i] & cursed[i] & !win[i]),
-                        Row::from_fn(|i| going[i] & blessed[i] & !draw[i]),
-                        Row::EMPTY,
-                    ],
-                };
-                for (bin, found) in bins.iter_mut().zip(&found) {
-                    bin.add(region.layout, in_table, found, found.nonempty_words());
+impl Stalemates {
+    /// A side without pawns always has a move.
+    pub(crate) fn find(
+        (region, chunks, workers): (&Region<'_>, &[Rows], Workers),
+        stage: &Row,
+        (turn, captures): (Color, &Captures),
+        result: Wdl,
+    ) -> Stalemates {
+        let (layout, mut positions) = (region.layout, SparsePlane::default());
+        let search = |chunk: Rows| {
+            let mut found = Packed::default();
+            kernel!(region.simd, find_stalemates, || for row in chunk.iter() {
+                let stuck = stalemates(layout, row, turn, &valid(layout, row).and(stage));
+                if !stuck.nonempty_words().is_empty() {
+                    let quiet = &captures.evaluate(&layout.placement(row)).quiet;
+                    found.push(region.rows.local(row), &stuck.and(quiet));
                 }
+            });
+            found
+        };
+        if layout.order().has_pawn(turn) {
+            workers.map(chunks.to_vec(), search).iter().for_each(|found| positions.extend(found));
+        }
+        Stalemates { positions, result }
+    }
+
+    /// The positions, if there are any and they have this result.
+    #[inline(always)]
+    pub(crate) fn with_result(&self, result: Wdl) -> Option<&SparsePlane> {
+        (self.result == result && !self.positions.is_empty()).then_some(&self.positions)
+    }
+}
+
+/// One side's zeroing moves in a stage of a slice.
+pub(crate) struct Zeroing<'a> {
+    pub(crate) region: Region<'a>,
+    pub(crate) turn: Color,
+    pub(crate) captures: &'a Captures,
+    /// `None` if the side has no pawn.
+    pub(crate) pushes: Option<Pushes<'a>>,
+    pub(crate) promotions: &'a [Promotion],
+    pub(crate) stalemates: &'a Stalemates,
+    /// The opponent's stalemates, if they lose.
+    pub(crate) mates: Option<&'a SparsePlane>,
+}
+
+impl Zeroing<'_> {
+    /// Whether a position without captures can be decided in less than two plies.
+    pub(crate) fn has_quick_wins(&self) -> bool {
+        self.pushes.is_some() || self.mates.is_some()
+    }
+
+    /// Raises positions without a capture to their best zeroing move, or their result if the game is
+    /// over.
+    #[inline(never)]
+    pub(crate) fn raise(&self, row: LocalRow, quiet: &Row, best: &mut RowValues) {
+        let (region, in_table) = (&self.region, self.region.table_row(row));
+        kernel!(region.simd, best_quiet_zeroing, || {
+            if let Some(pushes) = &self.pushes {
+                pushes.raise(in_table, quiet, best);
+            }
+            for promotion in self.promotions {
+                promotion.raise(region.layout, in_table, quiet, best);
+            }
+            if let Some(mates) = self.mates {
+                let mut others = *quiet;
+                region.remove_reaching(row, self.turn, mates, &mut others, quiet.nonempty_words());
+                best.set(&quiet.without(&others), Wdl::Win);
+            }
+            let over = self.stalemates.positions.packed_row(row);
+            if !over.words.is_empty() {
+                best.set(&over.unpack(), self.stalemates.result);
             }
         });
-        bins
-    });
-    chunks.into_iter().flatten()
+    }
 }

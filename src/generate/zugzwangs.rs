@@ -1,9 +1,9 @@
 //! Mutual zugzwangs: the placements without a capture in which each side would rather pass.
 
 use antitb_support::stored_as;
-use antitb_tables::index::{Key, LocalRow};
+use antitb_tables::index::{Key, Layout, TableRow};
 use antitb_tables::planes::masks::representatives;
-use antitb_tables::planes::{Level, Region, Row, Side};
+use antitb_tables::planes::{Level, Row, RowValues};
 
 /// How many of them a file names.
 const EXAMPLES: usize = 6;
@@ -21,19 +21,13 @@ stored_as!(Zugzwangs { count, examples });
 
 impl Zugzwangs {
     /// Adds the placements of a solved row that neither side to move wins, and at least one loses.
-    /// Rows must come in rising order.
+    /// Positions with a capture must count as won, and rows come in rising order.
     #[inline(always)]
-    pub(crate) fn add_row(&mut self, region: &Region<'_>, row: LocalRow, sides: &[Side; 2]) {
-        let [[white_forced, white_holds, white_wins], [black_forced, black_holds, black_wins]] =
-            sides.each_ref().map(|side| {
-                let at_least = |level| &side.values.at_least(level)[row];
-                [&side.forced[row], at_least(Level::Blessed), at_least(Level::Win)]
-            });
-        let found = Row::from_fn(|i| {
-            let (forced, won) = (white_forced[i] | black_forced[i], white_wins[i] | black_wins[i]);
-            !(forced | won | white_holds[i] & black_holds[i])
-        });
-        let (layout, row, count) = (region.layout, region.table_row(row), found.count());
+    pub(crate) fn add_row(&mut self, layout: &Layout, row: TableRow, sides: &[RowValues; 2]) {
+        let [[white_holds, white_wins], [black_holds, black_wins]] =
+            sides.each_ref().map(|side| [Level::Blessed, Level::Win].map(|at| side.at_least(at)));
+        let found = Row::from_fn(|i| !(white_wins[i] | black_wins[i] | white_holds[i] & black_holds[i]));
+        let count = found.count();
         self.count += u64::from(count) * layout.weight(row);
         // Keys rise with rows, so only a better kind can displace an example.
         let last_is_drawn = self.examples.get(EXAMPLES - 1).map(|example| example.0);

@@ -1,4 +1,4 @@
-//! The squares that men attack. Every table is built at compile time and all fit in 80 KiB.
+//! The squares that men attack. Every table is built at compile time and all fit in 112 KiB.
 //!
 //! Sliders use *kindergarten bitboards*: one multiplication packs the occupancy of a line into six
 //! bits, which index a table. The two squares at the ends of a line never block anything.
@@ -64,6 +64,9 @@ static KING: [u64; 64] = on_empty_board(&KING_STEPS, 1);
 static KNIGHT: [u64; 64] = on_empty_board(&KNIGHT_STEPS, 1);
 static PAWN: [[u64; 64]; 2] =
     [on_empty_board(&[(-1, 1), (1, 1)], 1), on_empty_board(&[(-1, -1), (1, -1)], 1)];
+static ROOK: [u64; 64] = on_empty_board(KING_STEPS.split_at(4).0, 7);
+static BISHOP: [u64; 64] = on_empty_board(KING_STEPS.split_at(4).1, 7);
+static QUEEN: [u64; 64] = on_empty_board(&KING_STEPS, 7);
 static RANK: [u64; 64] = on_empty_board(&[(1, 0), (-1, 0)], 7);
 static RISING: [u64; 64] = on_empty_board(&[(1, 1), (-1, -1)], 7);
 static FALLING: [u64; 64] = on_empty_board(&[(-1, 1), (1, -1)], 7);
@@ -122,6 +125,15 @@ const fn line_parts(between: bool) -> [[u64; 64]; 64] {
 
 static BETWEEN: [[u64; 64]; 64] = line_parts(true);
 static BEHIND: [[u64; 64]; 64] = line_parts(false);
+/// The same, by the second square first.
+static HIDDEN_BY: [[u64; 64]; 64] = {
+    let (mut table, mut at) = ([[0; 64]; 64], 0);
+    while at < 64 * 64 {
+        table[at % 64][at / 64] = BEHIND[at / 64][at % 64];
+        at += 1;
+    }
+    table
+};
 
 /// Attacks along a line that has at most one square on each file.
 ///
@@ -206,6 +218,25 @@ pub fn between(from: Square) -> &'static [u64; 64] {
 #[inline(always)]
 pub fn behind(from: Square) -> &'static [u64; 64] {
     &BEHIND[from.index()]
+}
+
+/// For each square of a slider, the squares that a man on `blocker` hides from it.
+#[inline(always)]
+pub fn hidden_by(blocker: Square) -> &'static [u64; 64] {
+    &HIDDEN_BY[blocker.index()]
+}
+
+/// For each square of a man, what it attacks on an empty board.
+#[inline(always)]
+pub fn unblocked(color: Color, role: Role) -> &'static [u64; 64] {
+    match role {
+        Role::King => &KING,
+        Role::Queen => &QUEEN,
+        Role::Rook => &ROOK,
+        Role::Bishop => &BISHOP,
+        Role::Knight => &KNIGHT,
+        Role::Pawn => &PAWN[color as usize],
+    }
 }
 
 #[cfg(test)]

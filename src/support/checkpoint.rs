@@ -48,8 +48,14 @@ impl Checkpoint {
         if self.is_durable { file.finish_durably() } else { file.finish() }
     }
 
-    /// Checks the whole file first, so that no damaged length is believed.
+    /// The saved state.
     pub fn load<T: BorshDeserialize>(&self) -> io::Result<T> {
+        T::deserialize_reader(&mut self.open()?)
+    }
+
+    /// The bytes of the saved state. The whole file is checked first, so that no damaged length is
+    /// believed.
+    pub fn open(&self) -> io::Result<BufReader<File>> {
         let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(&self.path)?);
         let length = file.get_ref().metadata()?.len().saturating_sub(size_of::<u32>() as u64);
         let mut summing = Summing(io::sink(), Default::default());
@@ -63,7 +69,7 @@ impl Checkpoint {
         if line.trim_end() != self.heading {
             return Err(io::Error::other("it belongs to other work"));
         }
-        T::deserialize_reader(&mut file)
+        Ok(file)
     }
 
     /// Removes the file, if there is one.

@@ -7,5 +7,7 @@
 #[cfg(feature = "checkpoint")]
 pub mod checkpoint;
 pub mod files;
+pub mod partition;
+pub mod pause;
 pub mod simd;
 pub mod varint;

@@ -5,10 +5,9 @@
 
 use std::ops::{Add, AddAssign, Sub};
 
-/// The commonest symbol at a node is class 0, the next is class 1, and all others are class 2.
+/// The commonest symbol at the root is class 0, the next is class 1, and all others are class 2.
 pub(super) const CLASSES: usize = 3;
-/// The bits of one class's count. A shard has at most 2^18 spots, which leaves room for a sample's
-/// rounding up.
+/// The bits of one class's count. A shard has at most 2^18 spots.
 const COUNT_BITS: usize = 21;
 
 /// A float is `2^exponent * (1 + fraction)`. Its low bits hold the fraction, and those above it the
@@ -58,6 +57,18 @@ impl Counts {
     #[inline(always)]
     pub(super) fn of(class: usize, spots: usize) -> Counts {
         Counts((spots as u64) << (COUNT_BITS * class))
+    }
+
+    /// All bits of some classes' counts.
+    pub(super) fn mask(has: impl Fn(usize) -> bool) -> Counts {
+        let classes = (0..CLASSES).filter(|&class| has(class));
+        classes.fold(Counts::ZERO, |sum, class| sum + Counts::of(class, (1 << COUNT_BITS) - 1))
+    }
+
+    /// These counts for the classes of a mask, and those of `other` for the rest.
+    #[inline(always)]
+    pub(super) fn merge(self, other: Counts, mask: Counts) -> Counts {
+        Counts(self.0 & mask.0 | other.0 & !mask.0)
     }
 
     #[inline(always)]

@@ -6,6 +6,8 @@
 
 use std::hint::select_unpredictable as select;
 
+use antitb_support::kernel;
+use antitb_support::simd::Simd;
 use antitb_tables::format::ribbon::{Question, WINDOW_BITS};
 use antitb_tables::planes::digest::mix;
 
@@ -32,20 +34,17 @@ const GROWTH: usize = 200;
 const FREE: u64 = !0;
 
 /// A ribbon that answers `false` to these questions. That always has a solution.
-#[inline(always)]
-pub(super) fn build_sieve(questions: &[Question]) -> Vec<u8> {
-    build(&[], questions, SIEVE_SPARE)
+pub(super) fn build_sieve(questions: &[Question], simd: Simd) -> Vec<u8> {
+    build(&[], questions, SIEVE_SPARE, simd)
 }
 
 /// A ribbon that answers `true` to some questions and `false` to others. They must all differ.
-#[inline(always)]
-pub(super) fn build_exact(affirmed: &[Question], denied: &[Question]) -> Vec<u8> {
+pub(super) fn build_exact(affirmed: &[Question], denied: &[Question], simd: Simd) -> Vec<u8> {
     let doublings = (affirmed.len() + denied.len()).max(1).ilog2() as usize;
-    build(affirmed, denied, EXACT_SPARE_PER_DOUBLING * doublings.saturating_sub(FREE_DOUBLINGS))
+    build(affirmed, denied, EXACT_SPARE_PER_DOUBLING * doublings.saturating_sub(FREE_DOUBLINGS), simd)
 }
 
-#[inline(always)]
-fn build(affirmed: &[Question], denied: &[Question], spare_per_mille: usize) -> Vec<u8> {
+fn build(affirmed: &[Question], denied: &[Question], spare_per_mille: usize, simd: Simd) -> Vec<u8> {
     let count = affirmed.len() + denied.len();
     if count == 0 {
         return Vec::new();
@@ -53,11 +52,11 @@ fn build(affirmed: &[Question], denied: &[Question], spare_per_mille: usize) -> 
     let bits = count + count * spare_per_mille / 1000 + END_BITS;
     let mut bytes = bits.max(WINDOW_BITS).div_ceil(8);
     loop {
-        let (starts, masks) = equations(affirmed, denied, 8 * bytes);
+        let (starts, masks) = kernel!(simd, hash_questions, || equations(affirmed, denied, 8 * bytes as u32));
         let mut pivots = vec![FREE; 8 * bytes];
         // A sum has lost its top bit, so only a fresh equation could be mistaken for `FREE`.
-        if !masks.contains(&FREE) && eliminate(&starts, &masks, &mut pivots) {
-            return back_substitute(&pivots);
+        if kernel!(simd, eliminate_all, || !masks.contains(&FREE) && eliminate(&starts, &masks, &mut pivots)) {
+            return kernel!(simd, substitute, || back_substitute(&pivots));
         }
         // Another length gives other hashes.
         bytes += bytes / GROWTH + 1;
@@ -66,14 +65,14 @@ fn build(affirmed: &[Question], denied: &[Question], spare_per_mille: usize) -> 
 
 /// The starts and masks of the questions in a ribbon of so many bits.
 #[inline(always)]
-fn equations(affirmed: &[Question], denied: &[Question], bits: usize) -> (Vec<u32>, Vec<u64>) {
+fn equations(affirmed: &[Question], denied: &[Question], bits: u32) -> (Vec<u32>, Vec<u64>) {
     let count = affirmed.len() + denied.len();
     let (mut starts, mut masks) = (vec![0; count], vec![0; count]);
     for (questions, first, answer) in [(affirmed, 0, 1), (denied, affirmed.len(), 0)] {
         let places = starts[first..].iter_mut().zip(&mut masks[first..]);
         for ((start, mask), question) in places.zip(questions) {
             let equation = question.equation(bits);
-            (*start, *mask) = (equation.0 as u32, equation.1 & !1 | answer);
+            (*start, *mask) = (equation.0, equation.1 & !1 | answer);
         }
     }
     (starts, masks)
@@ -170,8 +169,8 @@ mod tests {
     use super::*;
 
     fn answer_bit_by_bit(ribbon: &[u8], question: Question) -> bool {
-        let (start, mask) = question.equation(8 * ribbon.len());
-        let under_mask = (0..WINDOW_BITS).filter(|i| mask >> i & 1 != 0).map(|i| start + i);
+        let (start, mask) = question.equation(8 * ribbon.len() as u32);
+        let under_mask = (0..WINDOW_BITS).filter(|i| mask >> i & 1 != 0).map(|i| start as usize + i);
         under_mask.fold(false, |sum, at| sum ^ (ribbon[at / 8] >> (at % 8) & 1 != 0))
     }
 
@@ -189,7 +188,7 @@ mod tests {
                 let spots = answers.iter().filter(|(_, answer)| **answer == wanted);
                 Vec::from_iter(spots.map(|(&spot, _)| Question::new(Spot::from_bits(spot), 0, 0)))
             });
-            let (exact, sieve) = (build_exact(&affirmed, &denied), build_sieve(&denied));
+            let (exact, sieve) = (build_exact(&affirmed, &denied, Simd::detect()), build_sieve(&denied, Simd::detect()));
             prop_assert!(affirmed.iter().all(|&question| answer_bit_by_bit(&exact, question)));
             for ribbon in [exact, sieve] {
                 prop_assert!(!denied.iter().any(|&question| answer_bit_by_bit(&ribbon, question)));

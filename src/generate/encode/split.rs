@@ -3,17 +3,13 @@
 //! For two classes, the best set of a feature's values is a cut through those values in the order
 //! of one class's odds. Rough *grades* of the odds stand in for that order, and spare a sort.
 
-use antitb_tables::format::Spot;
+use std::cmp::Reverse;
+
 use antitb_tables::format::spot::{HINT, SET_BYTES};
 
-use super::entropy::{CLASSES, Counts, FRACTION_BITS, information};
+use super::entropy::{CLASSES, Counts, FRACTION_BITS};
+use super::tally::Tally;
 
-// Larger samples and more grades find better splits, and take longer.
-
-/// About how many spots of the rarer symbols a node looks at.
-const RARE_SAMPLE: usize = 2000;
-/// It looks at this many of the commonest symbol, and twice as many more as of the rarer.
-const COMMON_SAMPLE: usize = 500;
 /// Feature values are ranked into this many grades, and a split cuts between two of them.
 const GRADES: usize = 16;
 /// A split must save its own bits and this many more, for its tag and a second leaf. A higher price
@@ -23,7 +19,7 @@ const NODE_BITS: f32 = 64.0;
 const LEAST_BITS: f32 = 300.0;
 /// Where the third class is this many times rarer than the second, only the first one's order is
 /// tried, which the second's then nearly reverses. A higher ratio tries all three more often.
-const NEGLIGIBLE_RATIO: usize = 8;
+const NEGLIGIBLE_RATIO: i32 = 8;
 /// Neighbouring values often share a grade, so this many separate sums keep their additions from
 /// waiting for each other. More would take longer to add up.
 const SUMS: usize = 4;
@@ -31,33 +27,27 @@ const SUMS: usize = 4;
 /// The largest set is that of a step, the last feature before the hint.
 const MOST_SET_BYTES: usize = SET_BYTES[HINT - 1];
 
-/// For each feature but the hint, which the root has split on, the counts at each value.
-type Sample = [[Counts; 256]; HINT];
-
 /// Spots take the first branch if this feature's value is in the set.
 pub(super) struct Split {
     pub(super) feature: usize,
     pub(super) set: [u8; MOST_SET_BYTES],
 }
 
-/// The split that saves most, if any saves more than it costs. `groups` has the spots of each
-/// symbol, the commonest first.
-#[inline(always)]
-pub(super) fn best_split<'a>(groups: impl Iterator<Item = &'a [Spot]> + Clone) -> Option<Split> {
-    let mut sizes = [0; CLASSES];
-    groups.clone().enumerate().for_each(|(rank, spots)| sizes[class_of(rank)] += spots.len());
-    if information([sizes[0] as f32, sizes[1] as f32, sizes[2] as f32]) < LEAST_BITS {
-        return None;
-    }
-    let mut sample = [[Counts::ZERO; _]; _];
-    take_sample(groups, sizes, &mut sample);
-    let total = values_of(&sample, 0).iter().fold(Counts::ZERO, |sum, &counts| sum + counts);
+/// Whether a node of so many spots has enough to gain.
+pub(super) fn is_worth_a_search(total: Counts) -> bool {
+    total.information() >= LEAST_BITS
+}
 
-    let classes = if NEGLIGIBLE_RATIO * sizes[2] < sizes[1] { 1 } else { CLASSES };
+/// The split that saves most, if any saves more than it costs.
+#[inline(always)]
+pub(super) fn best_split(tally: &Tally, total: Counts) -> Option<Split> {
+    let mut classes: [usize; CLASSES] = std::array::from_fn(|class| class);
+    classes.sort_by_key(|&class| Reverse(total.within(class)));
+    let is_negligible = NEGLIGIBLE_RATIO * total.within(classes[2]) < total.within(classes[1]);
     let (mut fewest_bits, mut best) = (total.information(), None);
     for (feature, set_bytes) in SET_BYTES[..HINT].iter().enumerate() {
-        for class in 0..classes {
-            let (bits, cut) = best_cut(values_of(&sample, feature), total, class);
+        for &class in &classes[..if is_negligible { 1 } else { CLASSES }] {
+            let (bits, cut) = best_cut(tally.values(feature), total, class);
             let bits = bits + (8 * set_bytes) as f32 + NODE_BITS;
             if bits < fewest_bits {
                 (fewest_bits, best) = (bits, Some((feature, class, cut)));
@@ -65,40 +55,7 @@ pub(super) fn best_split<'a>(groups: impl Iterator<Item = &'a [Spot]> + Clone) -
         }
     }
     let (feature, class, cut) = best?;
-    Some(Split { feature, set: values_up_to(cut, values_of(&sample, feature), total, class) })
-}
-
-/// The class of the symbol that has so many commoner ones.
-#[inline(always)]
-fn class_of(rank: usize) -> usize {
-    rank.min(CLASSES - 1)
-}
-
-#[inline(always)]
-fn values_of(sample: &Sample, feature: usize) -> &[Counts] {
-    &sample[feature][..8 * SET_BYTES[feature]]
-}
-
-/// Counts evenly spaced spots, each for as many as it stands for.
-#[inline(always)]
-fn take_sample<'a>(
-    groups: impl Iterator<Item = &'a [Spot]>,
-    sizes: [usize; CLASSES],
-    sample: &mut Sample,
-) {
-    let rare = sizes[1] + sizes[2];
-    let strides = [sizes[0] / (COMMON_SAMPLE + 2 * rare.min(RARE_SAMPLE)), rare / RARE_SAMPLE];
-    for (rank, spots) in groups.enumerate() {
-        // An odd stride does not fall in step with the board.
-        let stride = strides[rank.min(1)] | 1;
-        let weight = Counts::of(class_of(rank), stride);
-        for spot in spots.iter().step_by(stride) {
-            let features = spot.features();
-            for feature in 0..HINT {
-                sample[feature][usize::from(features[feature])] += weight;
-            }
-        }
-    }
+    Some(Split { feature, set: values_up_to(cut, tally.values(feature), total, class) })
 }
 
 /// The odds of a class in doublings from its `usual` log odds, with never and always at the ends.
@@ -142,8 +99,6 @@ fn best_cut(values: &[Counts], total: Counts, class: usize) -> (f32, u8) {
 fn values_up_to(cut: u8, values: &[Counts], total: Counts, class: usize) -> [u8; MOST_SET_BYTES] {
     let (mut set, usual) = ([0; MOST_SET_BYTES], total.log_odds(class));
     for (value, &counts) in values.iter().enumerate() {
-        // A value that the sample missed is likeliest to be like the whole.
-        let counts = if counts == Counts::ZERO { total } else { counts };
         set[value / 8] |= u8::from(grade(counts, class, usual) <= cut) << (value % 8);
     }
     set

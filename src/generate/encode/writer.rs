@@ -1,7 +1,6 @@
 //! Puts a file together from its header and its shards.
 
-use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{self, Write};
 
 use antitb_support::files::{self, NewFile};
 use antitb_tables::format::header::{END_BYTES, ENTRY_BYTES, Header, shard_checksum};
@@ -11,34 +10,35 @@ use antitb_tables::index::Order;
 use antitb_tables::{Error, TableFile};
 use byteorder::{LittleEndian, WriteBytesExt};
 
-/// Encoded shards by number. One that is absent is empty.
-pub(crate) type Shards = BTreeMap<usize, Vec<u8>>;
-
 /// Writes under a temporary name, then renames. There is no `fsync`: whatever a power cut leaves
 /// fails its checksums, and is then rebuilt.
+///
+/// `shard` gives the bytes of each number. They may not all fit in memory, so it is asked again for
+/// the header, the directory and the shards themselves.
 pub(crate) fn write_file(
     file: &TableFile,
     kind: Kind,
     digest: u64,
     summary: &Summary,
-    shards: &Shards,
+    shard: impl Fn(usize) -> io::Result<Vec<u8>>,
 ) -> Result<(), Error> {
     let summary = if kind == Kind::Wdl { summary.to_bytes() } else { Vec::new() };
-    let count = shard_count(&Order::of(file.material));
-    let length = Header::length(summary.len())
-        + ENTRY_BYTES * count
-        + shards.values().map(Vec::len).sum::<usize>();
-    let (header, checksum) = Header::write(file, kind, length as u64, digest, &summary);
+    let numbers = 0..shard_count(&Order::of(file.material));
     let contents = |out: &mut NewFile| {
+        let mut length = Header::length(summary.len());
+        for number in numbers.clone() {
+            length += ENTRY_BYTES + shard(number)?.len();
+        }
+        let (header, checksum) = Header::write(file, kind, length as u64, digest, &summary);
         out.write_all(&header)?;
         let mut end = 0;
-        for number in 0..count {
-            let shard = shards.get(&number).map_or(&[][..], Vec::as_slice);
+        for number in numbers.clone() {
+            let shard = shard(number)?;
             end += shard.len() as u64;
             out.write_uint::<LittleEndian>(end, END_BYTES)?;
-            out.write_u32::<LittleEndian>(shard_checksum(checksum, number, shard))?;
+            out.write_u32::<LittleEndian>(shard_checksum(checksum, number, &shard))?;
         }
-        shards.values().try_for_each(|shard| out.write_all(shard))
+        numbers.into_iter().try_for_each(|number| out.write_all(&shard(number)?))
     };
     files::replace(&file.path, contents).map_err(|cause| Error::io("write", &file.path, cause))
 }

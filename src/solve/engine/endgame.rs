@@ -29,8 +29,7 @@ impl<'a> Endgames<'a> {
     pub fn open(folder: &Path, rules: Rules, memory: usize, listener: &'a dyn Listener) -> Self {
         let tables = Tablebase::open(folder, rules)
             .without_mapping(Tablebase::BLOCK_CACHE_BYTES)
-            .with_memory(memory)
-            .without_long_waits();
+            .with_memory(memory);
         let mut endgames = Endgames { tables, largest: 0, failed: RwLock::default(), listener };
         endgames.refresh();
         endgames

@@ -15,7 +15,7 @@ pub(crate) mod storage;
 mod summary;
 
 pub use header::Kind;
-pub use partition::FeatureSet;
+pub use partition::Sorter;
 pub use reader::Reader;
 pub use spot::{Spot, shard_men, shard_number};
 pub use summary::{SideSummary, Summary};

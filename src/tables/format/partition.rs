@@ -1,79 +1,85 @@
 //! Sends many spots through one node of a tree at once.
+//!
+//! Each spot is the low bits of an *item*, whose other bits are the caller's.
 
+use antitb_support::kernel;
+use antitb_support::partition::{BLOCK, ByteSet, Partitioner};
+use antitb_support::simd::Simd;
+
+use super::ribbon::{Question, Ribbon};
 use super::spot::{FIRST_STEP, HINT, STEPS, Spot};
 
-/// Items that are tested before any is moved. More would keep the vector loop running for longer,
-/// and need a larger buffer to be cleared for each call.
-const BLOCK: usize = 128;
+const EVEN_NUMBERS: ByteSet = [0x5555_5555; 8];
+const ODD_NUMBERS: ByteSet = [0xaaaa_aaaa; 8];
 
-/// Moves the items for which `is_first` holds to the front, and counts them.
-///
-/// This is Lomuto's partition without its branch: each item is exchanged with the first of the
-/// second kind, which does no harm if it is of that kind too, and only the count depends on the
-/// test. The tests of a block come first, so that they can run on vectors.
-#[inline(always)]
-pub(super) fn partition<T: Copy>(items: &mut [T], is_first: impl Fn(T) -> bool) -> usize {
-    let (mut count, mut tested) = (0, [false; BLOCK]);
-    for start in (0..items.len()).step_by(BLOCK) {
-        let end = items.len().min(start + BLOCK);
-        for (tested, &item) in tested.iter_mut().zip(&items[start..end]) {
-            *tested = is_first(item);
-        }
-        for (at, &is_first) in (start..end).zip(&tested) {
-            items.swap(at, count);
-            count += usize::from(is_first);
-        }
-    }
-    count
+/// Moves to the front the items that take a node's first branch. Its methods count them.
+pub struct Sorter {
+    simd: Simd,
+    partitioner: Partitioner,
+    starts: [u32; BLOCK],
+    masks: [u64; BLOCK],
 }
 
-/// The values of one feature that take a split's first branch.
-pub struct FeatureSet {
-    feature: usize,
-    /// Value `v` is bit `v % 32` of part `v / 32`.
-    parts: [u32; 8],
-}
-
-impl FeatureSet {
-    /// The set as a tree stores it.
-    #[inline(always)]
-    pub fn new(feature: usize, bytes: &[u8]) -> FeatureSet {
-        let mut parts = [0; 8];
-        for (at, &byte) in bytes.iter().enumerate() {
-            parts[at / 4] |= u32::from(byte) << (8 * (at % 4));
-        }
-        FeatureSet { feature, parts }
+impl Sorter {
+    /// One that uses these instructions.
+    pub fn new(simd: Simd) -> Sorter {
+        Sorter { simd, partitioner: Partitioner::new(simd), starts: [0; _], masks: [0; _] }
     }
 
-    /// Moves the items whose spots are in the set to the front, and counts them.
-    #[inline(always)]
-    pub fn partition<T: Copy>(&self, items: &mut [T], spot: impl Fn(T) -> Spot) -> usize {
-        // Indexing the parts would not vectorise, so each high bit of a value selects among them.
-        let [p0, p1, p2, p3, p4, p5, p6, p7] = self.parts;
-        let pick =
-            |value: u32, bit: u32, clear: u32, set: u32| if value & bit == 0 { clear } else { set };
-        if !(FIRST_STEP..HINT).contains(&self.feature) {
-            let man = self.feature.min(FIRST_STEP);
-            return partition(
-                items,
-                #[inline(always)]
-                |item| {
-                    let value = spot(item).digit(man);
-                    pick(value, 32, p0, p1) >> (value & 31) & 1 != 0
-                },
-            );
-        }
-        let men = STEPS[self.feature - FIRST_STEP];
-        partition(
+    /// The items whose `feature` is in a set, given as a tree stores it.
+    #[inline(never)]
+    pub fn split(&mut self, items: &mut [u32], feature: usize, bytes: &[u8]) -> usize {
+        let mut set = [0; size_of::<ByteSet>()];
+        set[..bytes.len()].copy_from_slice(bytes);
+        let set = std::array::from_fn(|part| u32::from_le_bytes(set.as_chunks().0[part]));
+        kernel!(self.simd, apply_split, || self.partitioner.partition(
             items,
+            &set,
             #[inline(always)]
-            |item| {
-                let value = spot(item).step(men);
-                let low = pick(value, 64, pick(value, 32, p0, p1), pick(value, 32, p2, p3));
-                let high = pick(value, 64, pick(value, 32, p4, p5), pick(value, 32, p6, p7));
-                pick(value, 128, low, high) >> (value & 31) & 1 != 0
+            |items, values| {
+                let spots = values.iter_mut().zip(items.iter().map(|&item| Spot::from_bits(item)));
+                if (FIRST_STEP..HINT).contains(&feature) {
+                    let men = STEPS[feature - FIRST_STEP];
+                    spots.for_each(|(value, spot)| *value = spot.step(men));
+                } else {
+                    spots.for_each(|(value, spot)| *value = spot.digit(feature.min(FIRST_STEP)));
+                }
             },
-        )
+        ))
+    }
+
+    /// The items that pass every test of the sieve; `None` if there are tests and no sieve.
+    pub fn sift(&mut self, items: &mut [u32], sieve: &[u8], depth: u32, tests: u32) -> Option<usize> {
+        (0..tests).try_fold(items.len(), |passed, test| {
+            Some(self.ask(&mut items[..passed], Ribbon::new(sieve)?, (depth, test), false))
+        })
+    }
+
+    /// The items for which a ribbon gives this answer to one test.
+    #[inline(never)]
+    pub(super) fn ask(
+        &mut self,
+        items: &mut [u32],
+        ribbon: Ribbon<'_>,
+        (depth, test): (u32, u32),
+        answer: bool,
+    ) -> usize {
+        let (starts, masks) = (&mut self.starts, &mut self.masks);
+        kernel!(self.simd, ask_ribbon, || self.partitioner.partition(
+            items,
+            if answer { &ODD_NUMBERS } else { &EVEN_NUMBERS },
+            #[inline(always)]
+            |items, ones| {
+                // The hashes run on vectors. Gathering the windows is quicker without.
+                for ((start, mask), &item) in starts.iter_mut().zip(&mut *masks).zip(items) {
+                    let question = Question::new(Spot::from_bits(item), depth, test);
+                    (*start, *mask) = question.equation(ribbon.bits());
+                }
+                for ((ones, &start), mask) in ones.iter_mut().zip(&*starts).zip(&*masks) {
+                    *ones = (ribbon.window(start) & mask).count_ones();
+                }
+            },
+        ))
     }
 }
 
@@ -90,19 +96,18 @@ mod tests {
         #![proptest_config(seeded(200))]
 
         #[test]
-        fn a_split_keeps_every_spot_and_puts_its_members_first(
-            feature in 0..FEATURES, set: [u8; 30], mut before in vec(0..1u32 << Spot::BITS, 0..400),
+        fn a_split_puts_its_members_first(
+            feature in 0..FEATURES, set: [u8; 30], items in vec(any::<u32>(), 0..400),
         ) {
-            let mut after = before.clone();
-            let members = FeatureSet::new(feature, &set[..SET_BYTES[feature]]);
-            let count = members.partition(&mut after, Spot::from_bits);
-            for (at, &bits) in after.iter().enumerate() {
-                let value = usize::from(Spot::from_bits(bits).features()[feature]);
-                prop_assert_eq!(at < count, set[value / 8] >> (value % 8) & 1 != 0);
+            let (members, others): (Vec<u32>, Vec<u32>) = items.iter().partition(|&&item| {
+                let value = usize::from(Spot::from_bits(item).features()[feature]);
+                set[value / 8] >> (value % 8) & 1 != 0
+            });
+            for simd in Simd::available() {
+                let mut after = items.clone();
+                let count = Sorter::new(simd).split(&mut after, feature, &set[..SET_BYTES[feature]]);
+                prop_assert_eq!(after.split_at(count), (&members[..], &others[..]));
             }
-            before.sort();
-            after.sort();
-            prop_assert_eq!(before, after);
         }
     }
 }

@@ -15,15 +15,13 @@ use bitvec::vec::BitVec;
 use byteorder::{ByteOrder, LittleEndian};
 
 use super::header::{END_BYTES, ENTRY_BYTES, Header, Kind, shard_checksum};
+use super::partition::Sorter;
 use super::shard::Shard;
 use super::spot::{Spot, shard_count, shard_number};
 use super::storage::{Contents, Source, Storage};
 use super::summary::Summary;
 use crate::error::{Error, TableFile};
 use crate::index::{Key, Order};
-
-/// The copies of a reader that is on its own. Unpacking returns to few shards.
-const OWN_COPIES_BYTES: usize = 4 << 20;
 
 /// An open WDL or DTZ file.
 pub struct Reader {
@@ -61,9 +59,10 @@ fn read_start(source: &Source) -> io::Result<(Cow<'_, [u8]>, u64)> {
 }
 
 impl Reader {
-    /// Checks the header of a file, whose shards are then read without mapping it.
-    pub fn open(file: Arc<TableFile>, kind: Kind) -> Result<Reader, Error> {
-        Reader::open_in(&Storage::copied(OWN_COPIES_BYTES), file, kind)
+    /// Checks the header of a file, whose shards are then read without mapping it. It keeps up to
+    /// `kept_bytes` of them.
+    pub fn open(file: Arc<TableFile>, kind: Kind, kept_bytes: usize) -> Result<Reader, Error> {
+        Reader::open_in(&Storage::copied(kept_bytes), file, kind)
     }
 
     pub(crate) fn open_in(
@@ -252,18 +251,19 @@ impl Reader {
 
     /// Hands `found` the items by symbol. Their spots lie in the shard of the representative `key`.
     #[inline(always)]
-    pub fn classify<T: Copy>(
+    pub(crate) fn classify(
         &self,
         key: Key,
         turn: Color,
-        items: &mut [(Spot, T)],
-        found: impl FnMut(u16, &[(Spot, T)]) -> Option<()>,
+        items: &mut [u32],
+        sorter: &mut Sorter,
+        found: impl FnMut(u16, &[u32]) -> Option<()>,
     ) -> Result<(), Box<Error>> {
         self.with_shard(
             key,
             turn,
             #[inline(always)]
-            |shard| shard.classify(items, found),
+            |shard| shard.classify(items, sorter, found),
         )
     }
 }

@@ -33,12 +33,12 @@ impl Question {
     /// The length is hashed too, so a writer that finds no solution tries a longer ribbon, and no
     /// seed is stored. The mask's lowest bit is set, so that the equation does begin at its start.
     #[inline(always)]
-    pub fn equation(self, bits: usize) -> (usize, u64) {
-        let hash = mix(u64::from(self.0) | (bits as u64) << 32);
+    pub fn equation(self, bits: u32) -> (u32, u64) {
+        let hash = mix(u64::from(self.0) | u64::from(bits) << 32);
         // A fraction of 2^32, times the number of starts, picks one of them without a division.
         let fraction = hash.wrapping_mul(FIBONACCI) >> 32;
-        let starts = (bits - (WINDOW_BITS - 1)) as u64;
-        (((fraction * starts) >> 32) as usize, hash | 1)
+        let starts = u64::from(bits - (WINDOW_BITS as u32 - 1));
+        (((fraction * starts) >> 32) as u32, hash | 1)
     }
 }
 
@@ -54,8 +54,13 @@ impl<'a> Ribbon<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn bits(self) -> u32 {
+        8 * self.0.len() as u32
+    }
+
+    #[inline(always)]
     pub(super) fn answer(self, question: Question) -> bool {
-        let (start, mask) = question.equation(8 * self.0.len());
+        let (start, mask) = question.equation(self.bits());
         (self.window(start) & mask).count_ones() & 1 != 0
     }
 
@@ -64,8 +69,8 @@ impl<'a> Ribbon<'a> {
     /// The ninth moves up by `64 - shift`, in two steps because that can be 64. It then drops out,
     /// so the last window, which has no ninth byte, may read any.
     #[inline(always)]
-    fn window(self, start: usize) -> u64 {
-        let (byte, shift) = (start / 8, start % 8);
+    pub(super) fn window(self, start: u32) -> u64 {
+        let (byte, shift) = (start as usize / 8, start % 8);
         let low = u64::from_le_bytes(self.0[byte..byte + 8].try_into().expect("eight bytes"));
         let ninth = u64::from(self.0[(byte + 8).min(self.0.len() - 1)]);
         low >> shift | ninth << 1 << (63 - shift)
@@ -89,9 +94,9 @@ mod tests {
             let (ribbon, last) = (Ribbon::new(&bytes).unwrap(), 8 * bytes.len() - WINDOW_BITS);
             for start in 0..=last {
                 let expected: u64 = (0..WINDOW_BITS).map(|i| bit(start + i) << i).sum();
-                prop_assert_eq!(ribbon.window(start), expected);
+                prop_assert_eq!(ribbon.window(start as u32), expected);
             }
-            prop_assert!(Question(spot).equation(8 * bytes.len()).0 <= last);
+            prop_assert!(Question(spot).equation(ribbon.bits()).0 as usize <= last);
         }
     }
 }

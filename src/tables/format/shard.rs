@@ -2,7 +2,7 @@
 
 use antitb_support::varint;
 
-use super::partition::{FeatureSet, partition};
+use super::partition::Sorter;
 use super::ribbon::{Question, Ribbon};
 use super::spot::{FEATURES, SET_BYTES, Spot};
 
@@ -106,57 +106,32 @@ impl<'a> Shard<'a> {
     }
 
     /// Sorts many spots by symbol at once, which spares the mispredicted branches of single walks.
+    /// Each is the low bits of an item.
     #[inline(always)]
-    pub fn classify<T: Copy>(
+    pub fn classify(
         &self,
-        items: &mut [(Spot, T)],
-        mut found: impl FnMut(u16, &[(Spot, T)]) -> Option<()>,
+        items: &mut [u32],
+        sorter: &mut Sorter,
+        mut found: impl FnMut(u16, &[u32]) -> Option<()>,
     ) -> Option<()> {
         let mut waiting = vec![(self.tree, items, 0)];
         while let Some((tree, items, depth)) = waiting.pop() {
-            if items.is_empty() {
-                continue;
-            }
             let (count, branches) = match Node::read(tree).filter(|_| depth < MAX_DEPTH)? {
                 Node::Leaf(symbol) => {
                     found(symbol, items)?;
                     continue;
                 }
-                Node::Split { feature, set, branches } => {
-                    (FeatureSet::new(feature, set).partition(items, |item| item.0), branches)
-                }
+                Node::Split { feature, set, branches } => (sorter.split(items, feature, set), branches),
                 Node::Choice { tests, branches } => {
-                    let passed = sift(items, |item| item.0, self.sieve, depth, tests)?;
+                    let passed = sorter.sift(items, self.sieve, depth, tests)?;
                     let choices = Ribbon::new(self.choices)?;
-                    let affirmed =
-                        |item: (Spot, T)| choices.answer(Question::new(item.0, depth, FINAL_TEST));
-                    (partition(&mut items[..passed], affirmed), branches)
+                    (sorter.ask(&mut items[..passed], choices, (depth, FINAL_TEST), true), branches)
                 }
             };
-            let (first, second) = items.split_at_mut(count);
-            waiting.extend([(branches[0], first, depth + 1), (branches[1], second, depth + 1)]);
+            for (tree, items) in branches.into_iter().zip(<[_; 2]>::from(items.split_at_mut(count))) {
+                waiting.extend((!items.is_empty()).then_some((tree, items, depth + 1)));
+            }
         }
         Some(())
     }
-}
-
-/// Moves to the front the items that pass every test of the sieve, and counts them.
-#[inline(always)]
-pub fn sift<T: Copy>(
-    items: &mut [T],
-    spot: impl Fn(T) -> Spot,
-    sieve: &[u8],
-    depth: u32,
-    tests: u32,
-) -> Option<usize> {
-    let mut passed = items.len();
-    for test in 0..tests {
-        let sieve = Ribbon::new(sieve)?;
-        passed = partition(
-            &mut items[..passed],
-            #[inline(always)]
-            |item| !sieve.answer(Question::new(spot(item), depth, test)),
-        );
-    }
-    Some(passed)
 }

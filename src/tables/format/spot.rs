@@ -73,6 +73,9 @@ impl Spot {
     /// The bits that a spot takes. The hint is the highest.
     pub const BITS: u32 = (SPOT_MEN * SQUARE_BITS) as u32 + 1;
 
+    /// The low bits of a key that its spot has.
+    pub(crate) const KEY_BITS: usize = 8 * SPOT_MEN;
+
     /// The spot of a key.
     #[inline(always)]
     pub fn new(key: Key, hint: bool) -> Spot {
@@ -82,13 +85,13 @@ impl Spot {
     /// The part of a key that its spot leaves out, which is the same throughout a shard.
     #[inline(always)]
     pub fn shard_part(key: Key) -> Key {
-        key & !0 << (8 * SPOT_MEN)
+        key & !0 << Spot::KEY_BITS
     }
 
     /// The rest of the key, and the hint.
+    #[inline(always)]
     pub fn parts(self) -> (Key, bool) {
-        let [a, b, c, .., hint] = self.features();
-        (u32::from_le_bytes([a, b, c, 0]).into(), hint != 0)
+        ((self.digit(0) | self.digit(1) << 8 | self.digit(2) << 16).into(), self.digit(SPOT_MEN) != 0)
     }
 
     /// The spot in the low bits of `bits`.

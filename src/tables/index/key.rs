@@ -1,7 +1,7 @@
 //! Three spellings of where some men stand: a placement, a key and an address.
 
 /// The square of each man of an order, by slot.
-pub(crate) type Placement = [u8; 8];
+pub type Placement = [u8; 8];
 
 /// A placement with one square in each byte, the word man's lowest, so that keys compare as
 /// placements do.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{MAX_MEN, squares};
+use antitb_rules::MAX_MEN;
+use antitb_support::pause::{finish, pause};
 
 use super::key::{Key, Placement, SQUARE_BITS, address_of, gather_squares};
 use super::order::Order;
@@ -12,8 +13,11 @@ use super::symmetry::Symmetry;
 
 const MAX_OUTER_MEN: usize = MAX_MEN - 2;
 
-/// In the look-up table: men share a square, or a pawn stands on a back rank.
-const NO_ROW: u32 = u32::MAX;
+/// Marks an entry of the look-up table that has a row. Where men share a square, or a pawn stands
+/// on a back rank, the entry stays 0, so that new memory need not be filled.
+const POSSIBLE: u32 = 1 << 31;
+/// So many addresses take about a tenth of a millisecond.
+const ADDRESSES_PER_PIECE: usize = 4096;
 
 /// A class of placements of the outer men.
 #[derive(Clone, Copy)]
@@ -49,12 +53,19 @@ pub struct Layout {
 impl Layout {
     /// Numbers the rows.
     pub fn new(order: Order) -> Layout {
+        finish(Layout::in_pieces(order))
+    }
+
+    pub(crate) async fn in_pieces(order: Order) -> Layout {
         let exchanges = exchanges(&order);
-        let mut lookup = vec![NO_ROW; addresses(&order)];
+        let mut lookup = vec![0; addresses(&order)];
         let mut classes = Vec::with_capacity(Layout::most_rows(&order));
         // Addresses rise as keys do, so each class is first met at its least placement.
         for address in 0..lookup.len() {
-            if lookup[address] != NO_ROW {
+            if (address + 1) % ADDRESSES_PER_PIECE == 0 {
+                pause().await;
+            }
+            if lookup[address] != 0 {
                 continue;
             }
             let Some(squares) = possible_squares(&order, address) else { continue };
@@ -65,8 +76,8 @@ impl Layout {
                 for exchange in &exchanges {
                     let other = address_of(exchange.iter().map(|&slot| image[slot]));
                     class.stabilizer |= u8::from(other == address) << symmetry.number();
-                    if lookup[other] == NO_ROW {
-                        lookup[other] = entry;
+                    if lookup[other] == 0 {
+                        lookup[other] = POSSIBLE | entry;
                         class.weight += 1;
                     }
                 }
@@ -77,12 +88,10 @@ impl Layout {
     }
 
     /// This layout's tables serving another order, if they number its rows the same way.
-    pub(crate) fn shared_with(&self, order: &Order) -> Option<Layout> {
+    pub fn shared_with(&self, order: &Order) -> Option<Layout> {
         let shape = |order: &Order| {
-            let outer = order.outer_men();
-            let kinds = outer
-                .iter()
-                .map(|man| (man.is_pawn(), outer.iter().position(|other| other == man)));
+            let kinds =
+                order.outer_slots().map(|slot| (order[slot].is_pawn(), order.slots_like(slot).next()));
             (order.has_pawns(), kinds.collect::<Vec<_>>())
         };
         (shape(&self.order) == shape(order))
@@ -99,10 +108,19 @@ impl Layout {
         for slot in order.outer_slots() {
             let (man, like) = (order[slot], order.like_so_far(slot));
             placements = placements * (man.domain().count_ones() as usize + 1 - like) / like;
-            let is_alone = order.outer_men().iter().filter(|&&other| other == man).count() == 1;
+            let is_alone = order.slots_like(slot).filter(|&other| other < order.row_man()).count() == 1;
             fixed *= if is_alone && order.has_pawns() { 0 } else { 8 };
         }
         placements.div_ceil(Symmetry::group(order.has_pawns()).count()) + fixed
+    }
+
+    /// The same for a run of rows in which the first `men` men stand still.
+    pub fn most_rows_beside(order: &Order, men: usize) -> usize {
+        let moving = order.outer_slots().skip(men).fold(1, |placements, slot| {
+            let like = order.slots_like(slot).filter(|other| (men..=slot.0).contains(&other.0));
+            placements * (64 - slot.0) / like.count()
+        });
+        Layout::most_rows(order).min(moving)
     }
 
     /// The heap memory of a layout, at most.
@@ -137,8 +155,7 @@ impl Layout {
     /// The outer men's squares as a bitboard.
     #[inline(always)]
     pub(crate) fn occupied(&self, row: TableRow) -> u64 {
-        let squares = &self.classes[row.0].squares[..self.order.row_man().0];
-        squares.iter().fold(0, |set, square| set | 1 << (square & 63))
+        self.order.occupied(&self.placement(row))
     }
 
     /// How many placements of the outer men the row stands for, like men told apart.
@@ -150,8 +167,7 @@ impl Layout {
     /// The symmetries, besides the identity, that map a row to itself.
     #[inline(always)]
     pub(crate) fn stabilizer(&self, row: TableRow) -> impl Iterator<Item = Symmetry> {
-        let others = u64::from(self.classes[row.0].stabilizer & !1);
-        squares(others).map(|number| Symmetry::numbered(number.index() as u32))
+        Symmetry::among(self.classes[row.0].stabilizer & !1)
     }
 
     /// The address of a placement's outer men.
@@ -176,22 +192,38 @@ impl Layout {
     #[inline(always)]
     pub(crate) fn locate(&self, address: usize) -> (TableRow, Symmetry) {
         let entry = self.lookup[address];
-        (TableRow(entry as usize >> Symmetry::BITS), Symmetry::numbered(entry))
+        (TableRow((entry & !POSSIBLE) as usize >> Symmetry::BITS), Symmetry::numbered(entry))
     }
 
     #[inline(always)]
     pub(crate) fn is_possible(&self, address: usize) -> bool {
-        self.lookup[address] != NO_ROW
+        self.lookup[address] != 0
+    }
+
+    /// The row of a placement and the symmetry that takes its inner men there, if the outer men can
+    /// stand so.
+    #[inline(always)]
+    pub fn find(&self, placement: &Placement) -> Option<(TableRow, Symmetry)> {
+        let address = self.address(placement);
+        self.is_possible(address).then(|| self.locate(address))
+    }
+
+    /// Splits `rows` into runs in which only the last outer man moves. In a table's own order,
+    /// each is what one shard has of them.
+    pub fn blocks(&self, rows: Rows) -> Vec<Rows> {
+        self.runs(rows, self.order.row_man().0.saturating_sub(1))
     }
 
     /// Splits `rows` into runs in which the first `men` men stand still.
     pub fn runs(&self, rows: Rows, men: usize) -> Vec<Rows> {
-        let (classes, mut end) = (&self.classes[rows.start..rows.end], rows.start);
-        let runs = classes.chunk_by(|a, b| a.squares[..men] == b.squares[..men]).map(|run| {
-            end += run.len();
-            Rows { start: end - run.len(), end }
-        });
-        runs.collect()
+        let (mut runs, mut start) = (Vec::new(), rows.start);
+        while start < rows.end {
+            let rest = &self.classes[start..rows.end];
+            let count = rest.partition_point(|class| class.squares[..men] == rest[0].squares[..men]);
+            runs.push(Rows { start, end: start + count });
+            start += count;
+        }
+        runs
     }
 }
 
@@ -214,10 +246,10 @@ fn possible_squares(order: &Order, address: usize) -> Option<[u8; MAX_OUTER_MEN]
 
 /// Every rearrangement of the outer men that only exchanges like ones, the identity first.
 fn exchanges(order: &Order) -> Vec<Vec<Slot>> {
-    order.outer_men().iter().fold(vec![Vec::new()], |partial, &man| {
+    order.outer_slots().fold(vec![Vec::new()], |partial, slot| {
         let mut longer = Vec::new();
         for taken in &partial {
-            let free = order.outer_slots().filter(|&slot| order[slot] == man);
+            let free = order.slots_like(slot).filter(|&other| other < order.row_man());
             let free = free.filter(|slot| !taken.contains(slot));
             longer.extend(free.map(|slot| [taken.as_slice(), &[slot]].concat()));
         }
@@ -250,7 +282,10 @@ mod tests {
     fn no_layout_has_more_rows_than_its_bound() {
         for layout in LAYOUTS.iter() {
             let order = layout.order();
-            assert!(layout.rows().count() <= Layout::most_rows(order), "{}", order.material());
+            for men in 0..=order.outer_men().len() {
+                let longest = layout.runs(layout.rows(), men).iter().map(|run| run.count()).max();
+                assert!(longest <= Some(Layout::most_rows_beside(order, men)), "{}", order.material());
+            }
         }
     }
 

@@ -13,11 +13,10 @@ mod slot;
 mod subscript;
 mod symmetry;
 
-pub use key::Key;
-pub(crate) use key::{Placement, SQUARE_BITS, address_of, gather_squares};
+pub use key::{Key, Placement};
+pub(crate) use key::{SQUARE_BITS, address_of, gather_squares};
 pub use layout::Layout;
 pub use order::{Man, Order};
 pub use rows::{LocalRow, Rows, TableRow};
-pub use slot::Slot;
-pub(crate) use slot::SlotKind;
+pub use slot::{Slot, SlotKind};
 pub use symmetry::Symmetry;

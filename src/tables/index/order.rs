@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Index;
 
-use antitb_rules::{Color, MAX_MEN, MIRROR_RANKS, Material, PAWN_SQUARES, Position, Role, Square};
+use antitb_rules::{Color, MAX_MEN, MIRROR_RANKS, Material, PAWN_SQUARES, Position, Role, Rules, Square, Wdl};
 use arrayvec::ArrayVec;
 
 use super::key::{Key, Placement};
@@ -14,16 +14,37 @@ use super::symmetry::Symmetry;
 const BY_MOBILITY: [Role; 6] =
     [Role::Pawn, Role::Knight, Role::King, Role::Bishop, Role::Rook, Role::Queen];
 
-/// A pawn or a piece. Equal men are *like men*.
+/// A word's worth. More would need a larger buffer to be cleared for each call.
+const KEYS_AT_ONCE: usize = 64;
+
+/// A pawn or a piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Man {
     /// Its side.
     pub color: Color,
     /// Its kind.
     pub role: Role,
+    /// Whether it stands for a pawn that has just promoted. Such a man is like no other, so that
+    /// its orders number their rows in one way, whatever its role.
+    pub is_promoted: bool,
 }
 
 impl Man {
+    /// An ordinary man.
+    pub const fn new(color: Color, role: Role) -> Man {
+        Man { color, role, is_promoted: false }
+    }
+
+    /// What a pawn becomes.
+    pub fn promoted_to(self, role: Role) -> Man {
+        Man { role, is_promoted: true, ..self }
+    }
+
+    /// Whether two men can trade places and leave the same position.
+    fn is_like(self, other: Man) -> bool {
+        self == other && !self.is_promoted
+    }
+
     /// Whether it is a pawn.
     #[inline(always)]
     pub fn is_pawn(self) -> bool {
@@ -42,7 +63,8 @@ impl Man {
         if self.is_pawn() { PAWN_SQUARES } else { !0 }
     }
 
-    pub(crate) fn material(men: impl IntoIterator<Item = Man>) -> Material {
+    /// Some men, without their order.
+    pub fn material(men: impl IntoIterator<Item = Man>) -> Material {
         Material::from_list(men.into_iter().map(|man| (man.color, man.role)))
     }
 }
@@ -82,9 +104,10 @@ impl Index<Slot> for Order {
 
 /// The men.
 impl Order {
-    pub(crate) fn new(men: impl IntoIterator<Item = Man>) -> Order {
+    /// Any order.
+    pub fn new(men: impl IntoIterator<Item = Man>) -> Order {
         let men: ArrayVec<Man, MAX_MEN> = men.into_iter().collect();
-        let repeats = (1..men.len()).map(|i| u8::from(men[i] == men[i - 1]) << i).sum();
+        let repeats = (1..men.len()).map(|i| u8::from(men[i].is_like(men[i - 1])) << i).sum();
         Order { repeats, has_pawns: men.iter().any(|man| man.is_pawn()), men }
     }
 
@@ -93,7 +116,7 @@ impl Order {
     /// touch the least memory.
     pub fn of(material: Material) -> Order {
         let mut men: ArrayVec<Man, MAX_MEN> =
-            material.list().map(|(color, role)| Man { color, role }).collect();
+            material.list().map(|(color, role)| Man::new(color, role)).collect();
         men.sort_by_key(|man| {
             let mobility = BY_MOBILITY.iter().position(|&role| role == man.role);
             (!man.is_pawn(), Reverse(material.count(man.color, man.role)), mobility, man.color)
@@ -101,8 +124,9 @@ impl Order {
         Order::new(men)
     }
 
+    /// By slot.
     #[inline(always)]
-    pub(crate) fn men(&self) -> &[Man] {
+    pub fn men(&self) -> &[Man] {
         &self.men
     }
 
@@ -110,6 +134,11 @@ impl Order {
     #[inline(always)]
     pub fn outer_men(&self) -> &[Man] {
         &self.men[..self.row_man().0]
+    }
+
+    /// How many of those are pawns.
+    pub fn outer_pawns(&self) -> usize {
+        self.outer_men().iter().filter(|man| man.is_pawn()).count()
     }
 
     /// The slot of the last man but one.
@@ -126,12 +155,13 @@ impl Order {
 
     /// The slots of the outer men.
     #[inline(always)]
-    pub(crate) fn outer_slots(&self) -> impl DoubleEndedIterator<Item = Slot> + Clone + use<> {
+    pub fn outer_slots(&self) -> impl DoubleEndedIterator<Item = Slot> + Clone + use<> {
         (0..self.row_man().0).map(Slot)
     }
 
+    /// All slots.
     #[inline(always)]
-    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> + Clone + use<> {
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + Clone + use<> {
         (0..self.men.len()).map(Slot)
     }
 
@@ -140,13 +170,15 @@ impl Order {
         self.slots().filter(move |&slot| self[slot].color == color)
     }
 
+    /// The slots of one side's pawns.
     #[inline(always)]
-    pub(crate) fn pawn_slots(&self, color: Color) -> impl Iterator<Item = Slot> + Clone {
-        self.slots().filter(move |&slot| self[slot] == Man { color, role: Role::Pawn })
+    pub fn pawn_slots(&self, color: Color) -> impl Iterator<Item = Slot> + Clone {
+        self.slots_of(color).filter(|&slot| self[slot].is_pawn())
     }
 
+    /// What the square of the man in `slot` selects.
     #[inline(always)]
-    pub(crate) fn kind(&self, slot: Slot) -> SlotKind {
+    pub fn kind(&self, slot: Slot) -> SlotKind {
         match slot.0.checked_sub(self.row_man().0) {
             None => SlotKind::Outer,
             Some(0) => SlotKind::RowMan,
@@ -160,16 +192,33 @@ impl Order {
         self.has_pawns
     }
 
+    /// Whether one side has a pawn.
+    #[inline(always)]
+    pub fn has_pawn(&self, color: Color) -> bool {
+        self.pawn_slots(color).next().is_some()
+    }
+
     /// Whether a side has a man that is no pawn.
     #[inline(always)]
     pub fn has_piece(&self, color: Color) -> bool {
         self.men.iter().any(|man| man.is_piece_of(color))
     }
 
+    /// The result for a side that has no move.
+    pub fn stalemate(&self, rules: Rules, turn: Color) -> Wdl {
+        let men = |color| self.slots_of(color).count() as u32;
+        rules.stalemate(men(turn), men(!turn))
+    }
+
     /// Whether the man in `slot` is like the one before it.
     #[inline(always)]
     pub(crate) fn repeats(&self, slot: Slot) -> bool {
         self.repeats >> slot.0 & 1 != 0
+    }
+
+    /// The slots whose men can trade places with the one in `slot`, itself included.
+    pub(super) fn slots_like(&self, slot: Slot) -> impl Iterator<Item = Slot> + Clone {
+        self.slots().filter(move |&other| other == slot || self[other].is_like(self[slot]))
     }
 
     /// The men, without their order.
@@ -180,7 +229,7 @@ impl Order {
     /// How many men up to and including `slot` are like the one there. Their product over a run of
     /// like men is its factorial.
     pub(super) fn like_so_far(&self, slot: Slot) -> usize {
-        self.men[..=slot.0].iter().filter(|&&man| man == self[slot]).count()
+        self.slots_like(slot).filter(|&other| other <= slot).count()
     }
 
     /// The number of ways to rearrange like men.
@@ -227,8 +276,14 @@ impl Order {
     }
 
     #[inline(always)]
-    pub(super) fn pack(&self, placement: Placement) -> Key {
+    pub(crate) fn pack(&self, placement: Placement) -> Key {
         u64::from_be_bytes(placement) >> self.unused_bits()
+    }
+
+    /// The squares of a placement's outer men.
+    #[inline(always)]
+    pub(crate) fn occupied(&self, placement: &Placement) -> u64 {
+        placement[..self.row_man().0].iter().fold(0, |set, square| set | 1 << (square & 63))
     }
 
     #[inline(always)]
@@ -255,14 +310,42 @@ impl Order {
         least
     }
 
-    /// Whether the outer men of `key` alone show that no symmetry can give a lesser key.
+    /// The symmetries that may give the least image of a key, of which only the men before `moving`
+    /// are known. They are the bits of the result.
     #[inline(always)]
-    pub(crate) fn is_oriented_by_outer_men(&self, key: Key) -> bool {
-        // Outer men that are like an inner one may trade places with it, so they show nothing.
-        let settled = (0..=self.row_man().0).rev().find(|&i| !self.repeats(Slot(i))).unwrap_or(0);
-        let lead = |key: Key| key >> (8 * (self.men.len() - settled));
-        let mut others = Symmetry::group(self.has_pawns).skip(1);
-        others.all(|symmetry| lead(self.least_image(key, symmetry)) > lead(key))
+    pub(crate) fn least_symmetries(&self, key: Key, moving: Slot) -> u8 {
+        // Men that are like a moving one may trade places with it, so they show nothing.
+        let settled = (0..=moving.0).rev().find(|&i| !self.repeats(Slot(i))).unwrap_or(0);
+        let (mut least, mut found) = (Key::MAX, 0);
+        for symmetry in Symmetry::group(self.has_pawns) {
+            let lead = self.least_image(key, symmetry) >> (8 * (self.men.len() - settled));
+            found = if lead < least { 0 } else { found } | u8::from(lead <= least) << symmetry.number();
+            least = least.min(lead);
+        }
+        found
+    }
+
+    /// Fills `least` with the least image of each key under these `symmetries`.
+    ///
+    /// It takes all keys through one step before the next, so that the steps run on vectors.
+    #[inline(always)]
+    pub(crate) fn least_images(&self, keys: &[Key], symmetries: u8, least: &mut [Key]) {
+        let (mut images, used) = ([0; KEYS_AT_ONCE], !0 >> self.unused_bits());
+        for (keys, least) in keys.chunks(KEYS_AT_ONCE).zip(least.chunks_mut(KEYS_AT_ONCE)) {
+            least.fill(used);
+            for symmetry in Symmetry::among(symmetries) {
+                let images = &mut images[..keys.len()];
+                images.iter_mut().zip(keys).for_each(|(to, &key)| *to = symmetry.bytes(key) & used);
+                self.for_each_comparison(
+                    #[inline(always)]
+                    |shift| images.iter_mut().for_each(|key| *key = sort_pair(*key, shift)),
+                );
+                // AVX2 compares only with a sign, which no key reaches.
+                for (least, &image) in least.iter_mut().zip(&*images) {
+                    *least = (*least as i64).min(image as i64) as Key;
+                }
+            }
+        }
     }
 
     /// The least key of a placement's image under one symmetry.
@@ -271,28 +354,42 @@ impl Order {
         self.sort_like_men(symmetry.bytes(key) & !0 >> self.unused_bits())
     }
 
-    /// Puts the squares of each run of like men in rising order, by a bubble sort within the key.
+    /// Puts the squares of each run of like men in rising order.
+    #[inline(always)]
+    fn sort_like_men(&self, mut key: Key) -> Key {
+        self.for_each_comparison(
+            #[inline(always)]
+            |shift| key = sort_pair(key, shift),
+        );
+        key
+    }
+
+    /// The steps of a bubble sort within a key, each as the place of the later of its two bytes.
     ///
     /// Bit `i` of `pairs` compares man `i` with the one before. A round carries the greatest square
     /// of each run to its end, so the next can leave out each run's last pair: the bit with no set
     /// bit above it. Without like men there is no round at all.
     #[inline(always)]
-    fn sort_like_men(&self, mut key: Key) -> Key {
+    fn for_each_comparison(&self, mut compare: impl FnMut(u32)) {
         let mut pairs = self.repeats;
         while pairs != 0 {
             let mut rest = pairs;
             while rest != 0 {
-                let shift = 8 * (self.men.len() as u32 - 1 - rest.trailing_zeros());
-                let (earlier, later) = (key >> shift >> 8 & 63, key >> shift & 63);
-                // XOR with their difference, copied into both bytes, exchanges the two.
-                let differing = if earlier > later { earlier ^ later } else { 0 };
-                key ^= (differing * 0x101) << shift;
+                compare(8 * (self.men.len() as u32 - 1 - rest.trailing_zeros()));
                 rest &= rest - 1;
             }
             pairs &= pairs >> 1;
         }
-        key
     }
+}
+
+/// Puts the byte at bit `shift` and the one above it in rising order.
+#[inline(always)]
+fn sort_pair(key: Key, shift: u32) -> Key {
+    let (earlier, later) = (key >> shift >> 8 & 63, key >> shift & 63);
+    // XOR with their difference, copied into both bytes, exchanges the two.
+    let differing = if earlier > later { earlier ^ later } else { 0 };
+    key ^ (differing | differing << 8) << shift
 }
 
 #[cfg(test)]
@@ -320,7 +417,13 @@ mod tests {
                 prop_assert_eq!(order.representative(swapped), least);
                 for symmetry in Symmetry::group(order.has_pawns()) {
                     let image = order.position(symmetry.bytes(key), Color::White);
-                    prop_assert_eq!(order.representative(order.key(&image, false)), least);
+                    let (key, mut in_bulk) = (order.key(&image, false), [0]);
+                    prop_assert_eq!(order.representative(key), least);
+                    for moving in order.slots() {
+                        let known = key & !0 << (8 * (order.men().len() - moving.0));
+                        order.least_images(&[key], order.least_symmetries(known, moving), &mut in_bulk);
+                        prop_assert_eq!(in_bulk, [least]);
+                    }
                 }
             }
         }

@@ -16,7 +16,7 @@ impl TableRow {
 
 /// A row's place in a plane, or in any list with an item for each of the plane's rows. The planes
 /// of a pawn slice count from the slice's first row; [`Rows`] converts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LocalRow(pub(crate) usize);
 
 subscript!(LocalRow);
@@ -53,9 +53,14 @@ impl Rows {
         self.end <= row.0
     }
 
+    /// These rows and all up to the end of some later ones.
+    pub fn through(self, later: Rows) -> Rows {
+        Rows { end: later.end, ..self }
+    }
+
     /// Each in turn.
     #[inline(always)]
-    pub fn iter(self) -> impl Iterator<Item = TableRow> {
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = TableRow> + use<> {
         (self.start..self.end).map(TableRow)
     }
 

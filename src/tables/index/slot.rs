@@ -9,6 +9,12 @@ pub struct Slot(pub(super) usize);
 subscript!(Slot);
 
 impl Slot {
+    /// How many slots come before it.
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0
+    }
+
     /// The slot before this one, which must not be the first.
     #[inline(always)]
     pub(crate) fn previous(self) -> Slot {
@@ -18,7 +24,7 @@ impl Slot {
 
 /// What a man's square selects in a plane, and so what changes when it moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SlotKind {
+pub enum SlotKind {
     /// The row, together with the other outer men.
     Outer,
     /// The word within the row.

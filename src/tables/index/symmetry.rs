@@ -4,6 +4,8 @@
 //! to invert the low three, to mirror the ranks the high three, and to transpose, which reflects
 //! in the diagonal a1-h8, is to exchange the two.
 
+use antitb_rules::squares;
+
 /// Multiplying a byte by this copies it into all eight.
 const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
 const FILE_BITS: u64 = 0o07 * EVERY_BYTE;
@@ -37,7 +39,8 @@ impl Symmetry {
         Symmetry(number as u8 & 7)
     }
 
-    pub(super) const fn number(self) -> u32 {
+    #[inline(always)]
+    pub(crate) const fn number(self) -> u32 {
         self.0 as u32
     }
 
@@ -45,6 +48,12 @@ impl Symmetry {
     #[inline(always)]
     pub fn group(has_pawns: bool) -> impl Iterator<Item = Symmetry> + Clone {
         (0..if has_pawns { 2 } else { 8 }).map(Symmetry)
+    }
+
+    /// The symmetries whose numbers are the bits of `set`.
+    #[inline(always)]
+    pub(crate) fn among(set: u8) -> impl Iterator<Item = Symmetry> {
+        squares(set.into()).map(|number| Symmetry(number.index() as u8))
     }
 
     #[inline(always)]
@@ -110,6 +119,17 @@ impl Symmetry {
         if self.transposes() { Symmetry::transpose(set) } else { set }
     }
 
+    /// [`Symmetry::preimage`] without a branch, for vectors in which each set has its own symmetry.
+    #[inline(always)]
+    pub(crate) fn preimage_by_number(number: u64, set: u64) -> u64 {
+        let pick = |step: u8, before: u64, after: u64| {
+            before ^ (before ^ after) & (number >> step.trailing_zeros() & 1).wrapping_neg()
+        };
+        let set = pick(MIRRORS_FILES, set, Symmetry::mirror_files(set));
+        let set = pick(MIRRORS_RANKS, set, Symmetry::mirror_ranks(set));
+        pick(TRANSPOSES, set, Symmetry::transpose(set))
+    }
+
     /// A rank is a byte.
     #[inline(always)]
     pub(crate) fn mirror_ranks(set: u64) -> u64 {
@@ -144,7 +164,7 @@ fn delta_swap(set: u64, mask: u64, delta: u32) -> u64 {
 #[cfg(test)]
 mod tests {
     use antitb_rules::testing::seeded;
-    use antitb_rules::{MIRROR_RANKS, squares};
+    use antitb_rules::MIRROR_RANKS;
     use proptest::prelude::*;
 
     use super::*;
@@ -178,6 +198,7 @@ mod tests {
             let symmetry = Symmetry::numbered(number);
             let images = squares(set).map(|square| 1 << by_coordinates(symmetry, square.index()));
             prop_assert_eq!(symmetry.image(set), images.sum::<u64>());
+            prop_assert_eq!(Symmetry::preimage_by_number(number.into(), symmetry.image(set)), set);
             let list = bytes.map(|byte| byte % 64);
             let images = list.map(|square| by_coordinates(symmetry, square.into()) as u8);
             prop_assert_eq!(symmetry.bytes(u64::from_le_bytes(list)).to_le_bytes(), images);

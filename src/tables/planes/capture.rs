@@ -2,43 +2,61 @@
 
 use antitb_rules::{Color, Role, Square, attacks};
 
-use super::fills::word_man_attacks;
 use super::row::Row;
 use super::word::all_if;
 use crate::index::{Man, Order, Placement, Slot, SlotKind};
 
-/// The placements with both inner men on one square. Attacks from here are the row man's own.
-static SAME_SQUARE: Row = {
-    let (mut row, mut i) = (Row::EMPTY, 0);
-    while i < 64 {
-        row.0[i] = 1 << i;
-        i += 1;
+/// The placements in which a `man` on the row man's square attacks the word man, past outer men on
+/// these squares.
+#[inline(always)]
+fn attacks_of_row_man(man: Man, outer: &[u8]) -> Row {
+    let mut lines = Row(*attacks::unblocked(man.color, man.role));
+    for &square in outer {
+        let hidden = attacks::hidden_by(Square::at(square.into()));
+        lines.update(|i, bits| bits & !hidden[i.index()]);
     }
-    row
-};
+    lines
+}
 
-/// One man taking another, and becoming some role as it does.
+/// One man taking another.
 #[derive(Clone, Copy)]
 pub(super) struct Capture {
     pub(super) capturer: Slot,
     pub(super) victim: Slot,
-    becomes: Role,
+    promotes: bool,
     /// Where the victim must stand: a pawn promotes on the last rank, and only there.
     landing: u64,
 }
 
 /// The men after a capture.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Survivors {
     /// By slot, the victim included.
     pub(super) men: Vec<Man>,
     /// The slots that are left, in the order in which to view the smaller table.
     pub(super) slots: Vec<Slot>,
+    /// A pawn that is yet to choose its role.
+    promoting: Option<Slot>,
 }
 
 impl Survivors {
     pub(super) fn iter(&self) -> impl Iterator<Item = Man> {
         self.slots.iter().map(|&slot| self.men[slot])
+    }
+
+    /// These men, or those after each promotion. There are none if the victim was the last of its
+    /// side.
+    pub(super) fn choices(&self) -> Vec<Survivors> {
+        let promoted = |pawn: Slot, role| {
+            let mut men = self.men.clone();
+            men[pawn] = men[pawn].promoted_to(role);
+            Survivors { men, slots: self.slots.clone(), promoting: None }
+        };
+        match self.promoting {
+            _ if !Man::material(self.iter()).has_both_sides() => Vec::new(),
+            Some(pawn) => Role::PIECES.map(|role| promoted(pawn, role)).into(),
+            None => vec![self.clone()],
+        }
     }
 }
 
@@ -49,15 +67,10 @@ impl Capture {
         for capturer in order.slots_of(turn) {
             for victim in order.slots_of(!turn) {
                 let man = order[capturer];
-                all.push(Capture { capturer, victim, becomes: man.role, landing: man.domain() });
+                all.push(Capture { capturer, victim, promotes: false, landing: man.domain() });
                 if man.is_pawn() && !order[victim].is_pawn() {
                     let landing = turn.rank_mask(7);
-                    all.extend(Role::PIECES.map(|becomes| Capture {
-                        capturer,
-                        victim,
-                        becomes,
-                        landing,
-                    }));
+                    all.push(Capture { capturer, victim, promotes: true, landing });
                 }
             }
         }
@@ -66,14 +79,14 @@ impl Capture {
 
     /// An outer capturer takes the place of an inner victim, whose square it now has.
     pub(super) fn survivors(&self, order: &Order) -> Survivors {
-        let (mut men, mut slots) = (order.men().to_vec(), Vec::from_iter(order.slots()));
-        men[self.capturer].role = self.becomes;
+        let men = Vec::from_iter(order.men().iter().map(|man| Man::new(man.color, man.role)));
+        let mut slots = Vec::from_iter(order.slots());
         let is_outer = |slot| order.kind(slot) == SlotKind::Outer;
         if is_outer(self.capturer) && !is_outer(self.victim) {
             (slots[self.victim], slots[self.capturer]) = (self.capturer, self.victim);
         }
         slots.retain(|&slot| slot != self.victim);
-        Survivors { men, slots }
+        Survivors { men, slots, promoting: self.promotes.then_some(self.capturer) }
     }
 
     /// The placements of a row in which it can be made, or `None` if the outer men rule it out.
@@ -90,7 +103,7 @@ impl Capture {
         if self.capturer.min(self.victim) >= order.row_man() {
             let by_row_man = self.capturer == order.row_man();
             let seen_by = if by_row_man { man } else { reversed };
-            let mut lines = word_man_attacks(seen_by, &SAME_SQUARE, occupied);
+            let mut lines = attacks_of_row_man(seen_by, &placement[..order.row_man().index()]);
             lines.update(|i, bits| {
                 bits & if by_row_man { self.landing } else { all_if(i.is_on(self.landing)) }
             });

@@ -1,182 +1,196 @@
 //! The value of the best capture, for whole rows at once.
 
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use antitb_rules::{Color, Material, Position, Square, Wdl};
+use antitb_rules::{Color, Square};
 use antitb_support::kernel;
+use antitb_support::pause::finish;
+use antitb_support::simd::Simd;
 
 use super::capture::{Capture, Survivors};
 use super::grid::{Grid, Half, Source};
-use super::level::Level;
-use super::masks::valid;
-use super::plane::Plane;
+use super::masks::valid_beside;
 use super::row::Row;
-use super::values::{Side, Values};
+use super::row_values::RowValues;
+use super::values::Values;
 use super::view::View;
 use super::word::all_if;
 use super::workers::Workers;
 use crate::error::Error;
-use crate::index::{Layout, Man, Order, Placement, Rows, SQUARE_BITS, TableRow};
-
-/// A table that captures lead to.
-struct Subtable {
-    material: Material,
-    grid: Arc<Grid>,
-    /// Whether the grid has the colours exchanged.
-    swapped: bool,
-}
+use crate::index::{Man, Order, Placement, Slot};
 
 /// Every way in which one side of a table can capture, with the tables that follow.
-pub struct Captures<'a> {
-    layout: &'a Layout,
+pub struct Captures {
+    order: Order,
     /// There is no view if the victim was the last of its side, which then has won.
     captures: Vec<(Capture, Option<View>)>,
-    subtables: Vec<Subtable>,
+    simd: Simd,
 }
 
-impl<'a> Captures<'a> {
-    /// Reads the smaller tables, and copies those whose men come in an awkward order.
+/// What captures make of one row.
+pub struct Captured {
+    /// The positions that have none.
+    pub quiet: Row,
+    /// The best of them. A position that has none counts as lost.
+    pub values: RowValues,
+}
+
+impl Captures {
+    /// Reads the smaller tables, so many at a time, and copies those whose men come in an awkward
+    /// order.
     pub fn new(
-        layout: &'a Layout,
+        order: &Order,
         turn: Color,
         source: Source<'_>,
         workers: Workers,
-    ) -> Result<Captures<'a>, Error> {
-        let (captures, distinct) = captures_by_survivors(layout.order(), turn);
-        let (mut loaded, mut subtables) = (Vec::new(), Vec::new());
-        for survivors in distinct {
-            let material = Man::material(survivors.iter());
-            let (half, swapped) = Half::of(material, !turn);
-            let grid = material.has_both_sides().then(|| source(half)).transpose()?;
-            subtables.extend(grid.clone().map(|grid| Subtable { material, grid, swapped }));
-            loaded.push(grid.map(|grid| (grid, swapped, survivors)));
+        lanes: usize,
+    ) -> Result<Captures, Error> {
+        let distinct = distinct_survivors(order, turn);
+        let views = Vec::from_iter(distinct.iter().map(|_| OnceLock::new()));
+        workers.in_lanes(lanes, distinct.iter().zip(&views).collect(), |(), (left, place)| {
+            let view = finish(view(left, !turn, source, workers.simd))?;
+            place.get_or_init(|| view);
+            Ok::<_, Error>(())
+        })?;
+        let views = Vec::from_iter(views.into_iter().map(|view| view.into_inner().flatten()));
+        Ok(Captures::with_views(order, turn, &views, workers.simd))
+    }
+
+    pub(crate) async fn in_pieces(
+        order: &Order,
+        turn: Color,
+        source: Source<'_>,
+        simd: Simd,
+    ) -> Result<Captures, Error> {
+        let mut views = Vec::new();
+        for survivors in distinct_survivors(order, turn) {
+            views.push(view(&survivors, !turn, source, simd).await?);
         }
-        let views = workers.map(loaded, |loaded| {
-            let (grid, swapped, Survivors { men, slots }) = loaded?;
-            let view = View::new(grid, swapped, &men, &slots, workers);
-            Some(view.with_row_man(slots[slots.len() - 2], workers))
+        Ok(Captures::with_views(order, turn, &views, simd))
+    }
+
+    fn with_views(order: &Order, turn: Color, views: &[Option<View>], simd: Simd) -> Captures {
+        let distinct = distinct_survivors(order, turn);
+        let captures = Capture::all(order, turn).into_iter().map(|capture| {
+            let at = distinct.iter().position(|other| *other == capture.survivors(order));
+            (capture, at.and_then(|at| views[at].clone()))
         });
-        let captures = captures.into_iter().map(|(capture, at)| (capture, views[at].clone()));
-        Ok(Captures { layout, captures: captures.collect(), subtables })
+        Captures { order: order.clone(), captures: captures.collect(), simd }
     }
 
-    /// The most memory that the views take, with one more for a copy on the way.
-    pub fn bytes(order: &Order, turn: Color, cursed: bool) -> usize {
-        let distinct = captures_by_survivors(order, turn).1;
-        let views = distinct.iter().filter(|left| left.slots.len() >= 2).map(|left| {
-            let view = Order::new(left.iter());
-            Grid::bytes(&view, cursed) + Layout::bytes(&view)
-        });
-        // That copy may part like men, so count on symmetry alone, and on a weak one.
-        let addresses = 1 << (SQUARE_BITS * order.outer_men().len().saturating_sub(1));
-        let copied_rows = addresses / if order.has_pawns() { 2 } else { 4 } + 1;
-        views.sum::<usize>() + (Level::needed(cursed).len() + 1) * Plane::bytes(copied_rows)
+    /// The memory of each view.
+    pub fn view_bytes(order: &Order, turn: Color) -> Vec<usize> {
+        let firsts = distinct_survivors(order, turn).into_iter().filter_map(|left| left.choices().pop());
+        firsts.map(|left| Grid::bytes(&Order::new(left.iter()))).collect()
     }
 
-    /// Whether the fifty-move rule may change the value of some capture.
-    pub(super) fn has_cursed(&self) -> bool {
-        self.subtables.iter().any(|table| table.grid.values.has_cursed())
+    /// What making one view holds besides: a copy on the way, which may part like men, and for a
+    /// promotion the view of one role and the worst so far.
+    pub fn passing_bytes(order: &Order) -> usize {
+        let outer = order.outer_men().len().saturating_sub(1) as u32;
+        let rows = 64usize.pow(outer) / if order.has_pawns() { 2 } else { 6 } + 1;
+        Values::bytes(rows) * if order.has_pawns() { 2 } else { 1 }
     }
 
-    /// The result of one position that has a capture, which may be en passant.
+    /// The row in which the outer men stand as in `placement`.
+    #[inline(never)]
+    pub fn evaluate(&self, placement: &Placement) -> Captured {
+        kernel!(self.simd, best_captures, || self.best_among(placement, |_| true))
+    }
+
+    /// The same, but only for a pawn's taking the man in `victim`.
+    #[inline(never)]
+    pub(super) fn evaluate_pawn_taking(&self, placement: &Placement, victim: Slot) -> Captured {
+        let counts = |capture: &Capture| {
+            capture.victim == victim && self.order[capture.capturer].is_pawn()
+        };
+        kernel!(self.simd, best_pawn_captures, || self.best_among(placement, counts))
+    }
+
     #[inline(always)]
-    pub(super) fn best(&self, position: &Position) -> Wdl {
-        let mut best = Wdl::Loss;
-        position.for_each_capture(|m| {
-            let next = position.after(m);
-            let material = Material::of(&next);
-            // No table means that the opponent has no men left.
-            if let Some(table) = self.subtables.iter().find(|table| table.material == material) {
-                best = best.max(-table.grid.wdl(&next, table.swapped));
-            }
-        });
-        best
-    }
-
-    /// Values the positions of `rows` that have a capture, and calls the others drawn.
-    pub fn evaluate(&self, rows: Rows, workers: Workers) -> Side {
-        let mut forced = Plane::new(rows.count());
-        let mut values = Values::new(rows.count(), self.has_cursed());
-        let levels = values.levels();
-        workers.fill(std::iter::once(&mut forced).chain(&mut values.planes), |row, out| {
-            let row = rows.table_row(row);
-            kernel!(workers.simd, best_captures, || self.evaluate_row(row, levels, out));
-        });
-        values.drop_unused_cursed_planes();
-        Side { forced, values }
-    }
-
-    /// Fills `out` with the forced positions and then each level.
-    #[inline(always)]
-    fn evaluate_row(&self, row: TableRow, levels: &[Level], out: &mut [&mut Row]) {
-        let (forced, best) = out.split_first_mut().expect("a plane of forced positions");
-        let (placement, occupied) = (self.layout.placement(row), self.layout.occupied(row));
-        let valid = valid(self.layout, row);
-        forced.update(|i, _| !valid[i]);
-        for level in best.iter_mut() {
-            **level = **forced;
-        }
-        for (capture, view) in &self.captures {
-            let Some(available) = capture.available(self.layout.order(), &placement, occupied)
-            else {
-                continue;
-            };
-            **forced |= &available;
-            if let Some(view) = view {
-                self.enter_capture(capture, view, placement, &available, levels, best);
+    fn best_among(&self, placement: &Placement, counts: impl Fn(&Capture) -> bool) -> Captured {
+        let occupied = self.order.occupied(placement);
+        let quiet = valid_beside(&self.order, occupied);
+        let invalid = Row::from_fn(|i| !quiet[i]);
+        let mut found = Captured { quiet, values: RowValues::new(&invalid, &invalid) };
+        for (capture, view) in self.captures.iter().filter(|(capture, _)| counts(capture)) {
+            if let Some(available) = &capture.available(&self.order, placement, occupied) {
+                found.quiet.remove(available);
+                if let Some(view) = view {
+                    self.enter(capture, view, placement, available, &mut found.values);
+                }
             }
         }
-        let levels_of_a_draw = levels.len() / 2;
-        for not_lost in &mut best[..levels_of_a_draw] {
-            not_lost.update(|i, bits| bits | !forced[i]);
-        }
+        found
     }
 
     /// Raises `best` to the value of one capture, where that is `available`.
     #[inline(always)]
-    fn enter_capture(
+    fn enter(
         &self,
         &Capture { capturer, victim, .. }: &Capture,
         view: &View,
-        placement: Placement,
+        placement: &Placement,
         available: &Row,
-        levels: &[Level],
-        best: &mut [&mut Row],
+        best: &mut RowValues,
     ) {
-        let row_man = self.layout.order().row_man();
-        let mut after = placement;
+        let (row_man, replies, mut after) = (self.order.row_man(), &view.grid.values, *placement);
         after[capturer] = placement[victim];
         let located = view.locate(&after);
-        for (best, level) in best.iter_mut().zip(levels) {
-            // What follows does not depend on where the capturer came from.
-            let level = level.opposite();
-            let reply = if capturer < row_man {
-                view.row(located, level)
-            } else if capturer == row_man {
-                Row::word_man_on(view.word(located, &after, level))
-            } else if victim == row_man {
-                // The word man ends on the row man's square.
-                Row::row_man_on(view.word(located, &after, level))
-            } else {
-                // The word man ends on an outer man's square.
-                let (row, to) = (view.row(located, level), Square::at(placement[victim].into()));
-                Row::from_fn(|i| all_if(row[i] & to.bit() != 0))
-            };
-            best.update(|i, bits| bits | available[i] & !reply[i]);
-        }
+        best.update(
+            replies.has_cursed_in(located.0),
+            #[inline(always)]
+            |level, best| {
+                // What follows does not depend on where the capturer came from.
+                let (level, spare) = (level.opposite(), &mut None);
+                if capturer < row_man {
+                    let reply = replies.row(located, level, spare);
+                    best.update(|i, bits| bits | available[i] & !reply[i]);
+                } else if capturer == row_man {
+                    let reply = view.word(located, &after, level);
+                    best.update(|i, bits| bits | available[i] & !reply);
+                } else if victim == row_man {
+                    // The word man ends on the row man's square.
+                    let reply = view.word(located, &after, level);
+                    best.update(|i, bits| bits | available[i] & all_if(!i.is_on(reply)));
+                } else {
+                    // The word man ends on an outer man's square.
+                    let to = Square::at(placement[victim].into()).bit();
+                    let reply = replies.row(located, level, spare);
+                    best.update(|i, bits| bits | available[i] & all_if(reply[i] & to == 0));
+                }
+            },
+        );
     }
 }
 
-/// Each capture with the place of its survivors in the second list. Many share one, and so a view.
-fn captures_by_survivors(order: &Order, turn: Color) -> (Vec<(Capture, usize)>, Vec<Survivors>) {
+/// Many captures leave the same men in the same order, and so share a view.
+fn distinct_survivors(order: &Order, turn: Color) -> Vec<Survivors> {
     let mut distinct = Vec::new();
-    let captures = Capture::all(order, turn).into_iter().map(|capture| {
-        let survivors = capture.survivors(order);
-        let at = distinct.iter().position(|other| *other == survivors).unwrap_or_else(|| {
+    for survivors in Capture::all(order, turn).iter().map(|capture| capture.survivors(order)) {
+        if !distinct.contains(&survivors) {
             distinct.push(survivors);
-            distinct.len() - 1
-        });
-        (capture, at)
-    });
-    (captures.collect(), distinct)
+        }
+    }
+    distinct
+}
+
+/// The values of `turn` among the survivors. After a promotion they are the worst of five tables,
+/// which are read one at a time.
+async fn view(
+    survivors: &Survivors,
+    turn: Color,
+    source: Source<'_>,
+    simd: Simd,
+) -> Result<Option<View>, Error> {
+    let mut worst: Option<View> = None;
+    for choice in survivors.choices() {
+        let (half, swapped) = Half::of(Man::material(choice.iter()), turn);
+        let view = View::new(source(half)?, swapped, &choice.men, &choice.slots, simd).await;
+        match &mut worst {
+            Some(worst) => worst.keep_worse(&view, simd).await,
+            None => worst = Some(view),
+        }
+    }
+    Ok(worst)
 }

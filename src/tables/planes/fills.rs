@@ -131,7 +131,7 @@ mod tests {
         ) {
             let occupied = others.iter().fold(0, |set, square| set | 1u64 << square);
             for (color, role) in Color::ALL.into_iter().flat_map(|c| Role::ALL.map(|r| (c, r))) {
-                let man = Man { color, role };
+                let man = Man::new(color, role);
                 let reached = word_man_attacks(man, &from, occupied);
                 for i in WordSet::ALL.iter() {
                     let blockers = occupied | i.bit();

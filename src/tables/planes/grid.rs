@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use antitb_rules::{Color, Material, Position, Wdl};
 
-use super::level::Level;
-use super::plane::Plane;
 use super::values::Values;
 use crate::error::Error;
 use crate::index::{Layout, Order};
@@ -45,15 +43,14 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The memory of a grid without its layout, at most.
-    pub fn bytes(order: &Order, cursed: bool) -> usize {
-        Level::needed(cursed).len() * Plane::bytes(Layout::most_rows(order))
+    /// The memory of a grid with its layout, but for the few values that the clock changes.
+    pub fn bytes(order: &Order) -> usize {
+        Values::bytes(Layout::most_rows(order)) + Layout::bytes(order)
     }
 
     /// The memory that this grid holds, with its layout.
     pub fn held_bytes(&self) -> usize {
-        let order = self.layout.order();
-        Grid::bytes(order, self.values.has_cursed()) + Layout::bytes(order)
+        self.values.held_bytes() + Layout::bytes(self.layout.order())
     }
 
     /// The result of a position of this half; see [`Half::of`] for `swapped`.

@@ -43,14 +43,8 @@ impl Level {
 
     /// A move reaches this level if it leaves the opponent below the opposite one.
     #[inline(always)]
-    pub(super) fn opposite(self) -> Level {
+    pub fn opposite(self) -> Level {
         Level::ALL[Level::Win as usize - self as usize]
-    }
-
-    /// Its place in [`Level::needed`], or that of the level that stands in for it.
-    #[inline(always)]
-    pub(super) fn place(self, cursed: bool) -> usize {
-        self as usize >> u8::from(!cursed)
     }
 }
 

@@ -2,12 +2,20 @@
 
 use super::row::Row;
 use super::word::all_if;
-use crate::index::{Layout, Slot, SlotKind, TableRow};
+use crate::index::{Layout, Order, Slot, SlotKind, TableRow};
+
+const ONLY_IDENTITY: u8 = 1;
 
 /// The placements that are positions: no two men share a square, and no pawn stands on a back rank.
 #[inline(always)]
 pub fn valid(layout: &Layout, row: TableRow) -> Row {
-    let (order, empty) = (layout.order(), !layout.occupied(row));
+    valid_beside(layout.order(), layout.occupied(row))
+}
+
+/// The same, given the outer men's squares.
+#[inline(always)]
+pub(super) fn valid_beside(order: &Order, occupied: u64) -> Row {
+    let empty = !occupied;
     let row_man = order[order.row_man()].domain() & empty;
     let word_man = order[order.word_man()].domain() & empty;
     Row::from_fn(|i| all_if(i.is_on(row_man)) & word_man & !i.bit())
@@ -25,7 +33,7 @@ pub fn standing(layout: &Layout, row: TableRow, slot: Slot, set: u64) -> Row {
 
 /// The squares that the man in `slot` takes in a row: one for an outer man, and else all.
 #[inline(always)]
-pub(super) fn squares_in_row(layout: &Layout, row: TableRow, slot: Slot) -> u64 {
+pub fn squares_in_row(layout: &Layout, row: TableRow, slot: Slot) -> u64 {
     if layout.order().kind(slot) == SlotKind::Outer { 1 << layout.placement(row)[slot] } else { !0 }
 }
 
@@ -43,15 +51,16 @@ pub fn representatives(layout: &Layout, row: TableRow, positions: &Row) -> Row {
         // A single bit, negated, is that bit and all above it.
         kept.update(|i, bits| bits & i.bit().wrapping_neg());
     }
-    if order.is_oriented_by_outer_men(first) {
+    let symmetries = order.least_symmetries(first, order.row_man());
+    if symmetries == ONLY_IDENTITY {
         return kept;
     }
-    let mut least = Row::EMPTY;
-    kept.for_each(
-        #[inline(always)]
-        |key| least.insert_if(key, order.representative(first | key) == first | key),
-    );
-    least
+    let mut keys = Vec::with_capacity(kept.count() as usize);
+    kept.for_each(|key| keys.push(first | key));
+    let (mut least, mut found) = (vec![0; keys.len()], Row::EMPTY);
+    order.least_images(&keys, symmetries, &mut least);
+    keys.iter().zip(least).for_each(|(&key, least)| found.insert_if(key, key == least));
+    found
 }
 
 #[cfg(test)]
@@ -61,7 +70,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::index::Order;
 
     proptest! {
         #![proptest_config(seeded(400))]

@@ -3,11 +3,11 @@
 //! The generator solves with these, and the prober unpacks whole tables with them. From the
 //! bottom up:
 //!
-//! - A [`Plane`] is a run of [`Row`]s, and [`Values`] are a few planes. A [`Grid`] has the values
-//!   of one [`Half`] of a table.
+//! - A [`Plane`] is a run of [`Row`]s, and a [`Packed`] set leaves out its empty words. [`Values`]
+//!   are a few of each. A [`Grid`] has the values of one [`Half`] of a table.
 //! - [`Captures`] and [`Pushes`] value the moves that reset the clock, from solved grids and slices.
 //! - A [`Region`] follows piece moves, forward and back.
-//! - [`Threats`] tell which positions a file leaves out.
+//! - [`Threats`] try those against the opponent's [`Replies`], and tell what a file leaves out.
 
 mod capture;
 mod captures;
@@ -15,34 +15,43 @@ pub mod digest;
 mod fills;
 mod grid;
 mod level;
+mod listing;
 pub mod masks;
-mod pawn_steps;
+pub mod mobility;
+mod packed;
+pub mod pawn_steps;
 mod plane;
-mod promotions;
 mod pushes;
 mod reach;
 mod region;
+mod replies;
 mod row;
 mod row_fills;
+mod row_values;
 #[cfg(feature = "checkpoint")]
 mod saved;
+mod targets;
 mod threats;
 mod values;
 mod view;
 mod word;
 mod workers;
 
-pub use captures::Captures;
+pub use captures::{Captured, Captures};
 pub use grid::{Grid, Half, Source};
 pub use level::Level;
+pub use listing::Listing;
+pub use packed::{Packed, PackedRow, PackedRows, SparsePlane};
 pub(crate) use plane::Arena;
 pub use plane::Plane;
-pub use pushes::Pushes;
-pub use reach::Targets;
+pub use pushes::{Pushes, Solved};
 pub use region::Region;
+pub use replies::{Replies, Workspace};
 pub use row::Row;
-pub(crate) use threats::has_bare_pawns;
-pub use threats::{Threats, only_threats, stalemates};
-pub use values::{Side, Values};
+pub use row_values::RowValues;
+pub use targets::Targets;
+pub use threats::{Threats, has_bare_pawns};
+pub use values::{Values, ValuesPart};
+pub(crate) use view::{Slots, match_men};
 pub use word::{Word, WordSet, all_if};
 pub use workers::Workers;

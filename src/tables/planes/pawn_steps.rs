@@ -9,13 +9,13 @@ use crate::index::{Layout, Order, Slot, SlotKind, TableRow};
 
 /// The rank from which a side's pawns promote.
 #[inline(always)]
-pub(super) fn seventh_rank(color: Color) -> u64 {
+pub fn seventh_rank(color: Color) -> u64 {
     color.rank_mask(6)
 }
 
 /// The placements in which the pawn in `slot` can step forward.
 #[inline(always)]
-pub(super) fn front_is_empty(layout: &Layout, row: TableRow, slot: Slot) -> Row {
+pub fn front_is_empty(layout: &Layout, row: TableRow, slot: Slot) -> Row {
     let (color, occupied) = (layout.order()[slot].color, layout.occupied(row));
     // The squares behind empty ones, as the pawn sees it.
     let behind = |empty: u64| (!color).advance(empty);
@@ -32,19 +32,19 @@ pub(super) fn front_is_empty(layout: &Layout, row: TableRow, slot: Slot) -> Row 
     }
 }
 
-/// The placements from which a push of so many ranks leads to none of `replies`. An outer pawn's
+/// The placements from which a push of so many ranks leads into `after`. An outer pawn's
 /// push is a change of row, which the caller has made.
 ///
 /// An inner pawn's push adds a constant to its square, so it is a rotation of the words or of their
 /// bits, and going down by `d` is going up by `64 - d`. Only a pawn that would leave the board
 /// wraps around.
 #[inline(always)]
-pub(super) fn gains_of_push(order: &Order, pawn: Slot, ranks: usize, replies: &Row) -> Row {
+pub fn before_push(order: &Order, pawn: Slot, ranks: usize, after: &Row) -> Row {
     let distance = if order[pawn].color == Color::White { 8 * ranks } else { 64 - 8 * ranks };
     match order.kind(pawn) {
-        SlotKind::Outer => Row::from_fn(|i| !replies[i]),
-        SlotKind::RowMan => Row::from_fn(|i| !replies[i.offset(distance)]),
-        SlotKind::WordMan => Row::from_fn(|i| !replies[i].rotate_right(distance as u32)),
+        SlotKind::Outer => *after,
+        SlotKind::RowMan => Row::from_fn(|i| after[i.offset(distance)]),
+        SlotKind::WordMan => Row::from_fn(|i| after[i].rotate_right(distance as u32)),
     }
 }
 
@@ -72,7 +72,7 @@ mod tests {
             let (row, _) = layout.locate(Layout::address_of_key(order.key(&at, false)));
             for pawn in order.pawn_slots(at.turn()) {
                 let free = front_is_empty(&layout, row, pawn);
-                let gained = gains_of_push(order, pawn, 1, &replies);
+                let before = before_push(order, pawn, 1, &replies);
                 valid(&layout, row).for_each(|key| {
                     let occupied = order.position(layout.key(row) | key, at.turn()).occupied();
                     let mut after = order.unpack(layout.key(row) | key);
@@ -80,7 +80,7 @@ mod tests {
                     assert_eq!(free.holds(key), front & occupied == 0);
                     after[pawn] = front.trailing_zeros() as u8;
                     let inner = [after[order.row_man()], after[order.word_man()]];
-                    assert_eq!(gained.holds(key), !replies.holds(u16::from_be_bytes(inner).into()));
+                    assert_eq!(before.holds(key), replies.holds(u16::from_be_bytes(inner).into()));
                 });
             }
         }

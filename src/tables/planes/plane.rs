@@ -39,6 +39,15 @@ impl Plane {
         }
     }
 
+    /// So many rows, with whatever they held before. New memory is slow to come by.
+    pub fn reuse(&mut self, rows: usize) -> &mut [Row] {
+        if self.len() < rows {
+            drop(std::mem::take(self));
+            *self = Plane::new(rows);
+        }
+        &mut self[..rows]
+    }
+
     fn is_mapped(rows: usize) -> bool {
         rows * size_of::<Row>() > MOST_HEAP_BYTES
     }

@@ -1,182 +1,124 @@
-//! The value of the best pawn move that captures nothing, for whole rows at once.
+//! The value of the best pawn move that neither captures nor promotes, for whole rows at once.
 
-use antitb_rules::{Color, Move, Square, attacks, squares};
+use std::borrow::Borrow;
+
+use antitb_rules::{Color, attacks};
 use antitb_support::kernel;
+use antitb_support::simd::Simd;
 
 use super::captures::Captures;
-use super::grid::Source;
-use super::level::Level;
 use super::masks::{squares_in_row, standing};
-use super::pawn_steps::{front_is_empty, gains_of_push, seventh_rank};
-use super::promotions::Promotions;
+use super::pawn_steps::{before_push, front_is_empty, seventh_rank};
 use super::row::Row;
-use super::values::{Side, Values};
-use super::workers::Workers;
-use crate::error::Error;
-use crate::index::{Layout, LocalRow, Rows, Slot, Symmetry, TableRow};
+use super::row_values::RowValues;
+use super::values::Values;
+use crate::index::{Layout, LocalRow, Placement, Rows, Slot, TableRow};
 
-/// Finds the opponent's values in a solved row, and the row's place among them.
-type Solved<'a> = &'a (dyn Fn(TableRow) -> (&'a Values, LocalRow) + Sync);
-
-/// The pawn moves of one side of a table, but for captures.
-pub struct Pushes<'a> {
-    layout: &'a Layout,
-    turn: Color,
-    promotions: Promotions,
-    /// The opponent's captures, which decide a double step that allows en passant.
-    replies: &'a Captures<'a>,
+/// The values of one side to move in some rows of a table.
+pub trait Solved: Sync {
+    /// The values that have a row, and its place among them.
+    fn find(&self, row: TableRow) -> (&Values, LocalRow);
 }
 
-impl<'a> Pushes<'a> {
-    /// Reads the promotion tables. `None` if the side has no pawn.
-    pub fn new(
-        layout: &'a Layout,
-        turn: Color,
-        replies: &'a Captures<'a>,
-        source: Source<'_>,
-        workers: Workers,
-    ) -> Result<Option<Pushes<'a>>, Error> {
-        if layout.order().pawn_slots(turn).next().is_none() {
-            return Ok(None);
-        }
-        let promotions = Promotions::new(layout, turn, source, workers)?;
-        Ok(Some(Pushes { layout, turn, promotions, replies }))
+/// All rows.
+impl Solved for Values {
+    fn find(&self, row: TableRow) -> (&Values, LocalRow) {
+        (self, row.in_whole_table())
     }
+}
 
-    pub(crate) fn without_promotions(
-        layout: &'a Layout,
-        turn: Color,
-        replies: &'a Captures<'a>,
-    ) -> Pushes<'a> {
-        Pushes { layout, turn, promotions: Promotions::none(), replies }
+/// Some slices, in the order of their rows.
+impl<T: Borrow<Values> + Sync> Solved for Vec<(Rows, T)> {
+    fn find(&self, row: TableRow) -> (&Values, LocalRow) {
+        let (rows, values) = &self[self.partition_point(|(rows, _)| rows.end_before(row))];
+        (values.borrow(), rows.local(row))
     }
+}
 
-    /// The best push in each position of `stage` that has no capture; no push counts as a loss.
-    /// `cursed` says whether any values that `solved` gives have cursed planes.
-    pub fn evaluate(
-        &self,
-        rows: Rows,
-        own: &Side,
-        stage: &Row,
-        solved: Solved<'_>,
-        cursed: bool,
-        workers: Workers,
-    ) -> Values {
-        let cursed = cursed || self.promotions.values.has_cursed() || self.replies.has_cursed();
-        let mut values = Values::new(rows.count(), cursed);
-        workers.fill(&mut values.planes, |row, best| {
-            kernel!(workers.simd, best_pushes, || {
-                let asked = Row::from_fn(|i| stage[i] & !own.forced[row][i]);
-                self.evaluate_row(rows.table_row(row), &asked, solved, Level::needed(cursed), best);
-                for best in best {
-                    **best &= &asked;
-                }
-            });
-        });
-        values.drop_unused_cursed_planes();
-        values
-    }
+/// The pawn moves of one side of a table, but for captures and promotions.
+#[derive(Clone, Copy)]
+pub struct Pushes<'a> {
+    /// The table.
+    pub layout: &'a Layout,
+    /// The side.
+    pub turn: Color,
+    /// The opponent's captures, which decide a double step that allows en passant.
+    pub replies: &'a Captures,
+    /// The opponent's values in every row that a push leads to.
+    pub solved: &'a dyn Solved,
+    /// The instructions that kernels use.
+    pub simd: Simd,
+}
 
-    #[inline(always)]
-    fn evaluate_row(
-        &self,
-        row: TableRow,
-        asked: &Row,
-        solved: Solved<'_>,
-        levels: &[Level],
-        best: &mut [&mut Row],
-    ) {
+impl Pushes<'_> {
+    /// Raises the positions of `asked` to the value of their best push.
+    #[inline(never)]
+    pub fn raise(&self, row: TableRow, asked: &Row, best: &mut RowValues) {
         let (layout, turn) = (self.layout, self.turn);
-        if let Some(at) = self.promotions.find(row) {
-            for (best, &level) in best.iter_mut().zip(levels) {
-                **best = self.promotions.values.at_least(level)[at];
+        kernel!(self.simd, best_pushes, || {
+            for pawn in layout.order().pawn_slots(turn) {
+                let free = front_is_empty(layout, row, pawn);
+                for (ranks, from) in [(1, !seventh_rank(turn)), (2, second_rank(turn))] {
+                    if squares_in_row(layout, row, pawn) & from == 0 {
+                        continue;
+                    }
+                    let Some((next, symmetry)) = layout.find(&self.after(row, pawn, ranks)) else {
+                        break;
+                    };
+                    let mut able = standing(layout, row, pawn, from);
+                    able.update(|i, bits| bits & free[i] & asked[i]);
+                    if ranks == 2 && self.may_allow_en_passant(row, pawn) {
+                        self.settle_en_passant(row, pawn, &mut able, best);
+                    }
+                    // A push onto an inner man leads to no position, which counts as won and so
+                    // gains nothing.
+                    let (replies, at) = self.solved.find(next);
+                    best.update(
+                        replies.has_cursed_in(at),
+                        #[inline(always)]
+                        |level, best| {
+                            let spare = &mut None;
+                            let replies = replies.row((at, symmetry), level.opposite(), spare);
+                            *best |= &able.without(&before_push(layout.order(), pawn, ranks, replies));
+                        },
+                    );
+                }
             }
-        }
-        for pawn in layout.order().pawn_slots(turn) {
-            let free = front_is_empty(layout, row, pawn);
-            for (ranks, from) in [(1, !seventh_rank(turn)), (2, second_rank(turn))] {
-                if squares_in_row(layout, row, pawn) & from == 0 {
-                    continue;
-                }
-                let Some((next, symmetry)) = self.row_after(row, pawn, ranks) else { break };
-                // A push onto an inner man leads to no position, which counts as won and so gains
-                // nothing.
-                let mut able = standing(layout, row, pawn, from);
-                able.update(|i, bits| bits & free[i] & asked[i]);
-                if ranks == 2 {
-                    self.settle_en_passant(row, pawn, &mut able, levels, best);
-                }
-                let (replies, at) = solved(next);
-                for (best, level) in best.iter_mut().zip(levels) {
-                    let replies = replies.at_least(level.opposite())[at].preimage(symmetry);
-                    let gained = gains_of_push(layout.order(), pawn, ranks, &replies);
-                    best.update(|i, bits| bits | gained[i] & able[i]);
-                }
-            }
-        }
+        });
     }
 
-    /// The row after a pawn has advanced, unless an outer man stands where it would land.
+    /// The outer men after a pawn has advanced.
     #[inline(always)]
-    fn row_after(&self, row: TableRow, pawn: Slot, ranks: usize) -> Option<(TableRow, Symmetry)> {
+    fn after(&self, row: TableRow, pawn: Slot, ranks: usize) -> Placement {
         let mut placement = self.layout.placement(row);
         let distance = 8 * ranks as i8 * if self.turn == Color::White { 1 } else { -1 };
-        placement[pawn] = placement[pawn].wrapping_add_signed(distance);
-        let address = self.layout.address(&placement);
-        self.layout.is_possible(address).then(|| self.layout.locate(address))
+        placement[pawn] = placement[pawn].wrapping_add_signed(distance) & 63;
+        placement
+    }
+
+    #[inline(always)]
+    fn may_allow_en_passant(&self, row: TableRow, pawn: Slot) -> bool {
+        let (layout, turn) = (self.layout, self.turn);
+        let passed = turn.advance(squares_in_row(layout, row, pawn) & second_rank(turn));
+        let mut enemies = layout.order().pawn_slots(!turn);
+        enemies.any(|enemy| squares_in_row(layout, row, enemy) & attacks::pawns(turn, passed) != 0)
     }
 
     /// Values the double steps of `able` that allow en passant, and takes them out of it.
-    #[inline(always)]
-    fn settle_en_passant(
-        &self,
-        row: TableRow,
-        pawn: Slot,
-        able: &mut Row,
-        levels: &[Level],
-        best: &mut [&mut Row],
-    ) {
-        let (layout, turn) = (self.layout, self.turn);
-        for from in squares(squares_in_row(layout, row, pawn) & second_rank(turn)) {
-            let passed = Square::first_of(turn.advance(from.bit()));
-            let (to, beside) =
-                (Square::first_of(turn.advance(passed.bit())), attacks::pawn(turn, passed));
-            for enemy in layout.order().pawn_slots(!turn) {
-                if squares_in_row(layout, row, enemy) & beside == 0 {
-                    continue;
-                }
-                let mut exposed = standing(layout, row, pawn, from.bit());
-                let waiting = standing(layout, row, enemy, beside);
-                exposed.update(|i, bits| bits & waiting[i] & able[i]);
-                able.remove(&exposed);
-                self.enter_one_by_one(row, &exposed, (from, to), levels, best);
-            }
-        }
-    }
-
-    /// Values a double step in the `exposed` positions by the captures that must follow. Tables
-    /// hold no position with an en passant right, but few arise.
-    #[inline(always)]
-    fn enter_one_by_one(
-        &self,
-        row: TableRow,
-        exposed: &Row,
-        (from, to): (Square, Square),
-        levels: &[Level],
-        best: &mut [&mut Row],
-    ) {
-        exposed.for_each(
-            #[inline(always)]
-            |key| {
-                let position = self.layout.order().position(self.layout.key(row) | key, self.turn);
-                if position.occupied() & to.bit() == 0 {
-                    let wdl = -self.replies.best(&position.after(Move::new(from, to, None)));
-                    for (best, level) in best.iter_mut().zip(levels) {
-                        best.insert_if(key, level.is_met_by(wdl));
-                    }
-                }
-            },
-        );
+    ///
+    /// Tables hold no position with that right. But the opponent must then capture: as it could
+    /// without the right, or with a pawn as it could after a single step.
+    #[cold]
+    fn settle_en_passant(&self, row: TableRow, pawn: Slot, able: &mut Row, best: &mut RowValues) {
+        let before = |ranks, after: &Row| before_push(self.layout.order(), pawn, ranks, after);
+        let passing = self.replies.evaluate_pawn_taking(&self.after(row, pawn, 1), pawn);
+        let usual = self.replies.evaluate(&self.after(row, pawn, 2));
+        let exposed = able.without(&before(1, &passing.quiet));
+        able.remove(&exposed);
+        best.update(passing.values.has_cursed() || usual.values.has_cursed(), |level, best| {
+            let [passing, usual] = [&passing, &usual].map(|row| row.values.at_least(level.opposite()));
+            *best |= &exposed.without(&before(1, passing)).without(&before(2, usual));
+        });
     }
 }
 

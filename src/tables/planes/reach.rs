@@ -2,6 +2,8 @@
 //!
 //! Each kind of man has two ways to answer it: for the whole row on vectors, or word by word.
 
+use std::borrow::Borrow;
+
 use antitb_rules::{Color, attacks};
 use antitb_support::kernel;
 
@@ -9,7 +11,8 @@ use super::fills::{setwise_attacks, word_man_attacks};
 use super::region::Region;
 use super::row::Row;
 use super::row_fills::row_man_attacks;
-use super::word::{Word, WordSet, all_if};
+use super::targets::Targets;
+use super::word::{WordSet, all_if};
 use crate::index::{LocalRow, Man, Slot, Symmetry};
 
 /// From this many words in question, the whole row is done. A lower bound spends vector work on
@@ -20,61 +23,15 @@ const DENSE_FOR_ROW_MAN: usize = DENSE / 2;
 /// More where the whole row would first have to be reflected.
 const DENSE_IF_REFLECTED: usize = 2 * DENSE;
 
-/// A set of positions with the opponent to move. It must hold no impossible placement.
-#[derive(Clone, Copy)]
-pub struct Targets<'a> {
-    outside: &'a [Row],
-    within: Option<&'a [Row]>,
-    words: Option<&'a [WordSet]>,
-}
-
-impl<'a> Targets<'a> {
-    /// The complement of a plane.
-    #[inline(always)]
-    pub fn outside(outside: &'a [Row]) -> Targets<'a> {
-        Targets { outside, within: None, words: None }
-    }
-
-    /// Cuts them down to another plane.
-    #[inline(always)]
-    pub(super) fn within(self, plane: &'a [Row]) -> Targets<'a> {
-        Targets { within: Some(plane), ..self }
-    }
-
-    /// Promises that only these words of each row can matter, if any are given.
-    pub fn only_in(self, words: Option<&'a [WordSet]>) -> Targets<'a> {
-        Targets { words, ..self }
-    }
-
-    #[inline(always)]
-    fn words(&self, row: LocalRow) -> WordSet {
-        self.words.map_or(WordSet::ALL, |words| words[row])
-    }
-
-    #[inline(always)]
-    fn word(&self, row: LocalRow, i: Word) -> u64 {
-        !self.outside[row][i] & self.within.map_or(!0, |within| within[row][i])
-    }
-
-    #[inline(always)]
-    fn row(&self, row: LocalRow) -> Row {
-        let outside = &self.outside[row];
-        match self.within.map(|within| &within[row]) {
-            Some(within) => Row::from_fn(|i| within[i] & !outside[i]),
-            None => Row::from_fn(|i| !outside[i]),
-        }
-    }
-}
-
 impl Region<'_> {
     /// Takes out of `asked` the positions in which a piece of `color` has a move into `targets`.
-    /// `pending` has the words of `asked` that are not empty; returns those that still are not.
+    /// Only its `pending` words count, and none may be empty. Returns those that still are not.
     #[inline(never)]
     pub fn remove_reaching(
         &self,
         row: LocalRow,
         color: Color,
-        targets: &Targets<'_>,
+        targets: &(impl Targets + ?Sized),
         asked: &mut Row,
         pending: WordSet,
     ) -> WordSet {
@@ -106,10 +63,12 @@ impl Region<'_> {
         row: LocalRow,
         slot: Slot,
         color: Color,
-        targets: &Targets<'_>,
+        targets: &(impl Targets + ?Sized),
         asked: &mut Row,
         mut pending: WordSet,
     ) -> WordSet {
+        // Whole rows leave `pending` too large, and it is counted again only at the end.
+        let mut is_stale = false;
         self.for_each_outer_move(
             row,
             slot,
@@ -118,14 +77,7 @@ impl Region<'_> {
             |next, symmetry, passed| {
                 let is_reflected = symmetry != Symmetry::IDENTITY;
                 let words = pending & !WordSet(passed) & targets.words(next).preimage(symmetry);
-                if words.len() >= if is_reflected { DENSE_IF_REFLECTED } else { DENSE } {
-                    let mut reached = targets.row(next);
-                    if is_reflected {
-                        reached = reached.preimage(symmetry);
-                    }
-                    asked.update(|i, bits| bits & (!reached[i] | passed | all_if(i.is_on(passed))));
-                    pending = asked.nonempty_words();
-                } else {
+                if words.len() < if is_reflected { DENSE_IF_REFLECTED } else { DENSE } {
                     for i in words.iter() {
                         let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
                         asked[i] &= !reached | passed;
@@ -134,10 +86,22 @@ impl Region<'_> {
                             pending.remove(i);
                         }
                     }
+                    return;
                 }
+                let (reached, reflected) = (targets.row(next), &mut None);
+                let mut reached = reached.borrow();
+                if is_reflected {
+                    reached = reflected.insert(reached.preimage(symmetry));
+                }
+                if passed == 0 {
+                    asked.remove(reached);
+                } else {
+                    asked.update(|i, bits| bits & (!reached[i] | passed | all_if(i.is_on(passed))));
+                }
+                is_stale = true;
             },
         );
-        pending
+        if is_stale { asked.nonempty_words() & pending } else { pending }
     }
 }
 
@@ -148,14 +112,14 @@ fn remove_by_word_man(
     row: LocalRow,
     man: Man,
     occupied: u64,
-    targets: &Targets<'_>,
+    targets: &(impl Targets + ?Sized),
     asked: &mut Row,
     mut pending: WordSet,
 ) -> WordSet {
     let words = pending & targets.words(row);
     if words.len() >= DENSE {
-        asked.remove(&word_man_attacks(man, &targets.row(row), occupied));
-        return asked.nonempty_words();
+        asked.remove(&word_man_attacks(man, targets.row(row).borrow(), occupied));
+        return asked.nonempty_words() & pending;
     }
     for i in words.iter() {
         asked[i] &= !setwise_attacks(man, targets.word(row, i), !(occupied | i.square().bit()));
@@ -170,13 +134,13 @@ fn remove_by_row_man(
     row: LocalRow,
     man: Man,
     occupied: u64,
-    targets: &Targets<'_>,
+    targets: &(impl Targets + ?Sized),
     asked: &mut Row,
     mut pending: WordSet,
 ) -> WordSet {
     if pending.len() >= DENSE_FOR_ROW_MAN {
-        asked.remove(&row_man_attacks(man.role, &targets.row(row), occupied));
-        return asked.nonempty_words();
+        asked.remove(&row_man_attacks(man.role, targets.row(row).borrow(), occupied));
+        return asked.nonempty_words() & pending;
     }
     let words = targets.words(row);
     for from in pending.iter() {
@@ -198,6 +162,7 @@ mod tests {
 
     use super::super::masks::valid;
     use super::super::row::rows;
+    use super::super::word::Word;
     use super::*;
     use crate::index::{Key, Layout, Order};
 
@@ -229,22 +194,22 @@ mod tests {
         ) {
             let (layout, color) = (Layout::new(Order::of(Material::of(&at))), at.turn());
             let (row, _) = layout.locate(Layout::address_of_key(layout.order().key(&at, false)));
-            let outside = Vec::from_iter(layout.rows().iter().map(|row| {
+            let targets = Vec::from_iter(layout.rows().iter().map(|row| {
                 let valid = valid(&layout, row);
-                Row::from_fn(|i| !(valid[i] & pattern[i].rotate_left(row.0 as u32)))
+                Row::from_fn(|i| valid[i] & pattern[i].rotate_left(row.0 as u32))
             }));
             let mut asked = valid(&layout, row);
             asked &= &Row::row_man_on(words.0);
             let mut expected = Row::EMPTY;
             asked.for_each(|key| {
                 let next = successors(&layout, layout.key(row) | key, color);
-                expected.insert_if(key, next.iter().all(|&(row, key)| outside[row].holds(key)));
+                expected.insert_if(key, next.iter().all(|&(row, key)| !targets[row].holds(key)));
             });
-            let (row, targets) = (row.in_whole_table(), Targets::outside(&outside));
+            let row = row.in_whole_table();
             for simd in Simd::available() {
                 let region = Region { layout: &layout, rows: layout.rows(), simd };
                 let (mut left, pending) = (asked, asked.nonempty_words());
-                let words = region.remove_reaching(row, color, &targets, &mut left, pending);
+                let words = region.remove_reaching(row, color, &targets[..], &mut left, pending);
                 prop_assert_eq!((left, words), (expected, expected.nonempty_words()));
             }
         }

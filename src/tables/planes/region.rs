@@ -7,6 +7,11 @@ use super::fills::setwise_attacks;
 use super::word::WordSet;
 use crate::index::{Layout, LocalRow, Man, Rows, Slot, Symmetry, TableRow};
 
+/// About so many chunks even out the threads' loads. More would take longer to hand out.
+const MOST_CHUNKS: usize = 24;
+/// A chunk of so many rows is worth handing out, and what is known of it fits a processor's cache.
+const LARGE_CHUNK: usize = 400;
+
 /// Rows that piece moves never leave: a whole table, or a pawn slice.
 #[derive(Clone, Copy)]
 pub struct Region<'a> {
@@ -19,6 +24,19 @@ pub struct Region<'a> {
 }
 
 impl Region<'_> {
+    /// Cuts the rows into parts for threads to share: runs of whole blocks.
+    pub fn chunks(&self) -> Vec<Rows> {
+        let least = (self.rows.count() / MOST_CHUNKS).clamp(1, LARGE_CHUNK);
+        let mut chunks = Vec::<Rows>::new();
+        for block in self.layout.blocks(self.rows) {
+            match chunks.last_mut() {
+                Some(last) if last.count() < least => *last = last.through(block),
+                _ => chunks.push(block),
+            }
+        }
+        chunks
+    }
+
     /// The number in the table of a row of the region's planes.
     #[inline(always)]
     pub fn table_row(&self, row: LocalRow) -> TableRow {

@@ -77,6 +77,18 @@ impl Row {
         self.update(|i, bits| bits & !other[i]);
     }
 
+    /// The positions that are in both.
+    #[inline(always)]
+    pub fn and(&self, other: &Row) -> Row {
+        Row::from_fn(|i| self[i] & other[i])
+    }
+
+    /// The positions that are not in `other`.
+    #[inline(always)]
+    pub fn without(&self, other: &Row) -> Row {
+        Row::from_fn(|i| self[i] & !other[i])
+    }
+
     /// The words that hold some position.
     #[inline(always)]
     pub fn nonempty_words(&self) -> WordSet {
@@ -110,6 +122,11 @@ impl Row {
     }
 
     #[inline(always)]
+    pub(crate) fn take_out(&mut self, key: Key) {
+        self[Word::of_key(key)] &= !(1 << (key & 63));
+    }
+
+    #[inline(always)]
     pub(crate) fn insert_if(&mut self, key: Key, condition: bool) {
         self[Word::of_key(key)] |= u64::from(condition) << (key & 63);
     }
@@ -118,7 +135,7 @@ impl Row {
     ///
     /// A symmetry moves both men, so each step of it moves the words as it moves the bits in them.
     #[inline(always)]
-    pub(super) fn preimage(&self, symmetry: Symmetry) -> Row {
+    pub fn preimage(&self, symmetry: Symmetry) -> Row {
         let mut row = *self;
         if symmetry.mirrors_files() {
             let before = row;

@@ -1,4 +1,4 @@
-//! Planes and row numbers in a checkpoint.
+//! Planes and row numbers in a file.
 
 use std::io::{self, Read, Write};
 
@@ -6,36 +6,49 @@ use antitb_support::stored_as;
 use borsh::{BorshDeserialize, BorshSerialize};
 use byteorder::{ByteOrder, LE};
 
+use super::packed::{Packed, SparsePlane};
 use super::plane::Plane;
 use super::row::Row;
-use super::values::{Side, Values};
-use crate::index::{Rows, TableRow};
+use super::values::Values;
+use super::word::WordSet;
+use crate::index::{LocalRow, Rows, TableRow};
 
 stored_as!(TableRow, |row| row.0, |number| TableRow(number));
+stored_as!(LocalRow, |row| row.0, |number| LocalRow(number));
+stored_as!(WordSet, |words| words.0, |bits| WordSet(bits));
 stored_as!(Rows { start, end });
-stored_as!(Side { forced, values });
-stored_as!(Values, |values| values.planes[..], |planes| Values {
-    planes: Vec::into_iter(planes).collect()
-});
+stored_as!(Packed { rows, bits });
+stored_as!(SparsePlane { index, bits });
+stored_as!(Values { not_lost, won, blessed, cursed });
+
+impl BorshSerialize for Row {
+    fn serialize<W: Write>(&self, out: &mut W) -> io::Result<()> {
+        let mut bytes = [0; size_of::<Row>()];
+        LE::write_u64_into(&self.0, &mut bytes);
+        out.write_all(&bytes)
+    }
+}
+
+impl BorshDeserialize for Row {
+    fn deserialize_reader<R: Read>(file: &mut R) -> io::Result<Row> {
+        let (mut row, mut bytes) = (Row::EMPTY, [0; size_of::<Row>()]);
+        file.read_exact(&mut bytes)?;
+        LE::read_u64_into(&bytes, &mut row.0);
+        Ok(row)
+    }
+}
 
 impl BorshSerialize for Plane {
     fn serialize<W: Write>(&self, out: &mut W) -> io::Result<()> {
-        self.len().serialize(out)?;
-        let mut bytes = [0; size_of::<Row>()];
-        self.iter().try_for_each(|row| {
-            LE::write_u64_into(&row.0, &mut bytes);
-            out.write_all(&bytes)
-        })
+        self[..].serialize(out)
     }
 }
 
 impl BorshDeserialize for Plane {
     fn deserialize_reader<R: Read>(file: &mut R) -> io::Result<Plane> {
-        let mut plane = Plane::new(usize::deserialize_reader(file)?);
-        let mut bytes = [0; size_of::<Row>()];
+        let mut plane = Plane::new(u32::deserialize_reader(file)? as usize);
         for row in plane.iter_mut() {
-            file.read_exact(&mut bytes)?;
-            LE::read_u64_into(&bytes, &mut row.0);
+            *row = Row::deserialize_reader(file)?;
         }
         Ok(plane)
     }

@@ -4,25 +4,30 @@ use std::sync::Arc;
 
 use antitb_rules::{MAX_MEN, MIRROR_RANKS, Square};
 use antitb_support::kernel;
+use antitb_support::pause::pause;
+use antitb_support::simd::Simd;
 use arrayvec::ArrayVec;
 
 use super::grid::Grid;
 use super::level::Level;
 use super::row::Row;
+use super::row_values::RowValues;
 use super::values::Values;
 use super::word::Word;
-use super::workers::Workers;
 use crate::index::{Layout, LocalRow, Man, Order, Placement, Slot, Symmetry, address_of};
 
-type Slots = ArrayVec<Slot, MAX_MEN>;
+pub(crate) type Slots = ArrayVec<Slot, MAX_MEN>;
 
 /// A row of the viewed grid, and the symmetry that takes the viewer's inner men there.
 type Located = (LocalRow, Symmetry);
 
+/// So many rows are copied in about a tenth of a millisecond.
+const ROWS_PER_PIECE: usize = 64;
+
 /// A grid that is addressed by the placements of the viewing table.
 #[derive(Clone)]
 pub(super) struct View {
-    grid: Arc<Grid>,
+    pub(super) grid: Arc<Grid>,
     /// For each of the grid's men, its slot in the viewer's placements.
     slots: Slots,
     /// Whether the grid has the colours exchanged.
@@ -30,31 +35,31 @@ pub(super) struct View {
 }
 
 impl View {
-    /// Views `grid` as the men in `slots` of `men`. The grid is copied if need be, so that the last
-    /// of them is its word man.
-    pub(super) fn new(
+    /// Views `grid` as the men in `slots` of `men`. It is copied unless the last two of them are
+    /// its inner men, and it has their colours.
+    pub(super) async fn new(
         grid: Arc<Grid>,
         swapped: bool,
         men: &[Man],
         slots: &[Slot],
-        workers: Workers,
+        simd: Simd,
     ) -> View {
-        let view =
+        let mut view =
             View { slots: match_men(grid.layout.order(), swapped, men, slots), grid, swapped };
-        let word_man = slots[slots.len() - 1];
-        if view.slots.last() == Some(&word_man) {
+        let (word_man, inner) = (slots[slots.len() - 1], slots.len() - 2);
+        // A promoted man must have the place that it has with any other role.
+        let is_promotion = slots.iter().any(|&slot| men[slot].is_promoted);
+        if view.slots[inner..] == slots[inner..] && !swapped && !is_promotion {
             return view;
         }
-        // Words can't be split cheaply, so the man first becomes the row man.
-        view.reorder(view.slots_with_row_man(word_man), true, workers)
-    }
-
-    /// The same view, copied if need be so that whole rows of `row_man` can be read at once.
-    pub(super) fn with_row_man(self, row_man: Slot, workers: Workers) -> View {
-        if self.row_man() == row_man {
-            return self;
+        // Words can't be split cheaply, so the new word man first becomes the row man.
+        if !slots[inner..].contains(&view.word_man()) {
+            let mut halfway = Slots::from_iter(slots.iter().copied());
+            halfway.retain(|slot| ![view.word_man(), word_man].contains(slot));
+            halfway.extend([view.word_man(), word_man]);
+            view = view.copy(men, &halfway, simd).await;
         }
-        self.reorder(self.slots_with_row_man(row_man), false, workers)
+        view.copy(men, slots, simd).await
     }
 
     /// The viewer's slot of the grid's row man.
@@ -63,43 +68,63 @@ impl View {
         self.slots[self.slots.len() - 2]
     }
 
-    fn slots_with_row_man(&self, row_man: Slot) -> Slots {
-        let mut slots = self.slots.clone();
-        slots.retain(|slot| *slot != row_man);
-        slots.insert(slots.len() - 1, row_man);
-        slots
+    fn word_man(&self) -> Slot {
+        self.slots[self.slots.len() - 1]
     }
 
-    /// Copies the values into the order of `slots`, which keeps the word man, and then exchanges
-    /// the inner men if `swaps_inner_men`.
-    fn reorder(&self, mut slots: Slots, swaps_inner_men: bool, workers: Workers) -> View {
-        let outer = slots.len() - 2;
-        let row_man = slots[outer];
-        if swaps_inner_men {
-            slots.swap(outer, outer + 1);
-        }
-        let men = self.grid.layout.order().men();
-        let man = |slot| men[self.slots.iter().position(|own| own == slot).expect("a viewed slot")];
-        let layout = Layout::new(Order::new(slots.iter().map(man)));
-        let unswapped = View { swapped: false, ..self.clone() };
-        let mut values = Values::new(layout.rows().count(), self.has_cursed());
-        workers.fill(&mut values.planes, |row, out| {
-            let (mut placement, row) = (Placement::default(), layout.rows().table_row(row));
-            for (&slot, square) in slots[..outer].iter().zip(layout.placement(row)) {
+    /// Copies the values into the order of `slots`, in which the word man stays an inner man.
+    async fn copy(&self, men: &[Man], slots: &[Slot], simd: Simd) -> View {
+        let layout = Layout::in_pieces(Order::new(slots.iter().map(|&slot| men[slot]))).await;
+        let (outer, inner) = slots.split_at(slots.len() - 2);
+        let swaps_inner_men = inner[0] == self.word_man();
+        let row_man = inner[usize::from(swaps_inner_men)];
+        let mut values = Values::new(layout.rows().count());
+        for row in layout.rows().iter() {
+            let mut placement = Placement::default();
+            for (&slot, square) in outer.iter().zip(layout.placement(row)) {
                 placement[slot] = square;
             }
-            kernel!(workers.simd, reorder_men, || {
-                unswapped.gather(&placement, row_man, out);
-                for row in out.iter_mut().filter(|_| swaps_inner_men) {
-                    row.swap_inner_men();
+            kernel!(simd, reorder_men, || {
+                let mut gathered = self.gather(placement, row_man);
+                if swaps_inner_men {
+                    gathered.update(
+                        false,
+                        #[inline(always)]
+                        |_, row| row.swap_inner_men(),
+                    );
                 }
+                values.set(row.in_whole_table(), &gathered);
             });
-        });
-        View { grid: Arc::new(Grid { layout, values }), slots, swapped: self.swapped }
+            if (row.0 + 1) % ROWS_PER_PIECE == 0 {
+                pause().await;
+            }
+        }
+        let slots = slots.iter().copied().collect();
+        View { grid: Arc::new(Grid { layout, values }), slots, swapped: false }
     }
 
-    pub(super) fn has_cursed(&self) -> bool {
-        self.grid.values.has_cursed()
+    /// Lowers each value to that of a view that differs only in the role of a promoted man.
+    pub(super) async fn keep_worse(&mut self, other: &View, simd: Simd) {
+        let (own, other) = (&self.grid, &other.grid.values);
+        let mut worse = Values::new(own.layout.rows().count());
+        for row in own.layout.rows().iter() {
+            let at = (row.in_whole_table(), Symmetry::IDENTITY);
+            kernel!(simd, keep_worse, || {
+                let mut values = RowValues::won();
+                for from in [&own.values, other] {
+                    values.update(
+                        from.has_cursed_in(at.0),
+                        #[inline(always)]
+                        |level, row| *row &= from.row(at, level, &mut None),
+                    );
+                }
+                worse.set(at.0, &values);
+            });
+            if (row.0 + 1) % ROWS_PER_PIECE == 0 {
+                pause().await;
+            }
+        }
+        self.grid = Arc::new(Grid { layout: own.layout.clone(), values: worse });
     }
 
     #[inline(always)]
@@ -111,59 +136,71 @@ impl View {
     /// Finds the row in which the grid's outer men stand as in `placement`.
     #[inline(always)]
     pub(super) fn locate(&self, placement: &Placement) -> Located {
-        let (row, symmetry) = self.grid.layout.locate(self.address(placement));
-        (row.in_whole_table(), symmetry.after_turning(self.swapped))
+        self.locate_address(self.address(placement))
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, (row, symmetry): Located, level: Level) -> Row {
-        self.grid.values.at_least(level)[row].preimage(symmetry)
+    fn locate_address(&self, address: usize) -> Located {
+        let (row, symmetry) = self.grid.layout.locate(address);
+        (row.in_whole_table(), symmetry.after_turning(self.swapped))
     }
 
     /// The word of a located row in which the grid's row man stands as in `placement`.
     #[inline(always)]
-    pub(super) fn word(
-        &self,
-        (row, symmetry): Located,
-        placement: &Placement,
-        level: Level,
-    ) -> u64 {
+    pub(super) fn word(&self, (row, symmetry): Located, placement: &Placement, level: Level) -> u64 {
         let word = Word::of(Square::at(placement[self.row_man()].into()));
-        symmetry.preimage(self.grid.values.at_least(level)[row][word.image(symmetry)])
+        symmetry.preimage(self.grid.values.word(row, word.image(symmetry), level))
     }
 
-    /// Fills one row for each of the grid's levels, with any man as the row man. Unless that is the
-    /// grid's own, each word comes from another of its rows.
+    /// One row, with any man as the row man. Unless that is the grid's own, each word comes from
+    /// another of its rows.
     #[inline(always)]
-    pub(super) fn gather(&self, placement: &Placement, row_man: Slot, out: &mut [&mut Row]) {
-        let levels = self.grid.values.levels();
-        let mut placement = *placement;
+    fn gather(&self, mut placement: Placement, row_man: Slot) -> RowValues {
+        let (from, mut values) = (&self.grid.values, RowValues::won());
         if self.row_man() == row_man {
             let located = self.locate(&placement);
-            for (row, &level) in out.iter_mut().zip(levels) {
-                **row = self.row(located, level);
-            }
-            return;
+            values.update(
+                from.has_cursed_in(located.0),
+                #[inline(always)]
+                |level, row| *row &= from.row(located, level, &mut None),
+            );
+            return values;
         }
+        // The row man's square is one digit of the address, which mirroring only permutes.
+        let first = self.address(&placement);
+        placement[row_man] = 1;
+        let stride = self.address(&placement) ^ first;
+        let word = Word::of(Square::at(placement[self.row_man()].into()));
+        let mut sources = [(LocalRow(0), word); 64];
+        let (mut symmetries, mut impossible) = (Row::EMPTY, 0);
         for i in Word::all() {
-            placement[row_man] = i.index() as u8;
-            let possible = self.grid.layout.is_possible(self.address(&placement));
-            let located = self.locate(&placement);
-            for (row, &level) in out.iter_mut().zip(levels) {
-                row[i] = if possible { self.word(located, &placement, level) } else { !0 };
-            }
+            let address = first ^ (i.index() * stride);
+            let (row, symmetry) = self.locate_address(address);
+            sources[i.index()] = (row, word.image(symmetry));
+            symmetries[i] = symmetry.number().into();
+            impossible |= u64::from(!self.grid.layout.is_possible(address)) << i.index();
         }
+        values.update(
+            from.has_cursed(),
+            #[inline(always)]
+            |level, row| {
+                row.update(|i, _| from.word(sources[i.index()].0, sources[i.index()].1, level));
+                row.update(|i, bits| Symmetry::preimage_by_number(symmetries[i], bits));
+                *row |= &Row::row_man_on(impossible);
+            },
+        );
+        values
     }
 }
 
 /// For each man of `order`, one of `slots` that has such a man in `men`. Like men are matched from
 /// the back, so that inner men stay inner where they can.
-fn match_men(order: &Order, swapped: bool, men: &[Man], slots: &[Slot]) -> Slots {
+pub(crate) fn match_men(order: &Order, swapped: bool, men: &[Man], slots: &[Slot]) -> Slots {
     let (mut free, mut matched) = (slots.to_vec(), Slots::new());
     for man in order.men().iter().rev() {
-        let man = Man { color: if swapped { !man.color } else { man.color }, ..*man };
-        let at = free.iter().rposition(|&slot| men[slot] == man).expect("the grid has these men");
-        matched.insert(0, free.remove(at));
+        let man = (if swapped { !man.color } else { man.color }, man.role);
+        let at = free.iter().rposition(|&slot| (men[slot].color, men[slot].role) == man);
+        matched.insert(0, free.remove(at.expect("the grid has these men")));
     }
     matched
 }

@@ -30,8 +30,9 @@ pub fn all_if(condition: bool) -> u64 {
 pub struct Word(pub(super) usize);
 
 impl Word {
+    /// Every word, lowest first.
     #[inline(always)]
-    pub(super) fn all() -> impl Iterator<Item = Word> {
+    pub fn all() -> impl Iterator<Item = Word> {
         (0..64).map(Word)
     }
 
@@ -124,10 +125,28 @@ impl WordSet {
         Word::of(Square::first_of(self.0))
     }
 
+    /// Removes that word, and gives it.
+    #[inline(always)]
+    pub fn take_first(&mut self) -> Word {
+        let first = Word(self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        first
+    }
+
     /// Its words, lowest first.
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = Word> {
         squares(self.0).map(Word::of)
+    }
+
+    /// Its words that pass a test, found without a branch on it.
+    #[inline(always)]
+    pub fn filter(self, mut test: impl FnMut(Word) -> bool) -> WordSet {
+        let mut kept = 0;
+        for word in self.iter() {
+            kept |= u64::from(test(word)) << word.index();
+        }
+        WordSet(kept)
     }
 
     /// Removes a word that is in the set.

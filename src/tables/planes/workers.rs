@@ -1,20 +1,11 @@
 //! Who does the work on planes: which vector path, and one thread or the current rayon pool.
 
+use std::sync::{Mutex, PoisonError};
+
 use antitb_support::simd::Simd;
 
-use super::level::Level;
-use super::plane::Plane;
 use super::row::Row;
-use crate::index::LocalRow;
-
-/// The fewest rows in a parallel task. Fewer would share out smaller planes, and spend more of the
-/// time on handing them out.
-const LEAST_CHUNK: usize = 256;
-/// About the most tasks for one plane. More would even out the threads' loads, at the same cost.
-const MOST_CHUNKS: usize = 256;
-
-/// One item for each level and for the forced positions.
-type PerPlane<T> = arrayvec::ArrayVec<T, { Level::ALL.len() + 1 }>;
+use crate::index::{LocalRow, Rows};
 
 /// The means to work on planes.
 #[derive(Clone, Copy)]
@@ -25,32 +16,10 @@ pub struct Workers {
     pub parallel: bool,
 }
 
-/// Consecutive items of a list that has one for each row, each with its row.
-pub struct Chunk<'a, T> {
-    next: usize,
-    items: std::slice::IterMut<'a, T>,
-}
-
-impl<'a, T> Iterator for Chunk<'a, T> {
-    type Item = (LocalRow, &'a mut T);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        let item = (LocalRow(self.next), self.items.next()?);
-        self.next += 1;
-        Some(item)
-    }
-}
-
 impl Workers {
     /// The calling thread alone.
     pub fn serial(simd: Simd) -> Workers {
         Workers { simd, parallel: false }
-    }
-
-    /// These workers, or one of them if so few rows are not worth sharing.
-    pub fn for_rows(self, rows: usize) -> Workers {
-        Workers { parallel: self.parallel && rows >= 2 * LEAST_CHUNK, ..self }
     }
 
     /// Maps the items, keeping their order.
@@ -65,53 +34,38 @@ impl Workers {
         items.into_iter().map(work).collect()
     }
 
-    fn chunk_size(self, rows: usize) -> usize {
-        if self.for_rows(rows).parallel { LEAST_CHUNK.max(rows / MOST_CHUNKS) } else { rows.max(1) }
-    }
-
-    /// Maps chunks of `items`, which has one item for each row.
-    pub fn map_chunks<T: Send, U: Send>(
+    /// Works through the items in order, with no more in hand at once than there are `lanes`, which
+    /// bounds the memory. A lane keeps its state from item to item. The first failure stops all.
+    pub fn in_lanes<T: Send, S: Default, E: Send>(
         self,
-        items: &mut [T],
-        work: impl Fn(Chunk<'_, T>) -> U + Sync,
-    ) -> Vec<U> {
-        let size = self.chunk_size(items.len());
-        self.map(items.chunks_mut(size).enumerate().collect(), |(n, items)| {
-            work(Chunk { next: n * size, items: items.iter_mut() })
-        })
-    }
-
-    /// Cuts the planes into consecutive parts, each given as a label and a number of rows. Calls
-    /// `work` with each label and those rows of every plane.
-    pub(crate) fn map_parts<'a, L: Send, U: Send>(
-        self,
-        planes: impl IntoIterator<Item = &'a mut Plane>,
-        parts: impl IntoIterator<Item = (L, usize)>,
-        work: impl Fn(L, &mut [&mut [Row]]) -> U + Sync,
-    ) -> Vec<U> {
-        let mut rest: PerPlane<_> = planes.into_iter().map(|plane| &mut plane[..]).collect();
-        let parts = parts.into_iter().map(|(label, rows)| {
-            let parts = rest.iter_mut().filter_map(|plane| plane.split_off_mut(..rows));
-            (label, parts.collect::<PerPlane<_>>())
-        });
-        self.map(parts.collect(), |(label, mut parts)| work(label, &mut parts))
-    }
-
-    /// Calls `work` for each row, with that row of every plane.
-    pub fn fill<'a>(
-        self,
-        planes: impl IntoIterator<Item = &'a mut Plane>,
-        work: impl Fn(LocalRow, &mut [&mut Row]) + Sync,
-    ) {
-        let planes: PerPlane<_> = planes.into_iter().collect();
-        let rows = planes.first().map_or(0, |plane| plane.len());
-        let size = self.chunk_size(rows);
-        let chunks = (0..rows).step_by(size).map(|first| (first, size.min(rows - first)));
-        self.map_parts(planes, chunks, |first, parts| {
-            for at in 0..parts[0].len() {
-                let mut out: PerPlane<_> = parts.iter_mut().map(|part| &mut part[at]).collect();
-                work(LocalRow(first + at), &mut out);
+        lanes: usize,
+        items: Vec<T>,
+        work: impl Fn(&mut S, T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let (lanes, queue) = (lanes.min(items.len()), Mutex::new(items.into_iter()));
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let results = self.map(Vec::from_iter(0..lanes), |_| {
+            let mut state = S::default();
+            while let Some(item) = next() {
+                work(&mut state, item).inspect_err(|_| while next().is_some() {})?;
             }
+            Ok(())
         });
+        results.into_iter().collect()
+    }
+
+    /// Cuts planes into consecutive `parts`. Calls `work` with each part, the place of its first
+    /// row in the planes, and its rows of every plane.
+    pub fn map_parts<const N: usize, U: Send>(
+        self,
+        parts: &[Rows],
+        mut planes: [&mut [Row]; N],
+        work: impl Fn(Rows, LocalRow, [&mut [Row]; N]) -> U + Sync,
+    ) -> Vec<U> {
+        let cut = parts.iter().map(|&rows| {
+            let cut = |plane| <[Row]>::split_off_mut(plane, ..rows.count()).expect("enough rows");
+            (rows, parts[0].local(rows.first()), planes.each_mut().map(cut))
+        });
+        self.map(cut.collect(), |(rows, first, planes)| work(rows, first, planes))
     }
 }

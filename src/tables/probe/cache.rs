@@ -1,17 +1,21 @@
 //! Trades memory for speed: unpacks the tables that are probed often, within a budget.
 //!
-//! Nothing is ever evicted, so that readers need no lock.
+//! One table is unpacked at a time, and a probe does only one piece of that. Nothing is ever
+//! evicted, so that readers need no lock.
 
+use std::collections::HashMap;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use antitb_rules::Wdl;
+use antitb_rules::{Color, Material, Wdl};
+use antitb_support::pause::advance;
 use antitb_support::simd::Simd;
 
 use super::catalog::{Catalog, Table};
 use crate::error::Error;
 use crate::format::Kind;
 use crate::index::Layout;
-use crate::planes::{Arena, Grid, Half, Workers};
+use crate::planes::{Arena, Grid, Half};
 use crate::unpack::{peak_bytes, unpack};
 
 /// Larger tables leave this much for those of up to three men, in which every search ends.
@@ -19,8 +23,6 @@ const KEPT_FOR_SMALL_TABLES: usize = 8 << 20;
 
 pub(super) struct Cache {
     pub(super) limit: usize,
-    /// A probe unpacks no table of more men.
-    pub(super) most_men: usize,
     simd: Simd,
     /// Whoever unpacks holds the lock.
     store: Mutex<Store>,
@@ -32,19 +34,46 @@ struct Store {
     arena: Arena,
     /// One of each shape, shared so that they stay in the processor's cache.
     layouts: Vec<Layout>,
+    job: Option<Job>,
+    /// The tables whose unpacking has failed. Their files report any damage, so probes don't retry.
+    failed: Vec<Material>,
+}
+
+/// The work on one table.
+enum Job {
+    Unpacking(Material, Pin<Box<dyn Future<Output = Result<Vec<Grid>, Error>> + Send>>),
+    /// Its halves move into the store one at a time.
+    Keeping(Material, Vec<Grid>),
 }
 
 impl Store {
+    /// Does a piece of the job, if there is one.
+    fn work(&mut self, catalog: &Catalog) -> Result<(), Error> {
+        self.job = match self.job.take() {
+            Some(Job::Unpacking(material, mut work)) => Some(match advance(work.as_mut()) {
+                Some(grids) => Job::Keeping(material, grids.inspect_err(|_| self.failed.push(material))?),
+                None => Job::Unpacking(material, work),
+            }),
+            Some(Job::Keeping(material, mut grids)) => {
+                let Some(grid) = grids.pop() else { return Ok(()) };
+                catalog.by_material(material)?.grids[grids.len()].get_or_init(|| self.keep(grid));
+                Some(Job::Keeping(material, grids))
+            }
+            None => None,
+        };
+        Ok(())
+    }
+
     fn keep(&mut self, mut grid: Grid) -> Arc<Grid> {
         let order = grid.layout.order();
-        self.used += Grid::bytes(order, grid.values.has_cursed()) + 2 * size_of::<Grid>();
+        self.used += grid.values.held_bytes() + 2 * size_of::<Grid>();
         if let Some(shared) = self.layouts.iter().find_map(|layout| layout.shared_with(order)) {
             grid.layout = shared;
         } else {
             self.used += Layout::bytes(order);
             self.layouts.push(grid.layout.clone());
         }
-        for plane in &mut grid.values.planes {
+        for plane in [&mut grid.values.not_lost, &mut grid.values.won] {
             self.used += self.arena.adopt(plane);
         }
         Arc::new(grid)
@@ -53,72 +82,74 @@ impl Store {
 
 impl Cache {
     pub(super) fn new(limit: usize, simd: Simd) -> Cache {
-        Cache { limit, most_men: usize::MAX, simd, store: Mutex::default() }
+        Cache { limit, simd, store: Mutex::default() }
     }
 
     /// Says whether the table fitted the budget.
     pub(super) fn preload(&self, catalog: &Catalog, table: &Table) -> Result<bool, Error> {
         let mut store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        self.unpack_within_budget(catalog, table, &mut store)
+        // A job that probes have begun is no concern of this caller's.
+        while store.job.is_some() && store.work(catalog).is_ok() {}
+        store.failed.clear();
+        while !table.is_unpacked() {
+            if !self.work_toward(catalog, table, &mut store)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
-    /// Unpacks a table that a probe has found hot, unless another thread is unpacking.
+    /// Does a piece of the work for a table that a probe has found hot, unless another thread is
+    /// doing one.
     #[cold]
     pub(super) fn offer(&self, catalog: &Catalog, table: &Table) {
         let Ok(mut store) = self.store.try_lock() else { return };
-        table.heat.stop_counting();
-        if table.material().men() <= self.most_men {
-            // A table that can't be unpacked is probed in its file, which reports any damage.
-            let _ = self.unpack_within_budget(catalog, table, &mut store);
+        if store.job.is_some() {
+            let _ = store.work(catalog);
+        } else if table.is_unpacked() || !matches!(self.work_toward(catalog, table, &mut store), Ok(true)) {
+            table.heat.stop_counting();
         }
     }
 
-    fn unpack_within_budget(
-        &self,
-        catalog: &Catalog,
-        table: &Table,
-        store: &mut Store,
-    ) -> Result<bool, Error> {
-        if table.grids[0].get().is_some() {
-            return Ok(true);
+    /// Does a piece of the job in hand or begins the next, unless that can't be done.
+    fn work_toward(&self, catalog: &Catalog, table: &Table, store: &mut Store) -> Result<bool, Error> {
+        if store.job.is_none() {
+            store.job = self.next_job(catalog, table, store)?;
+            return Ok(store.job.is_some());
         }
-        let (material, reader) =
-            (table.material(), table.reader(Kind::Wdl).map_err(|error| *error)?);
-        let limit =
-            self.limit.saturating_sub(if material.men() > 3 { KEPT_FOR_SMALL_TABLES } else { 0 });
-        let fits =
-            |used: usize, fine| used + peak_bytes(reader.order(), fine) + Arena::SLACK <= limit;
-        if !fits(store.used, false) {
-            return Ok(false);
+        store.work(catalog).map(|()| true)
+    }
+
+    /// The job for a table, or for the first smaller one that it lacks; `None` if it does not fit.
+    fn next_job(&self, catalog: &Catalog, table: &Table, store: &Store) -> Result<Option<Job>, Error> {
+        let (material, reader) = (table.material(), table.reader(Kind::Wdl).map_err(|error| *error)?);
+        let kept = if material.men() > 3 { KEPT_FOR_SMALL_TABLES } else { 0 };
+        let room = self.limit.saturating_sub(kept + store.used + Arena::SLACK);
+        let needed = peak_bytes(reader.order());
+        if needed > room || store.failed.contains(&material) {
+            return Ok(None);
+        }
+        let mut sources = HashMap::new();
+        for smaller in material.dependencies().into_iter().filter(|other| other.men() < material.men()) {
+            let table = catalog.by_material(smaller)?;
+            if !table.is_unpacked() {
+                return self.next_job(catalog, table, store);
+            }
+            let grids = Color::ALL.into_iter().zip(&table.grids);
+            sources.extend(grids.filter_map(|(turn, grid)| Some((Half { table: smaller, turn }, grid.get()?.clone()))));
         }
         let mut counts = reader.summary()?.sides.into_iter().flat_map(|side| side.counts);
-        let mut fine =
-            counts.any(|(value, _)| matches!(value.wdl, Wdl::CursedWin | Wdl::BlessedLoss));
-        for smaller in
-            material.dependencies().into_iter().filter(|other| other.men() < material.men())
-        {
-            let smaller = catalog.by_material(smaller)?;
-            if !self.unpack_within_budget(catalog, smaller, store)? {
-                return Ok(false);
-            }
-            fine |= smaller
-                .grids
-                .iter()
-                .filter_map(|grid| grid.get())
-                .any(|grid| grid.values.has_cursed());
+        let has_cursed = counts.any(|(value, _)| matches!(value.wdl, Wdl::CursedWin | Wdl::BlessedLoss))
+            || sources.values().any(|grid| grid.values.has_cursed());
+        // Those values never take as much again as the planes.
+        if has_cursed && 2 * needed > room {
+            return Ok(None);
         }
-        if !fits(store.used, fine) {
-            return Ok(false);
-        }
-        let source = |half: Half| {
-            let grid = catalog.by_material(half.table)?.grids[half.turn as usize].get();
-            Ok(grid.expect("smaller tables were unpacked first").clone())
+        let (reader, simd) = (reader.clone(), self.simd);
+        let work = async move {
+            unpack(&reader, Half::turns(material), &|half| Ok(sources[&half].clone()), simd).await
         };
-        let grids = unpack(reader, Half::turns(material), &source, Workers::serial(self.simd))?;
-        for (slot, grid) in table.grids.iter().zip(grids) {
-            slot.get_or_init(|| store.keep(grid));
-        }
-        Ok(true)
+        Ok(Some(Job::Unpacking(material, Box::pin(work))))
     }
 }
 
@@ -141,8 +172,7 @@ mod tests {
             let fitted = all.iter().filter(|&&material| tables.preload(material).unwrap()).count();
             let grids =
                 all.iter().flat_map(|&m| &tables.prober.catalog.by_material(m).unwrap().grids);
-            let planes = grids.filter_map(|grid| grid.get()).flat_map(|grid| &grid.values.planes);
-            let bytes: usize = planes.map(|plane| size_of_val(&plane[..])).sum();
+            let bytes: usize = grids.filter_map(|grid| Some(grid.get()?.values.held_bytes())).sum();
             let counted = tables.prober.cache.store.lock().unwrap().used;
             assert!(bytes <= counted && counted <= mebibytes << 20, "{bytes} {counted}");
             (fitted, all.len())

@@ -10,7 +10,7 @@ use super::numbering;
 use crate::error::{Error, TableFile};
 use crate::format::storage::Storage;
 use crate::format::{Kind, Reader};
-use crate::planes::Grid;
+use crate::planes::{Grid, Half};
 
 /// Errors are boxed within the search, whose results then fit in registers.
 pub(super) type Probed<T> = Result<T, Box<Error>>;
@@ -35,13 +35,13 @@ pub(super) struct Table {
 
 /// A file, and its replacement if it was damaged. Probes may still be reading it, so it stays open.
 struct Opened {
-    reader: Reader,
+    reader: Arc<Reader>,
     replacement: OnceLock<Box<Opened>>,
 }
 
 impl Opened {
     fn new(reader: Reader) -> Opened {
-        Opened { reader, replacement: OnceLock::new() }
+        Opened { reader: Arc::new(reader), replacement: OnceLock::new() }
     }
 
     #[inline(always)]
@@ -134,8 +134,13 @@ impl Table {
         self.files[0].material
     }
 
+    /// Whether every half has its grid.
+    pub(super) fn is_unpacked(&self) -> bool {
+        Half::turns(self.material()).iter().all(|&turn| self.grids[turn as usize].get().is_some())
+    }
+
     #[inline(always)]
-    pub(super) fn reader(&self, kind: Kind) -> Probed<&Reader> {
+    pub(super) fn reader(&self, kind: Kind) -> Probed<&Arc<Reader>> {
         match self.readers[kind as usize].get() {
             Some(opened) => Ok(&opened.newest().reader),
             None => self.open(kind),
@@ -148,7 +153,7 @@ impl Table {
 
     /// A failure is remembered, so that an engine that lacks a table makes no system call for it.
     #[cold]
-    fn open(&self, kind: Kind) -> Probed<&Reader> {
+    fn open(&self, kind: Kind) -> Probed<&Arc<Reader>> {
         let wdl = (kind == Kind::Dtz).then(|| self.reader(Kind::Wdl)).transpose()?;
         let (slot, mut failures) = (&self.readers[kind as usize], self.failures());
         if let Some(opened) = slot.get() {
@@ -173,7 +178,6 @@ mod tests {
     use antitb_rules::testing::random_position;
 
     use super::*;
-    use crate::planes::Half;
 
     #[test]
     fn every_material_finds_its_own_table_and_half() {

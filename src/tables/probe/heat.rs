@@ -12,7 +12,7 @@ const SAMPLE: u64 = 16;
 const PLACEMENTS_PER_PROBE: usize = 64;
 
 /// The counted probes that are left until searching has cost as much as unpacking would. It stays
-/// at 1 while the table waits to be unpacked, and is 0 once that has been tried.
+/// at 1 until the table is unpacked, and is 0 once that is done or has failed.
 pub(super) struct Heat(AtomicU32);
 
 impl Heat {
@@ -28,12 +28,16 @@ impl Heat {
         // itself draws the sample, and threads need no random state.
         let hash = position.occupied().wrapping_mul(0x9e37_79b9_7f4a_7c15)
             ^ position.side(position.turn()).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        self.0.load(Relaxed) > 0 && hash < u64::MAX / SAMPLE && self.count()
+        let left = self.0.load(Relaxed);
+        if left > 1 && hash < u64::MAX / SAMPLE {
+            self.count();
+        }
+        left == 1
     }
 
     #[cold]
-    fn count(&self) -> bool {
-        self.0.fetch_update(Relaxed, Relaxed, |left| (left > 1).then(|| left - 1)) == Err(1)
+    fn count(&self) {
+        let _ = self.0.fetch_update(Relaxed, Relaxed, |left| (left > 1).then(|| left - 1));
     }
 
     pub(super) fn stop_counting(&self) {

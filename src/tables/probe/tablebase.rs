@@ -53,8 +53,8 @@ impl Tablebase {
 
     /// Sets the memory for unpacked tables, which is 64 MiB by default and is never exceeded.
     ///
-    /// A table that is probed often is unpacked, by the probe that finds it so, for as long as
-    /// there is room. All tables of up to four men fit in 1 GiB.
+    /// A table that is probed often is unpacked, for as long as there is room. Its next probes each
+    /// do a piece of that, of about a millisecond at most. All tables of up to four men fit in 1 GiB.
     #[must_use]
     pub fn with_memory(self, bytes: usize) -> Tablebase {
         self.reopened(self.prober.catalog.storage.clone(), bytes)
@@ -123,7 +123,7 @@ impl Tablebase {
     }
 
     /// Unpacks a table now, with those that its captures lead to, and says whether it fitted the
-    /// budget. That spares a later probe the wait.
+    /// budget. That spares later probes the work.
     ///
     /// ```
     /// use antitb::{Rules, Tablebase};
@@ -172,12 +172,6 @@ impl Tablebase {
 impl Tablebase {
     /// The cache in which the commands keep blocks, unless they have less to spare.
     pub const BLOCK_CACHE_BYTES: usize = 64 << 20;
-
-    /// Leaves tables of five men or more in their files: to unpack one can take seconds.
-    pub fn without_long_waits(mut self) -> Tablebase {
-        self.prober.cache.most_men = 4;
-        self
-    }
 
     /// Checks every checksum of a table's two files.
     pub fn check_files(&self, material: Material) -> Result<(), Error> {

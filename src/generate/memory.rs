@@ -1,0 +1,136 @@
+//! The least memory in which a table can be built, and how much there is.
+//!
+//! That *floor* is what must be at hand all at once: the planes of the slices being solved, the
+//! slices that their pawns can reach, and the views of smaller tables. Whatever a budget has beyond
+//! it spares the disk, and unpacking a table twice.
+
+use antitb_rules::{Color, Material, Role};
+use antitb_tables::index::{Layout, Order, SlotKind};
+use antitb_tables::planes::{Captures, Grid, Plane, Values, WordSet, Workspace, has_bare_pawns};
+use antitb_tables::unpack::peak_bytes;
+use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::estimate;
+use crate::promotions::Promoting;
+use crate::waves::REACH;
+
+/// Regions of up to so many rows, those of two outer pieces, go one to a thread. That spares the
+/// threads from meeting after each ply. Larger ones would take too much memory for each.
+const SMALL_REGION: usize = 64 * 64;
+/// Tables of up to so many men are built, and unpacked, side by side.
+pub(crate) const SMALL_MEN: usize = 5;
+/// Six men read large tables, and so only this many at once.
+const LARGE_LOADING_LANES: usize = 2;
+
+/// For the program itself.
+const BASE_BYTES: usize = 12 << 20;
+/// For the lists of one block, and the encoder of one shard.
+const BYTES_PER_THREAD: usize = 6 << 20;
+/// The cache has room for all small tables that one table reads, up to so much.
+const MOST_LEAST_CACHE: usize = 64 << 20;
+/// An iteration has so many sets of words for each row.
+const WORD_SETS: usize = 5;
+
+/// How many regions of so many rows some threads have in hand at once.
+pub(crate) fn lanes(rows: usize, threads: usize) -> usize {
+    if rows <= SMALL_REGION { threads } else { 1 }
+}
+
+/// How many smaller tables they read at once.
+pub(crate) fn loading_lanes(material: Material, threads: usize) -> usize {
+    if material.men() <= SMALL_MEN { threads } else { threads.min(LARGE_LOADING_LANES) }
+}
+
+/// The most of a WDL file that is kept while it is unpacked.
+pub(crate) fn kept_shards(table: Material) -> usize {
+    (2 * estimate::disk(table) as usize).max(1 << 20)
+}
+
+/// The least memory for a table on so many threads.
+pub(crate) fn floor(material: Material, threads: usize) -> u64 {
+    BASE_BYTES as u64 + least_cache(material) + least_scratch(material) + working(material, threads)
+}
+
+/// The smaller tables that are read, for the table or for its promotions.
+fn smaller_tables(material: Material) -> Vec<Order> {
+    let mut tables = material.dependencies();
+    let promoted = tables.extract_if(.., |table| table.men() == material.men()).collect::<Vec<_>>();
+    tables.extend(promoted.into_iter().flat_map(Material::dependencies).filter(|table| table.men() < material.men()));
+    tables.sort();
+    tables.dedup();
+    tables.into_iter().map(Order::of).collect()
+}
+
+/// Room for the largest table that is read, beside some small ones.
+pub(crate) fn least_cache(material: Material) -> u64 {
+    let grids = Vec::from_iter(smaller_tables(material).iter().map(Grid::bytes));
+    let largest = grids.iter().max().unwrap_or(&0);
+    (largest + (3 * grids.iter().sum::<usize>() / 2).min(MOST_LEAST_CACHE)) as u64
+}
+
+/// Room for the packed sets of a small slice.
+pub(crate) fn least_scratch(material: Material) -> u64 {
+    let order = Order::of(material);
+    Workspace::bytes(Layout::most_rows_beside(&order, order.outer_pawns()).min(SMALL_REGION)) as u64
+}
+
+/// What the work on one table holds itself.
+pub(crate) fn working(material: Material, threads: usize) -> u64 {
+    let order = &Order::of(material);
+    let unpacking = smaller_tables(material).iter().map(|order| peak_bytes(order) - Values::bytes(Layout::most_rows(order))).max();
+    let loading = loading_lanes(material, threads) * unpacking.unwrap_or(0).max(Captures::passing_bytes(order));
+    let (mut held, mut peak) = (Layout::bytes(order), 0);
+    for promoting in Color::ALL.into_iter().flat_map(|turn| Promoting::all(order, turn)) {
+        let (kept, passing) = promotion(order, &promoting, threads, loading);
+        held += kept;
+        peak = peak.max(held + passing);
+    }
+    (peak.max(held + views(order) + loading.max(solving(order, threads))) + threads * BYTES_PER_THREAD) as u64
+}
+
+fn views(order: &Order) -> usize {
+    Color::ALL.map(|turn| Captures::view_bytes(order, turn)).concat().iter().sum()
+}
+
+/// What a promotion keeps, and what it holds besides while its tables are read.
+fn promotion(before: &Order, promoting: &Promoting, threads: usize, loading: usize) -> (usize, usize) {
+    let order = &promoting.order(before, Role::Queen);
+    let slice = Layout::most_rows_beside(order, before.outer_pawns());
+    // The new piece has the eight squares of a rank or, without pawns, the 28 of the edge.
+    let squares = match order.kind(promoting.piece) {
+        SlotKind::Outer if order.has_pawns() => 8,
+        SlotKind::Outer => 28,
+        _ => 64,
+    };
+    let values = (Layout::most_rows(order) * squares / 64).div_ceil(slice) * Values::bytes(slice);
+    let is_bare = has_bare_pawns(order, !promoting.turn);
+    let region = if is_bare { Layout::most_rows_beside(order, order.outer_pawns()) } else { slice };
+    let decoding = lanes(region, threads) * Workspace::bytes(region) + kept_shards(order.material()) / 2;
+    (Layout::bytes(order) + values, usize::from(is_bare) * values + views(order) + loading.max(decoding))
+}
+
+/// The slices in hand, and those ahead of them.
+fn solving(order: &Order, threads: usize) -> usize {
+    let (pawns, rows) = (order.outer_pawns(), Layout::most_rows_beside(order, order.outer_pawns()));
+    let sides = Color::ALL.into_iter().filter(|&turn| order.has_pawn(turn)).count();
+    let planes = Workspace::bytes(rows) + WORD_SETS * rows * size_of::<WordSet>();
+    // The lookahead has a plane for quick wins, and one for the stalemates of bare pawns.
+    let is_bare = Color::ALL.into_iter().any(|turn| !order.has_piece(turn));
+    let for_pawns = (usize::from(sides > 0) + usize::from(is_bare)) * Plane::bytes(rows);
+    // A wave has at most a slice for each choice of ranks for all pawns but one.
+    let ahead = (REACH + 1) * 6usize.pow(pawns.saturating_sub(1) as u32) * sides * Values::bytes(rows);
+    let families = 4 * 8usize.pow(pawns.saturating_sub(1) as u32);
+    lanes(rows, threads).min(if pawns == 0 { 1 } else { families }) * (planes + for_pawns + ahead)
+}
+
+/// The memory that this process can have, where the system tells.
+pub(crate) fn available() -> Option<u64> {
+    let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok()?);
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    // A container may see its own control group as the root, under a name that it does not have.
+    let groups = [system.process(own).and_then(Process::cgroup_limits), system.cgroup_limits()];
+    // Their free memory leaves out the page cache, which the system would give up.
+    let limits = groups.into_iter().flatten().map(|group| group.total_memory);
+    limits.chain([system.available_memory()]).min().filter(|&bytes| bytes > 0)
+}

@@ -1,0 +1,63 @@
+//! Reads the results of a solved chunk back from its sets.
+
+use std::io;
+use std::sync::Arc;
+
+use antitb_rules::{Color, Wdl};
+use antitb_tables::index::{LocalRow, Rows};
+use antitb_tables::planes::{Packed, PackedRow, PackedRows, Row, RowValues};
+
+use crate::retrograde::FIRST_CURSED_PLY;
+use crate::sets::{Set, Sets};
+
+/// The sets that give one side's results in a chunk.
+pub(crate) struct Outcome {
+    unwon: Arc<Packed>,
+    unwon_in_time: Arc<Packed>,
+    losses: Vec<(u16, Arc<Packed>)>,
+}
+
+/// The rows of an [`Outcome`] that are not yet read.
+pub(crate) struct OutcomeRows<'a> {
+    unwon: PackedRows<'a>,
+    unwon_in_time: PackedRows<'a>,
+    losses: Vec<(u16, PackedRows<'a>)>,
+}
+
+impl Outcome {
+    pub(crate) fn read(sets: &Sets<'_>, chunk: Rows, turn: Color) -> io::Result<Outcome> {
+        let get = |set| sets.get(chunk, turn, set).map(Option::unwrap_or_default);
+        let losses = sets.losses(chunk, turn)?;
+        Ok(Outcome { unwon: get(Set::Unwon)?, unwon_in_time: get(Set::UnwonInTime)?, losses })
+    }
+
+    pub(crate) fn rows(&self) -> OutcomeRows<'_> {
+        let losses = self.losses.iter().map(|(ply, lost)| (*ply, lost.rows())).collect();
+        OutcomeRows { unwon: self.unwon.rows(), unwon_in_time: self.unwon_in_time.rows(), losses }
+    }
+}
+
+impl OutcomeRows<'_> {
+    /// The results of the next row, in which any position with a capture counts as won. It shows
+    /// `visit` the losses of each ply.
+    #[inline(always)]
+    pub(crate) fn values(&mut self, row: LocalRow, mut visit: impl FnMut(u16, PackedRow<'_>)) -> RowValues {
+        let (mut not_lost, mut won, mut blessed) = (Row::FULL, Row::FULL, None);
+        self.unwon.row(row).iter().for_each(|(i, bits)| won[i] = !bits);
+        for (ply, losses) in &mut self.losses {
+            let Some((_, lost)) = losses.next_up_to(row) else { continue };
+            visit(*ply, lost);
+            let changed = if *ply < FIRST_CURSED_PLY { &mut not_lost } else { blessed.get_or_insert(Row::EMPTY) };
+            lost.iter().for_each(|(i, bits)| changed[i] ^= bits);
+        }
+        let mut values = RowValues::new(&not_lost, &won);
+        let in_time = self.unwon_in_time.row(row);
+        if in_time.iter().any(|(i, bits)| bits & won[i] != 0) {
+            values.set(&in_time.unpack().and(&won), Wdl::CursedWin);
+        }
+        if let Some(blessed) = &blessed {
+            values.set(blessed, Wdl::BlessedLoss);
+        }
+        values
+    }
+}

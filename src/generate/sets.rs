@@ -1,0 +1,96 @@
+//! What is known of a slice, as packed sets of positions without a capture.
+//!
+//! Only a set that moves lead into needs a plane. These are read row by row, so each is kept by
+//! chunk, and may be on disk.
+
+use std::io;
+use std::sync::Arc;
+
+use antitb_rules::Color;
+use antitb_tables::index::{Rows, TableRow};
+use antitb_tables::planes::Packed;
+
+use crate::scratch::{Scratch, Spill, SpillMap};
+
+/// Some positions of one side to move.
+#[derive(Clone, Copy)]
+pub(crate) enum Set {
+    /// Those that are not known to be won.
+    Unwon,
+    /// Those that were not by the last ply in time, if there were later plies.
+    UnwonInTime,
+    /// Those that only a piece move to a position without captures could save.
+    Endangered,
+    /// Those that a capture or a pawn move saves from all plies before this one.
+    EndangeredFrom(u16),
+    /// Those that such a move wins by this ply, too late for the clock.
+    WonBy(u16),
+    /// Those that are lost in so many plies.
+    Lost(u16),
+    /// Those that the WDL file stores, and the ones among them that have a hint.
+    Stored,
+    Hinted,
+}
+
+impl Set {
+    fn code(self) -> (u8, u16) {
+        match self {
+            Set::Unwon => (0, 0),
+            Set::UnwonInTime => (1, 0),
+            Set::Endangered => (2, 0),
+            Set::EndangeredFrom(ply) => (3, ply),
+            Set::WonBy(ply) => (4, ply),
+            Set::Lost(ply) => (5, ply),
+            Set::Stored => (6, 0),
+            Set::Hinted => (7, 0),
+        }
+    }
+}
+
+impl Spill for Packed {
+    fn shrink(&mut self) -> usize {
+        Packed::shrink(self)
+    }
+}
+
+type Key = (TableRow, u8, (u8, u16));
+
+fn key(chunk: Rows, turn: Color, set: Set) -> Key {
+    (chunk.first(), turn as u8, set.code())
+}
+
+/// The sets of both sides. One that is absent is empty.
+pub(crate) struct Sets<'a>(pub(crate) SpillMap<'a, Key, Packed>);
+
+impl<'a> Sets<'a> {
+    pub(crate) fn new(scratch: &'a Scratch<'a>) -> Sets<'a> {
+        Sets(SpillMap::new(scratch))
+    }
+
+    pub(crate) fn put(&self, chunk: Rows, turn: Color, set: Set, positions: Packed) -> io::Result<()> {
+        self.0.remove(key(chunk, turn, set));
+        if positions.is_empty() { Ok(()) } else { self.0.insert(key(chunk, turn, set), positions) }
+    }
+
+    pub(crate) fn get(&self, chunk: Rows, turn: Color, set: Set) -> io::Result<Option<Arc<Packed>>> {
+        self.0.get(key(chunk, turn, set))
+    }
+
+    pub(crate) fn take(&self, chunk: Rows, turn: Color, set: Set) -> io::Result<Option<Arc<Packed>>> {
+        let positions = self.get(chunk, turn, set);
+        self.0.remove(key(chunk, turn, set));
+        positions
+    }
+
+    /// Whether any of these chunks has a position in a set.
+    pub(crate) fn has(&self, chunks: &[Rows], turn: Color, set: Set) -> bool {
+        chunks.iter().any(|&chunk| self.0.contains(key(chunk, turn, set)))
+    }
+
+    /// The losses of a chunk, by rising ply.
+    pub(crate) fn losses(&self, chunk: Rows, turn: Color) -> io::Result<Vec<(u16, Arc<Packed>)>> {
+        let [first, last] = [0, u16::MAX].map(|ply| key(chunk, turn, Set::Lost(ply)));
+        let read = |key @ (.., (_, ply)): Key| Ok((ply, self.0.get(key)?.unwrap_or_default()));
+        self.0.keys(first..=last).into_iter().map(read).collect()
+    }
+}

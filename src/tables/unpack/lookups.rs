@@ -1,0 +1,151 @@
+//! Looks up many stored positions at once, whatever the order in which their men are given.
+
+use antitb_rules::{Color, MIRROR_RANKS, Wdl};
+use antitb_support::kernel;
+use antitb_support::simd::Simd;
+
+use crate::error::Error;
+use crate::format::{Reader, Sorter, Spot};
+use crate::index::{Key, LocalRow, Order, Placement, SQUARE_BITS, Slot};
+use crate::planes::{Half, Listing, Row, RowValues, Slots, match_men};
+
+/// A position of a block has a *place*: its row, word and bit, as the three squares of a spot.
+const PLACE_BITS: u32 = 3 * SQUARE_BITS as u32;
+/// So many positions go through a tree together, numbered in the bits above their spots.
+const BATCH: usize = 1 << (u32::BITS - Spot::BITS);
+/// Look-ups are sorted unless they come in runs of one shard that are this long on average. Shorter
+/// runs would spend more time on the nodes of a tree than on its spots.
+const SHORT_RUN: usize = 48;
+
+/// From the top: the part of its key that names a shard, its place, and its spot there.
+#[derive(Clone, Copy)]
+struct Lookup(u64);
+
+impl Lookup {
+    const SHARD_SHIFT: u32 = PLACE_BITS + Spot::BITS;
+
+    /// `listed` is a place and above it the hint.
+    #[inline(always)]
+    fn new(key: Key, listed: u32) -> Lookup {
+        let (place, hint) = (listed % (1 << PLACE_BITS), listed >> PLACE_BITS != 0);
+        let shard = key >> Spot::KEY_BITS << Lookup::SHARD_SHIFT;
+        Lookup(shard | u64::from(place) << Spot::BITS | u64::from(Spot::new(key, hint).bits()))
+    }
+
+    #[inline(always)]
+    fn shard(self) -> Key {
+        self.0 >> Lookup::SHARD_SHIFT << Spot::KEY_BITS
+    }
+
+    /// The row within the block, and the key within that.
+    #[inline(always)]
+    fn place(self) -> (usize, Key) {
+        let key = Spot::from_bits((self.0 >> Spot::BITS) as u32).parts().0;
+        (key as usize >> 16, key)
+    }
+}
+
+/// A file, as it is read for one side to move of some order.
+pub(super) struct Translation<'a> {
+    reader: &'a Reader,
+    /// The side to move there, and whether that has the colours exchanged.
+    turn: Color,
+    swapped: bool,
+    /// For each of the file's men, its slot in the other order.
+    slots: Slots,
+    /// The file's slots of the other order's row man and word man.
+    inner: [Slot; 2],
+}
+
+impl<'a> Translation<'a> {
+    pub(super) fn new(reader: &'a Reader, order: &Order, turn: Color) -> Translation<'a> {
+        let (Half { turn, .. }, swapped) = Half::of(order.material(), turn);
+        let slots = match_men(reader.order(), swapped, order.men(), &Slots::from_iter(order.slots()));
+        let in_file = |slot| reader.order().slots().find(|&own| slots[own] == slot).expect("a man");
+        let inner = [order.row_man(), order.word_man()].map(in_file);
+        Translation { reader, turn, swapped, slots, inner }
+    }
+
+    /// The file's key for a placement.
+    #[inline(always)]
+    fn key(&self, placement: &Placement) -> Key {
+        let mirror = MIRROR_RANKS as u8 * u8::from(self.swapped);
+        self.slots.iter().fold(0, |key, &slot| key << 8 | Key::from(placement[slot] ^ mirror))
+    }
+}
+
+/// The positions of one block that wait for their values.
+pub struct Lookups {
+    simd: Simd,
+    waiting: Vec<Lookup>,
+    listing: Listing,
+    keys: [Vec<Key>; 2],
+    items: Vec<u32>,
+    sorter: Sorter,
+}
+
+impl Lookups {
+    /// Buffers that serve one block after another.
+    pub fn new(simd: Simd) -> Lookups {
+        let (waiting, listing, keys, items) = Default::default();
+        Lookups { simd, waiting, listing, keys, items, sorter: Sorter::new(simd) }
+    }
+
+    /// Adds some `positions` of a row of the block, whose outer men stand as in `placement`.
+    #[inline(never)]
+    pub(super) fn add(
+        &mut self,
+        file: &Translation<'_>,
+        (row, placement): (LocalRow, &Placement),
+        positions: &Row,
+        hints: &Row,
+    ) {
+        kernel!(self.simd, list_lookups, || {
+            let (order, first) = (file.reader.order(), file.key(placement));
+            let [by_word, by_bit] = file.inner.map(|slot| 8 * (order.word_man().index() - slot.index()));
+            let symmetries = order.least_symmetries(first, file.inner[0].min(file.inner[1]));
+            for (hint, part) in [(0, &positions.without(hints)), (1, &positions.and(hints))] {
+                let high = hint << PLACE_BITS | (row.0 << (2 * SQUARE_BITS)) as u32;
+                let (listed, [keys, least]) = (self.listing.of_row(part, high), &mut self.keys);
+                keys.clear();
+                keys.extend(listed.iter().map(|&place| Key::from(place)).map(|place| {
+                    first ^ (place >> SQUARE_BITS & 63) << by_word ^ (place & 63) << by_bit
+                }));
+                least.resize(keys.len(), 0);
+                order.least_images(keys, symmetries, least);
+                self.waiting.extend(least.iter().zip(listed).map(|(&key, &at)| Lookup::new(key, at)));
+            }
+        });
+    }
+
+    /// Lowers the block's `values` to those in the file.
+    #[inline(never)]
+    pub(super) fn finish(&mut self, file: &Translation<'_>, values: &mut [RowValues]) -> Result<(), Error> {
+        let result = kernel!(self.simd, look_up_block, || {
+            let changes = self.waiting.windows(2).filter(|pair| pair[0].shard() != pair[1].shard());
+            if changes.count() * SHORT_RUN > self.waiting.len() {
+                self.waiting.sort_unstable_by_key(|lookup| lookup.shard());
+            }
+            let runs = self.waiting.chunk_by(|a, b| a.shard() == b.shard());
+            for batch in runs.flat_map(|run| run.chunks(BATCH)) {
+                let item = |(at, lookup): (usize, &Lookup)| {
+                    (at as u32) << Spot::BITS | Spot::from_bits(lookup.0 as u32).bits()
+                };
+                self.items.clear();
+                self.items.extend(batch.iter().enumerate().map(item));
+                let enter = |symbol: u16, items: &[u32]| {
+                    let wdl = *Wdl::ALL.get(usize::from(symbol))?;
+                    for item in items.iter().filter(|_| wdl < Wdl::Win) {
+                        let (row, key) = batch[(item >> Spot::BITS) as usize].place();
+                        values[row].lower(key, wdl);
+                    }
+                    Some(())
+                };
+                file.reader.classify(batch[0].shard(), file.turn, &mut self.items, &mut self.sorter, enter)?;
+            }
+            Ok::<_, Box<Error>>(())
+        });
+        self.waiting.clear();
+        result.map_err(|error| *error)
+    }
+}
