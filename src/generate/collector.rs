@@ -93,7 +93,7 @@ impl<'a> Collector<'a> {
                 if let Some(edit) = self.request.edit {
                     edit(kind, first, turn, &mut symbols);
                 }
-                encoded.0[turn as usize][kind as usize] = encode_shard(symbols, self.request.workers.simd);
+                encoded.0[turn as usize][kind as usize] = encode_shard(&symbols, self.request.workers.simd);
             }
         }
         (self.request.progress)(block.count() as f64 / self.layout.rows().count() as f64);

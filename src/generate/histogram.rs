@@ -7,7 +7,10 @@ use antitb_rules::{Color, Square, Value, Wdl};
 use antitb_support::stored_as;
 use antitb_tables::format::SideSummary;
 use antitb_tables::index::{Key, Layout, Order, TableRow};
-use antitb_tables::planes::{Row, WordSet, digest};
+use antitb_tables::planes::{Row, Word, WordSet, digest};
+
+/// From so many words on, a row is quicker to count as a whole.
+const DENSE: usize = 24;
 
 /// Some positions that share a value and a side to move.
 #[derive(Clone, Copy)]
@@ -39,7 +42,12 @@ impl Bin {
 
     #[inline(always)]
     pub(crate) fn add(&mut self, layout: &Layout, row: TableRow, found: &Row) {
-        self.add_words(layout, row, found, found.nonempty_words());
+        let words = found.nonempty_words();
+        if words.len() < DENSE {
+            return self.add_words(layout, row, found, words);
+        }
+        let weight = Word::all().fold(0u128, |sum, i| sum.wrapping_add(digest::weigh(i, found[i])));
+        self.note(layout, row, found.count().into(), weight, (words.first(), found));
     }
 
     /// Adds the positions in some `words` of `found`, none of which is empty.
@@ -49,12 +57,17 @@ impl Bin {
             return;
         }
         let (mut count, mut weight) = (0, 0u128);
-        let mut add = |i| {
+        for i in words.iter() {
             count += u64::from(found[i].count_ones());
             weight = weight.wrapping_add(digest::weigh(i, found[i]));
-        };
-        words.iter().for_each(&mut add);
-        let (first, word) = (layout.key(row), words.first());
+        }
+        self.note(layout, row, count, weight, (words.first(), found));
+    }
+
+    /// Adds so many positions of this weight, which begin in one `word` of `found`.
+    #[inline(always)]
+    fn note(&mut self, layout: &Layout, row: TableRow, count: u64, weight: u128, (word, found): (Word, &Row)) {
+        let first = layout.key(row);
         self.count += count * layout.weight(row);
         self.digest = self.digest.wrapping_add(digest::term(first, self.turn, self.value, weight));
         self.example = self.example.min(first | word.key(Square::first_of(found[word])));

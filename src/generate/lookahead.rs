@@ -8,10 +8,10 @@ use std::io;
 use antitb_rules::{Value, Wdl};
 use antitb_support::kernel;
 use antitb_tables::index::{LocalRow, Rows};
-use antitb_tables::planes::masks::{representatives, valid};
+use antitb_tables::planes::masks::{keep_representatives, valid};
 use antitb_tables::planes::mobility::without_piece_move;
 use antitb_tables::planes::{
-    Captured, Half, Level, Packed, Plane, Replies, Row, RowValues, Threats, Workers, Workspace,
+    Captured, Half, Level, Packed, Plane, Replies, Row, RowValues, Threats, WordSet, Workers, Workspace,
 };
 
 use crate::histogram::Bin;
@@ -73,12 +73,14 @@ struct Counted {
 impl Lookahead<'_> {
     /// Fills the side's sets, and counts what is decided.
     pub(crate) fn run(&self, space: &mut SliceSpace, sets: &Sets<'_>) -> io::Result<Vec<Bin>> {
-        let Zeroing { region, turn, .. } = *self.own;
+        let Zeroing { region, turn, captures, .. } = *self.own;
         let opponent = region.layout.order().has_piece(turn).then(|| self.opponent(space));
         let chunks = self.workers.map(self.chunks.to_vec(), |chunk| {
             let (mut found, mut counted) = (Found::default(), Counted::new(self.own));
+            let mut captured = Captured::default();
             kernel!(region.simd, look_ahead, || for row in chunk.iter() {
-                self.decide(region.rows.local(row), opponent.as_ref(), &mut found, &mut counted);
+                captures.evaluate(&region.layout.placement(row), &mut captured);
+                self.decide(region.rows.local(row), &mut captured, opponent.as_ref(), &mut found, &mut counted);
             });
             found.into_sets().try_for_each(|(set, positions)| sets.put(chunk, turn, set, positions))?;
             Ok(counted.into_bins())
@@ -122,15 +124,15 @@ impl Lookahead<'_> {
     }
 
     #[inline(always)]
-    fn decide(&self, row: LocalRow, opponent: Option<&Opponent<'_>>, found: &mut Found, counted: &mut Counted) {
-        let Zeroing { ref region, turn, captures, stalemates, .. } = *self.own;
+    fn decide(&self, row: LocalRow, captured: &mut Captured, opponent: Option<&Opponent<'_>>, found: &mut Found, counted: &mut Counted) {
+        let Zeroing { ref region, turn, stalemates, .. } = *self.own;
         let (layout, in_table) = (region.layout, region.table_row(row));
-        let Captured { quiet, values: zeroing } = &mut captures.evaluate(&layout.placement(in_table));
+        let Captured { quiet, values: zeroing, .. } = captured;
         *quiet &= self.stage;
         if self.own.has_quick_wins() {
             self.own.raise(row, quiet, zeroing);
         }
-        let threats = &Threats::of(region, row, turn, quiet, opponent.map(|known| &known.replies));
+        let threats = &mut Threats::of(region, row, turn, quiet, opponent.map(|known| &known.replies));
         let (wins, threat_wins) = (zeroing.at_least(Level::Win), threats.best.at_least(Level::Win));
         let (holds, threat_holds) = (zeroing.at_least(Level::Blessed), threats.best.at_least(Level::Blessed));
 
@@ -150,15 +152,14 @@ impl Lookahead<'_> {
 
         let unwon = &Row::from_fn(|i| quiet[i] & !wins[i] & !threat_wins[i]);
         found.unwon.push(row, unwon);
-        let mut endangered = Row::from_fn(|i| going[i] & quiet[i] & !holds[i] & !threat_holds[i]);
-        let lost = &self.quick_losses(row, &endangered, threats, opponent);
-        for ((lost, packed), bin) in lost.iter().zip(&mut found.lost[1..]).zip(&mut counted.lost) {
-            let words = lost.nonempty_words();
-            packed.push_words(row, lost, words);
-            bin.add_words(layout, in_table, lost, words);
-            endangered.remove(lost);
+        let endangered = &mut Row::from_fn(|i| going[i] & quiet[i] & !holds[i] & !threat_holds[i]);
+        if !endangered.nonempty_words().is_empty() {
+            self.quick_losses(row, endangered, threats, opponent, #[inline(always)] |ply, lost, words| {
+                found.lost[ply].push_words(row, lost, words);
+                counted.lost[ply - 1].add_words(layout, in_table, lost, words);
+            });
+            found.endangered.push(row, endangered);
         }
-        found.endangered.push(row, &endangered);
 
         if zeroing.has_cursed() || threats.best.has_cursed() {
             let forced = &going.without(quiet);
@@ -167,35 +168,53 @@ impl Lookahead<'_> {
             found.add_cursed(row, unwon, zeroing, &threats.best);
         }
         if Half::turns(layout.order().material()).contains(&turn) {
-            let stored = &representatives(layout, in_table, &threats.stored);
+            let stored = &mut threats.stored;
+            keep_representatives(layout, in_table, stored);
             found.stored.push(row, stored);
-            found.hinted.push(row, &stored.and(threats.hints()));
+            *stored &= threats.best.at_least(Threats::HINTED);
+            found.hinted.push(row, stored);
         }
     }
 
-    /// The `endangered` positions that are lost in one ply, and in two. A piece move into a game
-    /// that is over scores as a capture does, and so does having no piece move.
+    /// Hands `take` the `endangered` positions that are lost in one ply, and in two, and removes them.
+    /// A piece move into a game that is over scores as a capture does, and so does having no piece
+    /// move.
     #[inline(always)]
-    fn quick_losses(&self, row: LocalRow, endangered: &Row, threats: &Threats, opponent: Option<&Opponent<'_>>) -> [Row; 2] {
+    fn quick_losses(
+        &self,
+        row: LocalRow,
+        endangered: &mut Row,
+        threats: &Threats,
+        opponent: Option<&Opponent<'_>>,
+        mut take: impl FnMut(usize, &Row, WordSet),
+    ) {
         let Zeroing { ref region, turn, pushes, .. } = *self.own;
-        let Some(Opponent { replies, unhurried, ongoing }) = opponent else {
-            return [*endangered, Row::EMPTY];
+        let lost = &mut endangered.clone();
+        let keep_without_move_into = |targets: &[Row], asked: &mut Row, words| region.remove_reaching(row, turn, targets, asked, words);
+        let words = match opponent {
+            None => lost.nonempty_words(),
+            Some(Opponent { unhurried: None, .. }) if pushes.is_none() => {
+                *lost &= &threats.only_threats;
+                lost.nonempty_words()
+            }
+            Some(known) => {
+                let words = lost.nonempty_words();
+                keep_without_move_into(known.unhurried.unwrap_or(known.replies.quiet), lost, words)
+            }
         };
-        let without_move_into = |targets: &[Row], mut asked: Row| {
-            let pending = asked.nonempty_words();
-            region.remove_reaching(row, turn, targets, &mut asked, pending);
-            asked
-        };
-        let by_two = if unhurried.is_none() && pushes.is_none() {
-            endangered.and(&threats.only_threats)
-        } else {
-            without_move_into(unhurried.unwrap_or(replies.quiet), *endangered)
-        };
-        let in_one = match ongoing {
-            Some(ongoing) => without_move_into(ongoing, by_two),
-            None => without_piece_move(region.layout, region.table_row(row), turn, &by_two),
-        };
-        [in_one, by_two.without(&in_one)]
+        if words.is_empty() {
+            return;
+        }
+        endangered.remove(lost);
+        let in_one = &mut lost.clone();
+        match opponent.and_then(|known| known.ongoing) {
+            Some(ongoing) => _ = keep_without_move_into(ongoing, in_one, words),
+            None => *in_one = without_piece_move(region.layout, region.table_row(row), turn, lost),
+        }
+        lost.remove(in_one);
+        for (ply, lost) in [(1, in_one), (2, lost)] {
+            take(ply, lost, lost.nonempty_words());
+        }
     }
 }
 

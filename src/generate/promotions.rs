@@ -10,7 +10,7 @@ use antitb_tables::Error;
 use antitb_tables::format::Reader;
 use antitb_tables::index::{Layout, Order, Rows, Slot, SlotKind, Symmetry, TableRow};
 use antitb_tables::planes::masks::{squares_in_row, standing};
-use antitb_tables::planes::pawn_steps::{before_push, seventh_rank};
+use antitb_tables::planes::pawn_steps::{add_pushes_avoiding, seventh_rank};
 use antitb_tables::planes::{
     Captures, Pushes, Region, Replies, Row, RowValues, Solved, Values, Workspace, has_bare_pawns,
 };
@@ -101,14 +101,13 @@ impl Promotion {
             placement[pawn.index()..=piece.index()].rotate_left(1);
             let Some((next, symmetry)) = self.layout.find(&placement) else { continue };
             let (replies, at) = self.replies.find(next);
-            let able = standing(layout, row, pawn, seventh_rank(turn)).and(asked);
+            let (able, mut spare) = (standing(layout, row, pawn, seventh_rank(turn)).and(asked), Row::EMPTY);
             best.update(
                 replies.has_cursed_in(at),
                 #[inline(always)]
                 |level, best| {
-                    let spare = &mut None;
-                    let replies = replies.row((at, symmetry), level.opposite(), spare);
-                    *best |= &able.without(&before_push(layout.order(), pawn, 1, replies));
+                    let replies = replies.row((at, symmetry), level.opposite(), &mut spare);
+                    add_pushes_avoiding(layout.order(), (pawn, 1), replies, &able, best);
                 },
             );
         }

@@ -8,7 +8,7 @@ use antitb_rules::{Color, Wdl};
 use antitb_support::{kernel, stored_as};
 use antitb_tables::index::{Layout, LocalRow, Rows, TableRow};
 use antitb_tables::planes::masks::{squares_in_row, standing};
-use antitb_tables::planes::{Captured, Captures, Pushes, Region, Row, Solved, Values, Workers};
+use antitb_tables::planes::{Captured, Captures, Pushes, Region, Row, RowValues, Solved, Values, Workers};
 use borsh::BorshDeserialize;
 
 use crate::collector::Collector;
@@ -214,11 +214,13 @@ impl Solver<'_> {
         let (region, is_first) = (field.region, *stage == self.stages[0]);
         values.rewrite(field.chunks, field.workers, |chunk, part| {
             let outcome = Outcome::read(field.sets, chunk, turn)?;
-            let mut outcome = outcome.rows();
+            let (mut outcome, mut solved, mut captured) = (outcome.rows(), RowValues::won(), Captured::default());
             kernel!(region.simd, enter_values, || for row in chunk.iter() {
-                let Captured { quiet, values } = &mut self.captures[turn as usize].evaluate(&self.layout.placement(row));
+                self.captures[turn as usize].evaluate(&self.layout.placement(row), &mut captured);
+                let Captured { quiet, values, .. } = &mut captured;
                 let row = region.rows.local(row);
-                let (solved, before) = (outcome.values(row, |_, _| ()), (!is_first).then(|| part.get(row)));
+                outcome.read(row, &mut solved, |_, _| ());
+                let before = (!is_first).then(|| part.get(row));
                 values.update(
                     solved.has_cursed() || before.as_ref().is_some_and(|before| before.has_cursed()),
                     #[inline(always)]

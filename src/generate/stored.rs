@@ -6,7 +6,7 @@ use antitb_rules::{Color, Wdl};
 use antitb_support::{kernel, stored_as};
 use antitb_tables::format::Spot;
 use antitb_tables::index::{Rows, TableRow};
-use antitb_tables::planes::{Level, Listing, PackedRows, Region, Row, RowValues};
+use antitb_tables::planes::{Level, PackedRows, Region, Row, RowValues, WordSet};
 
 use crate::encode::Symbols;
 use crate::outcome::{Outcome, OutcomeRows};
@@ -52,13 +52,13 @@ pub(crate) fn pick_stored(
         stored: stored.rows(),
         hinted: hinted.rows(),
     });
-    let (mut zugzwangs, mut listing) = (Zugzwangs::default(), Listing::default());
+    let mut zugzwangs = Zugzwangs::default();
+    let mut values = [RowValues::won(), RowValues::won()];
     for block in region.layout.blocks(chunk) {
         let mut stored = StoredValues::default();
         kernel!(region.simd, list_stored, || for row in block.iter() {
-            let mut values = [RowValues::lost(), RowValues::lost()];
             for ((side, symbols), values) in sides.iter_mut().zip(&mut stored.0).zip(&mut values) {
-                *values = side.add_row(&region, row, &mut listing, symbols);
+                side.add_row(&region, row, values, symbols);
             }
             zugzwangs.add_row(region.layout, row, &values);
         });
@@ -76,33 +76,49 @@ struct Side<'a> {
 }
 
 impl Side<'_> {
-    /// Lists a row's spots for both files, and gives its results.
+    /// Lists a row's spots for both files, and leaves its results in `values`.
     #[inline(always)]
-    fn add_row(&mut self, region: &Region<'_>, row: TableRow, listing: &mut Listing, [wdl, dtz]: &mut [Symbols; 2]) -> RowValues {
+    fn add_row(&mut self, region: &Region<'_>, row: TableRow, values: &mut RowValues, [wdl, dtz]: &mut [Symbols; 2]) {
         let (first, row) = (region.layout.key(row), region.rows.local(row));
         let (stored, hinted) = (self.stored.row(row), self.hinted.row(row));
-        let positions = &stored.unpack();
-        // In the DTZ file the hint marks a blessed loss.
-        let values = self.outcome.values(
+        let (positions, found) = (&mut Row::EMPTY, &mut Row::EMPTY);
+        stored.iter().for_each(|(i, bits)| positions[i] = bits);
+        self.outcome.read(
             row,
+            values,
             #[inline(always)]
             |ply, lost| {
                 if self.has_distances && !(lost.words & stored.words).is_empty() {
-                    let (words, hint) = (lost.iter().map(|(i, bits)| (i, bits & positions[i])), ply >= FIRST_CURSED_PLY);
-                    dtz.add(hint, ply, listing.of_words(words, Spot::new(first, hint).bits()));
+                    let mut words = WordSet::EMPTY;
+                    for (i, bits) in lost.iter() {
+                        found[i] = bits & positions[i];
+                        words.insert_if(i, found[i] != 0);
+                    }
+                    // In the DTZ file the hint marks a blessed loss.
+                    dtz.add(Spot::new(first, ply >= FIRST_CURSED_PLY), ply, found, words);
                 }
             },
         );
-        let hints = &hinted.unpack();
-        for (hint, rest) in [(false, &mut positions.without(hints)), (true, &mut hints.clone())] {
-            // The best result comes first. Every other one is cursed or blessed.
-            for result in Wdl::ALL.into_iter().rev().step_by(if values.has_cursed() { 1 } else { 2 }) {
-                let met = Level::of(result).map_or(&Row::FULL, |level| values.at_least(level));
-                let spots = listing.of_row(&rest.and(met), Spot::new(first, hint).bits());
-                wdl.add(hint, result.index() as u16, spots);
-                rest.remove(met);
-            }
+        if !hinted.words.is_empty() {
+            let hints = &mut Row::EMPTY;
+            hinted.iter().for_each(|(i, bits)| hints[i] = bits);
+            positions.remove(hints);
+            add_results(wdl, Spot::new(first, true), hints, values, found);
         }
-        values
+        if !stored.words.is_empty() {
+            add_results(wdl, Spot::new(first, false), positions, values, found);
+        }
+    }
+}
+
+/// Moves `positions` into the lists of their results, by way of a `spare` row.
+#[inline(always)]
+fn add_results(wdl: &mut Symbols, first: Spot, positions: &mut Row, values: &RowValues, spare: &mut Row) {
+    // The best result comes first. Every other one is cursed or blessed.
+    for result in Wdl::ALL.into_iter().rev().step_by(if values.has_cursed() { 1 } else { 2 }) {
+        let met = Level::of(result).map_or(&Row::FULL, |level| values.at_least(level));
+        spare.update(|i, _| positions[i] & met[i]);
+        positions.remove(met);
+        wdl.add(first, result.index() as u16, spare, spare.nonempty_words());
     }
 }

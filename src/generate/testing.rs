@@ -45,16 +45,19 @@ pub fn write_with_one_wrong_value(
     let (material, spoiled) = (material.table(), Mutex::new(None));
     let edit = |kind: Kind, first: Key, turn: Color, symbols: &mut Symbols| {
         let mut spoiled = spoiled.lock().unwrap();
-        let Some((&(hint, symbol), spots)) = symbols.0.iter_mut().find(|(_, spots)| spots.len() > 1) else {
+        let Some((&(hint, symbol), words)) = symbols.0.iter_mut().find(|(_, words)| words.len() > 1) else {
             return;
         };
         if (kind == Kind::Dtz) != dtz || spoiled.is_some() {
             return;
         }
-        let (spot, draw) = (spots.remove(spots.len() / 2), Wdl::Draw.index() as u16);
+        let (middle, draw) = (words.len() / 2, Wdl::Draw.index() as u16);
+        let (word, square) = (words[middle].0, words[middle].1.trailing_zeros());
+        words[middle].1 ^= 1 << square;
         let other_result = if symbol == draw { Wdl::Win.index() as u16 } else { draw };
-        symbols.add(hint, if dtz { symbol + 2 } else { other_result }, &[spot]);
-        let key = Spot::shard_part(first) | Spot::from_bits(spot).parts().0;
+        let wrong = if dtz { symbol + 2 } else { other_result };
+        symbols.0.entry((hint, wrong)).or_default().push((word, 1 << square));
+        let key = Spot::shard_part(first) | Spot::from_bits(word | square).parts().0;
         *spoiled = Some(Order::of(material).position(key, turn));
     };
     rebuild(folder, rules, material, usize::MAX, &|_| false, Some(&edit));

@@ -5,7 +5,7 @@ use antitb_support::kernel;
 use antitb_tables::index::{LocalRow, Rows};
 use antitb_tables::planes::masks::valid;
 use antitb_tables::planes::mobility::stalemates;
-use antitb_tables::planes::{Captures, Packed, Pushes, Region, Row, RowValues, SparsePlane, Workers};
+use antitb_tables::planes::{Captured, Captures, Packed, Pushes, Region, Row, RowValues, SparsePlane, Workers};
 
 use crate::promotions::Promotion;
 
@@ -25,12 +25,12 @@ impl Stalemates {
     ) -> Stalemates {
         let (layout, mut positions) = (region.layout, SparsePlane::default());
         let search = |chunk: Rows| {
-            let mut found = Packed::default();
+            let (mut found, mut captured) = (Packed::default(), Captured::default());
             kernel!(region.simd, find_stalemates, || for row in chunk.iter() {
                 let stuck = stalemates(layout, row, turn, &valid(layout, row).and(stage));
                 if !stuck.nonempty_words().is_empty() {
-                    let quiet = &captures.evaluate(&layout.placement(row)).quiet;
-                    found.push(region.rows.local(row), &stuck.and(quiet));
+                    captures.evaluate(&layout.placement(row), &mut captured);
+                    found.push(region.rows.local(row), &stuck.and(&captured.quiet));
                 }
             });
             found

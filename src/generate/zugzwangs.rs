@@ -2,7 +2,7 @@
 
 use antitb_support::stored_as;
 use antitb_tables::index::{Key, Layout, TableRow};
-use antitb_tables::planes::masks::representatives;
+use antitb_tables::planes::masks::keep_representatives;
 use antitb_tables::planes::{Level, Row, RowValues};
 
 /// How many of them a file names.
@@ -35,11 +35,11 @@ impl Zugzwangs {
             return;
         }
         let drawn = Row::from_fn(|i| white_holds[i] | black_holds[i]);
-        let wanted =
+        let mut wanted =
             Row::from_fn(|i| found[i] & if last_is_drawn.is_some() { !drawn[i] } else { !0 });
         let mut examples = Vec::new();
-        representatives(layout, row, &wanted)
-            .for_each(|key| examples.push((drawn.holds(key), layout.key(row) | key)));
+        keep_representatives(layout, row, &mut wanted);
+        wanted.for_each(|key| examples.push((drawn.holds(key), layout.key(row) | key)));
         self.merge(Zugzwangs { count: 0, examples });
     }
 

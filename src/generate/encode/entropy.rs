@@ -5,7 +5,7 @@
 
 use std::ops::{Add, AddAssign, Sub};
 
-/// The commonest symbol at the root is class 0, the next is class 1, and all others are class 2.
+/// The search for a split tells so many classes of symbols apart.
 pub(super) const CLASSES: usize = 3;
 /// The bits of one class's count. A shard has at most 2^18 spots.
 const COUNT_BITS: usize = 21;

@@ -19,13 +19,13 @@ const LANES: usize = 4;
 // and likelier to fail. A sieve never fails, but a crowded stretch of it lets more spots through.
 
 /// The spare bits of a sieve, per thousand questions.
-const SIEVE_SPARE: usize = 50;
+const SIEVE_SPARE: usize = 70;
 /// Those of an exact ribbon, for each doubling of its questions beyond the first few, because the
 /// chance that some stretch is overfull grows with the length.
-const EXACT_SPARE_PER_DOUBLING: usize = 7;
+const EXACT_SPARE_PER_DOUBLING: usize = 9;
 const FREE_DOUBLINGS: usize = 4;
 /// Spare bits for the two ends, which fewer windows cover.
-const END_BITS: usize = 32;
+const END_BITS: usize = 16;
 /// A ribbon without a solution grows by one part in so many. Smaller steps waste less space, and
 /// take more tries.
 const GROWTH: usize = 200;

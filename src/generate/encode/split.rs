@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use antitb_tables::format::spot::{HINT, SET_BYTES};
+use antitb_tables::format::spot::{FIRST_STEP, HINT, SET_BYTES};
 
 use super::entropy::{CLASSES, Counts, FRACTION_BITS};
 use super::tally::Tally;
@@ -14,9 +14,11 @@ use super::tally::Tally;
 const GRADES: usize = 16;
 /// A split must save its own bits and this many more, for its tag and a second leaf. A higher price
 /// gives shallower trees and longer ribbons.
-const NODE_BITS: f32 = 64.0;
+const NODE_BITS: f32 = 48.0;
 /// A node with less information is not searched. A lower bound spends time on small savings.
 const LEAST_BITS: f32 = 300.0;
+/// The same for the steps, which have most of the values to search, and the longest sets.
+const LEAST_BITS_FOR_STEPS: f32 = 1500.0;
 /// Where the third class is this many times rarer than the second, only the first one's order is
 /// tried, which the second's then nearly reverses. A higher ratio tries all three more often.
 const NEGLIGIBLE_RATIO: i32 = 8;
@@ -45,7 +47,8 @@ pub(super) fn best_split(tally: &Tally, total: Counts) -> Option<Split> {
     classes.sort_by_key(|&class| Reverse(total.within(class)));
     let is_negligible = NEGLIGIBLE_RATIO * total.within(classes[2]) < total.within(classes[1]);
     let (mut fewest_bits, mut best) = (total.information(), None);
-    for (feature, set_bytes) in SET_BYTES[..HINT].iter().enumerate() {
+    let features = if fewest_bits < LEAST_BITS_FOR_STEPS { FIRST_STEP } else { HINT };
+    for (feature, set_bytes) in SET_BYTES[..features].iter().enumerate() {
         for &class in &classes[..if is_negligible { 1 } else { CLASSES }] {
             let (bits, cut) = best_cut(tally.values(feature), total, class);
             let bits = bits + (8 * set_bytes) as f32 + NODE_BITS;
@@ -98,8 +101,13 @@ fn best_cut(values: &[Counts], total: Counts, class: usize) -> (f32, u8) {
 #[inline(always)]
 fn values_up_to(cut: u8, values: &[Counts], total: Counts, class: usize) -> [u8; MOST_SET_BYTES] {
     let (mut set, usual) = ([0; MOST_SET_BYTES], total.log_odds(class));
-    for (value, &counts) in values.iter().enumerate() {
-        set[value / 8] |= u8::from(grade(counts, class, usual) <= cut) << (value % 8);
+    let mut members = [0; 8 * MOST_SET_BYTES];
+    for (member, &counts) in members.iter_mut().zip(values) {
+        *member = u8::from(grade(counts, class, usual) <= cut);
+    }
+    // The product has the low bit of each byte in its own top byte.
+    for (bits, members) in set.iter_mut().zip(members.as_chunks().0) {
+        *bits = (u64::from_le_bytes(*members).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
     }
     set
 }

@@ -1,45 +1,88 @@
 //! Counts the spots of a node by class, at each value of each feature.
 
+use antitb_rules::attacks::FILE_A;
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 use antitb_tables::format::Spot;
 use antitb_tables::format::spot::{HINT, SET_BYTES};
 
 use super::entropy::Counts;
+use super::symbols::SpotWord;
 
 /// The features of so many spots are worked out together, on vectors.
 const BLOCK: usize = 128;
+/// Where the counts of each feature begin, and where the last ones end.
+const STARTS: [usize; HINT + 1] = [0, 64, 128, 192, 448, 704, 960];
+
+// The features, as `Spot::features` gives them.
+const WORD_MAN: usize = 0;
+const ROW_MAN: usize = 1;
+const OUTER_MAN: usize = 2;
+const WORD_TO_ROW_MAN: usize = 3;
+const WORD_TO_OUTER_MAN: usize = 4;
+const ROW_TO_OUTER_MAN: usize = 5;
 
 /// For each feature but the hint, which the root has split on, the counts at each value.
-pub(super) struct Tally([[Counts; 256]; HINT]);
+#[derive(Debug, PartialEq)]
+pub(super) struct Tally([Counts; STARTS[HINT]]);
 
 impl Tally {
-    pub(super) fn new() -> Box<Tally> {
-        Box::new(Tally([[Counts::ZERO; _]; _]))
-    }
+    pub(super) const EMPTY: Tally = Tally([Counts::ZERO; _]);
 
     #[inline(always)]
     pub(super) fn values(&self, feature: usize) -> &[Counts] {
-        &self.0[feature][..8 * SET_BYTES[feature]]
+        &self.0[STARTS[feature]..][..8 * SET_BYTES[feature]]
+    }
+
+    #[inline(always)]
+    fn count(&mut self, feature: usize, value: u8, spots: Counts) {
+        self.0[STARTS[feature] + usize::from(value)] += spots;
     }
 
     /// Counts some spots of one class.
     #[inline(never)]
     pub(super) fn add(&mut self, spots: &[u32], class: usize, simd: Simd) {
-        let (one, mut features) = (Counts::of(class, 1), [[0; BLOCK]; HINT]);
         kernel!(simd, tally_spots, || {
+            let (one, mut features) = (Counts::of(class, 1), [[0; BLOCK]; HINT]);
             for spots in spots.chunks(BLOCK) {
                 for (at, &bits) in spots.iter().enumerate() {
                     let values = Spot::from_bits(bits).features();
                     (0..HINT).for_each(|feature| features[feature][at] = values[feature]);
                 }
                 for at in 0..spots.len() {
-                    for (counts, values) in self.0.iter_mut().zip(&features) {
-                        counts[usize::from(values[at])] += one;
+                    for (feature, values) in features.iter().enumerate() {
+                        self.count(feature, values[at], one);
                     }
                 }
             }
         });
+    }
+
+    /// The same for whole words, each of which costs about as much as two single spots.
+    #[inline(never)]
+    pub(super) fn add_words(&mut self, words: &[SpotWord], class: usize, simd: Simd) {
+        kernel!(simd, tally_words, || {
+            let (mut by_row_man, mut by_outer_man) = (Pairs([[0; _]; _]), Pairs([[0; _]; _]));
+            for &(first, bits) in words {
+                let values = Spot::from_bits(first).features();
+                let spots = Counts::of(class, bits.count_ones() as usize);
+                for feature in [ROW_MAN, OUTER_MAN, ROW_TO_OUTER_MAN] {
+                    self.count(feature, values[feature], spots);
+                }
+                by_row_man.add(values[ROW_MAN], bits);
+                by_outer_man.add(values[OUTER_MAN], bits);
+            }
+            self.merge(WORD_MAN, &by_row_man.by_word_man(), class);
+            self.merge(WORD_TO_ROW_MAN, by_row_man.by_step().as_flattened(), class);
+            self.merge(WORD_TO_OUTER_MAN, by_outer_man.by_step().as_flattened(), class);
+        });
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, feature: usize, by_value: &[u16], class: usize) {
+        for (counts, &spots) in self.0[STARTS[feature]..].iter_mut().zip(by_value) {
+            *counts += Counts::of(class, spots.into());
+        }
     }
 
     /// Turns a node's tally into that of its first branch, and `counted` into that of its second.
@@ -48,10 +91,93 @@ impl Tally {
     /// The other branch has the rest of that class.
     #[inline(always)]
     pub(super) fn divide(&mut self, counted: &mut Tally, in_second: Counts) {
-        for (feature, (whole, counted)) in self.0.iter_mut().zip(&mut counted.0).enumerate() {
-            for (whole, counted) in whole.iter_mut().zip(counted).take(8 * SET_BYTES[feature]) {
-                let first = (*whole - *counted).merge(*counted, in_second);
-                (*whole, *counted) = (first, *whole - first);
+        for (whole, counted) in self.0.iter_mut().zip(&mut counted.0) {
+            let first = (*whole - *counted).merge(*counted, in_second);
+            (*whole, *counted) = (first, *whole - first);
+        }
+    }
+}
+
+/// Counts spots by the squares of two men: by one man's, and then by the word man's file and
+/// rank, both counted down from h8. A count fits in a byte, since the third man has 64 squares.
+#[repr(align(64))]
+struct Pairs([[u8; 64]; 64]);
+
+impl Pairs {
+    #[inline(always)]
+    fn add(&mut self, square: u8, word_man: u64) {
+        // One addition counts the eight ranks of a file, a byte each.
+        let files = self.0[usize::from(square) % 64].as_chunks_mut::<8>().0;
+        for (from_h, counts) in files.iter_mut().enumerate() {
+            let ones = word_man.swap_bytes() >> (7 - from_h) & FILE_A;
+            *counts = (u64::from_le_bytes(*counts) + ones).to_le_bytes();
+        }
+    }
+
+    #[inline(always)]
+    fn by_word_man(&self) -> [u16; 64] {
+        let mut sums = [0; 64];
+        self.0.iter().for_each(|counts| add_to(&mut sums, counts));
+        std::array::from_fn(|square| sums[8 * (7 - square % 8) + 7 - square / 8])
+    }
+
+    /// By the step from the word man to the other, in ranks and then in files.
+    ///
+    /// A step is the sum of the other man's square and the word man's as it is counted here. So
+    /// each of the former adds a run of counts to a run of steps, first for files and then ranks.
+    #[inline(always)]
+    fn by_step(&self) -> [[u16; 16]; 15] {
+        let mut by_files = [[0; 15 * 8]; 8];
+        for file in 0..8 {
+            for (rank, sums) in by_files.iter_mut().enumerate() {
+                add_to(&mut sums[8 * file..], &self.0[8 * rank + file]);
+            }
+        }
+        let mut by_both = [[0; 15]; 15];
+        for (rank, by_files) in by_files.iter().enumerate() {
+            for (sums, counts) in by_both.iter_mut().zip(by_files.as_chunks::<8>().0) {
+                add_to(&mut sums[rank..], counts);
+            }
+        }
+        let mut steps = [[0; 16]; 15];
+        for (files, sums) in by_both.iter().enumerate() {
+            steps.iter_mut().zip(sums).for_each(|(steps, &sum)| steps[files] = sum);
+        }
+        steps
+    }
+}
+
+#[inline(always)]
+fn add_to<const N: usize>(sums: &mut [u16], counts: &[impl Copy + Into<u16>; N]) {
+    for (sum, &count) in sums[..N].iter_mut().zip(counts) {
+        *sum += count.into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use antitb_rules::squares;
+    use antitb_rules::testing::seeded;
+    use proptest::collection::btree_map;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(30))]
+
+        #[test]
+        fn words_count_as_their_spots_do(words in btree_map(0..4096u32, any::<u64>(), 0..3000)) {
+            let words = Vec::from_iter(words.into_iter().map(|(word, bits)| (word << 6, bits)));
+            let mut singly = Tally::EMPTY;
+            for &(first, bits) in &words {
+                let spots = Vec::from_iter(squares(bits).map(|at| first | at.index() as u32));
+                singly.add(&spots, 1, Simd::detect());
+            }
+            for simd in Simd::available() {
+                let mut by_words = Tally::EMPTY;
+                by_words.add_words(&words, 1, simd);
+                prop_assert_eq!(&by_words, &singly);
             }
         }
     }

@@ -1,179 +1,229 @@
 //! Grows a shard's decision tree: splits while they pay, and then choices down to single symbols.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 
 use antitb_support::simd::Simd;
 use antitb_support::{kernel, varint};
 use antitb_tables::format::Sorter;
-use antitb_tables::format::shard::{CHOICE, FINAL_TEST, LEAF, LONG_LEAF};
+use antitb_tables::format::shard::{CHOICE, LEAF, LONG_LEAF};
 use antitb_tables::format::spot::{HINT, SET_BYTES};
+use antitb_tables::planes::list_bits;
 
-use super::entropy::{CLASSES, Counts};
+use super::choices::{Choice, Fork};
+use super::entropy::Counts;
+use super::groups::{Group, assign_classes, largest_first, total};
 use super::split::{Split, best_split, is_worth_a_search};
-use super::symbols::Symbols;
+use super::symbols::{SpotWord, Symbols};
 use super::tally::Tally;
 
 /// The most splits on a path. More would save little and slow every probe.
 const MAX_SPLITS: u32 = 12;
-/// The room to reserve for a length: a varint of so many bytes reaches 2 MiB.
-pub(super) const LENGTH_BYTES: usize = 3;
-
-/// Some spots of one symbol.
-struct Group<'a> {
-    symbol: u16,
-    class: usize,
-    spots: &'a mut [u32],
-}
-
-/// A choice node, which the ribbons must answer.
-pub(super) struct Choice {
-    /// The leaves under its first branch, and under its second.
-    pub(super) rare: std::ops::Range<usize>,
-    pub(super) common: std::ops::Range<usize>,
-    pub(super) depth: u32,
-    pub(super) tests: u32,
-}
+/// From so many spots on, a symbol is quicker to tally by its words.
+const MANY_SPOTS: usize = 400;
+/// New classes must have so many times the information of the old. A lower bound tallies more
+/// spots again, for little gain.
+const WORTH_A_RECOUNT: f32 = 1.3;
 
 /// A tree while it grows.
-pub(super) struct TreeBuilder<'a> {
-    /// The spots of each leaf so far.
-    pub(super) leaves: Vec<&'a mut [u32]>,
+///
+/// A node holds the length of its first branch, so the tree is written backward, from its end.
+pub(super) struct TreeBuilder {
+    pub(super) backward: Vec<u8>,
+    /// The shard's spots, and those of each leaf so far.
+    pub(super) spots: Vec<u32>,
+    pub(super) leaves: Vec<Range<usize>>,
     pub(super) choices: Vec<Choice>,
+    /// How many questions those choices ask.
+    pub(super) questions: usize,
     pub(super) sorter: Sorter,
     pub(super) simd: Simd,
+    varint: Vec<u8>,
 }
 
-impl<'a> TreeBuilder<'a> {
+/// How far a tree has grown.
+#[derive(Clone, Copy)]
+struct Mark {
+    bytes: usize,
+    leaves: usize,
+    choices: usize,
+    questions: usize,
+}
+
+impl TreeBuilder {
     /// The whole tree, which first splits on the hint if both of its values occur.
-    pub(super) fn root(&mut self, symbols: &'a mut Symbols) -> Vec<u8> {
-        let mut by_hint = [Vec::new(), Vec::new()];
-        for (&(hint, symbol), spots) in &mut symbols.0 {
-            by_hint[usize::from(hint)].push(Group { symbol, class: CLASSES, spots });
-        }
-        let [plain, hinted] = by_hint;
-        if hinted.is_empty() {
-            self.subtree(plain, None, 0)
-        } else if plain.is_empty() {
-            self.subtree(hinted, None, 0)
+    pub(super) fn grow(symbols: &Symbols, simd: Simd) -> TreeBuilder {
+        let (backward, spots, leaves, choices, varint) = Default::default();
+        let mut tree = TreeBuilder { backward, spots, leaves, choices, questions: 0, sorter: Sorter::new(simd), simd, varint };
+        let [plain, hinted] = [false, true].map(|hint| {
+            let lists = symbols.0.range((hint, 0)..=(hint, u16::MAX));
+            Vec::from_iter(lists.map(|(&(_, symbol), words)| (symbol, &words[..])))
+        });
+        if plain.is_empty() || hinted.is_empty() {
+            tree.root(&[plain, hinted].concat(), 0);
         } else {
+            tree.root(&plain, 1);
+            let end = tree.backward.len();
+            tree.root(&hinted, 1);
             let only_one = 1 << 1;
-            let [first, second] = [hinted, plain].map(|groups| self.subtree(groups, None, 1));
-            node(&[HINT as u8, only_one], &first, &second)
+            tree.put_node(HINT as u8, &[only_one], end);
+        }
+        tree
+    }
+
+    fn root(&mut self, symbols: &[(u16, &[SpotWord])], depth: u32) {
+        if let &[(symbol, _)] = symbols {
+            return self.put_leaf(symbol);
+        }
+        let mut groups = Vec::new();
+        kernel!(self.simd, list_spots, || for &(symbol, words) in symbols {
+            let start = self.spots.len();
+            list_bits(words, &mut self.spots);
+            groups.push(Group { symbol, class: 0, spots: start..self.spots.len() });
+        });
+        assign_classes(&mut groups);
+        let mut tally = Tally::EMPTY;
+        if may_split(&groups, depth) {
+            for (group, (_, words)) in groups.iter().zip(symbols) {
+                if group.spots.len() < MANY_SPOTS {
+                    self.count(&mut tally, group);
+                } else {
+                    tally.add_words(words, group.class, self.simd);
+                }
+            }
+        }
+        self.subtree(groups, &mut tally, depth);
+    }
+
+    /// Deals the classes anew, if splits have left them lopsided.
+    fn renew_classes(&self, groups: &mut Vec<Group>, tally: &mut Tally) {
+        if groups.windows(2).any(|pair| pair[0].class == pair[1].class) {
+            let mut dealt = groups.clone();
+            assign_classes(&mut dealt);
+            let [before, after] = [groups, &dealt].map(|groups| total(groups));
+            if is_worth_a_search(after) && after.information() > WORTH_A_RECOUNT * before.information() {
+                (*groups, *tally) = (dealt, Tally::EMPTY);
+                groups.iter().for_each(|group| self.count(tally, group));
+            }
         }
     }
 
-    /// `tally` counts the groups by the classes that they have.
-    fn subtree(&mut self, mut groups: Vec<Group<'a>>, tally: Option<Box<Tally>>, depth: u32) -> Vec<u8> {
-        groups.sort_unstable_by_key(|group| (Reverse(group.spots.len()), group.symbol));
-        let tally = tally.or_else(|| self.first_tally(&mut groups, depth));
-        let (total, simd) = (total(&groups), self.simd);
-        let search = |tally: &Tally| kernel!(simd, find_split, || best_split(tally, total));
-        let split = tally.as_deref().filter(|_| may_split(&groups, depth)).and_then(search);
-        let (Some(Split { feature, set }), Some(tally)) = (split, tally) else {
-            return self.choose(groups, depth);
-        };
-        let set = &set[..SET_BYTES[feature]];
-        let sides = self.split(groups, feature, set);
-        let mut tallies = [None, None];
+    fn count(&self, tally: &mut Tally, group: &Group) {
+        tally.add(&self.spots[group.spots.clone()], group.class, self.simd);
+    }
+
+    /// `tally` counts the groups by their classes, if they may be split.
+    fn subtree(&mut self, mut groups: Vec<Group>, tally: &mut Tally, depth: u32) {
+        if depth < MAX_SPLITS {
+            self.renew_classes(&mut groups, tally);
+        }
+        let (total, start) = (total(&groups), self.mark());
+        let search = || kernel!(self.simd, find_split, || best_split(tally, total));
+        let split = may_split(&groups, depth).then(search).flatten();
+        self.choose(&mut largest_first(&groups), depth);
+        let Some(split) = split else { return };
+        // A split is picked for its information, which choices don't always make use of.
+        let unsplit = self.take_back(start);
+        self.branch(&groups, &split, tally, depth);
+        if self.bits_since(start) >= unsplit {
+            self.take_back(start);
+            self.choose(&mut largest_first(&groups), depth);
+        }
+    }
+
+    fn branch(&mut self, groups: &[Group], Split { feature, set }: &Split, tally: &mut Tally, depth: u32) {
+        let set = &set[..SET_BYTES[*feature]];
+        let (sides, mut second_tally) = (self.split(groups, *feature, set), Tally::EMPTY);
         if sides.iter().any(|groups| may_split(groups, depth + 1)) {
-            tallies = self.divide(tally, &sides).map(Some);
+            self.divide(tally, &mut second_tally, &sides);
         }
-        let mut tallies = tallies.into_iter();
-        let [first, second] = sides.map(|groups| self.subtree(groups, tallies.next().flatten(), depth + 1));
-        node(&[&[feature as u8], set].concat(), &first, &second)
-    }
-
-    /// Gives the groups their classes, and counts them if they may be split.
-    fn first_tally(&self, groups: &mut [Group<'_>], depth: u32) -> Option<Box<Tally>> {
-        for (rank, group) in groups.iter_mut().enumerate() {
-            group.class = rank.min(CLASSES - 1);
-        }
-        let mut tally = may_split(groups, depth).then(Tally::new)?;
-        groups.iter().for_each(|group| tally.add(group.spots, group.class, self.simd));
-        Some(tally)
+        let [first, second] = sides;
+        self.subtree(second, &mut second_tally, depth + 1);
+        let end = self.backward.len();
+        self.subtree(first, tally, depth + 1);
+        self.put_node(*feature as u8, set, end);
     }
 
     /// The parts of the groups that are in a set, and the rest.
-    fn split(&mut self, groups: Vec<Group<'a>>, feature: usize, set: &[u8]) -> [Vec<Group<'a>>; 2] {
-        let mut sides = [Vec::new(), Vec::new()];
-        for group in groups {
-            let members = self.sorter.split(group.spots, feature, set);
-            for (side, spots) in sides.iter_mut().zip(<[_; 2]>::from(group.spots.split_at_mut(members))) {
-                side.extend((!spots.is_empty()).then_some(Group { spots, ..group }));
+    fn split(&mut self, groups: &[Group], feature: usize, set: &[u8]) -> [Vec<Group>; 2] {
+        let mut sides = [(); 2].map(|()| Vec::with_capacity(groups.len()));
+        for group @ &Group { spots: Range { start, end }, .. } in groups {
+            let middle = start + self.sorter.split(&mut self.spots[start..end], feature, set);
+            for (side, spots) in sides.iter_mut().zip([start..middle, middle..end]) {
+                side.extend((!spots.is_empty()).then_some(Group { spots, ..*group }));
             }
         }
         sides
     }
 
-    /// The tallies of both sides of a split. Each class is counted only where it has fewer spots.
-    fn divide(&self, mut whole: Box<Tally>, sides: &[Vec<Group<'_>>; 2]) -> [Box<Tally>; 2] {
-        let ([first, second], mut counted) = (sides.each_ref().map(|side| total(side)), Tally::new());
+    /// Leaves in `whole` the tally of the first side of a split, and in `rest` that of the second.
+    /// Each class is counted only where it has fewer spots.
+    fn divide(&self, whole: &mut Tally, rest: &mut Tally, sides: &[Vec<Group>; 2]) {
+        let [first, second] = sides.each_ref().map(|side| total(side));
         let in_second = |class| second.within(class) < first.within(class);
         for (side, groups) in sides.iter().enumerate() {
-            for group in groups.iter().filter(|group| in_second(group.class) == (side == 1)) {
-                counted.add(group.spots, group.class, self.simd);
-            }
+            let fewer = groups.iter().filter(|group| in_second(group.class) == (side == 1));
+            fewer.for_each(|group| self.count(rest, group));
         }
-        kernel!(self.simd, divide_tally, || whole.divide(&mut counted, Counts::mask(in_second)));
-        [whole, counted]
+        kernel!(self.simd, divide_tally, || whole.divide(rest, Counts::mask(in_second)));
     }
 
     /// Choice nodes that spell out each spot's symbol. `groups` has the largest first.
-    fn choose(&mut self, mut groups: Vec<Group<'a>>, depth: u32) -> Vec<u8> {
-        if groups.len() == 1 {
-            let Group { symbol, spots, .. } = groups.remove(0);
-            self.leaves.push(spots);
-            return leaf(symbol);
+    fn choose(&mut self, groups: &mut [Group], depth: u32) {
+        if let [Group { symbol, spots, .. }] = groups {
+            self.leaves.push(spots.clone());
+            return self.put_leaf(*symbol);
         }
-        let [(rare, rare_spots), (common, common_spots)] = balance(groups);
-        // Each test costs a bit for every rare spot, and halves the common ones that need a bit.
-        let bits = |&tests: &u32| rare_spots * tests as usize + (common_spots >> tests);
-        let tests = (0..FINAL_TEST).min_by_key(bits).unwrap_or(0);
-        let [(first, rare), (second, common)] = [rare, common].map(|groups| {
-            let start = self.leaves.len();
-            (self.choose(groups, depth + 1), start..self.leaves.len())
-        });
+        let (Fork { rare, common, tests, questions }, start) = (Fork::new(groups), self.mark());
+        self.choose(common, depth + 1);
+        let middle = self.mark();
+        self.choose(rare, depth + 1);
+        let (common, rare) = (start.leaves..middle.leaves, middle.leaves..self.leaves.len());
         self.choices.push(Choice { rare, common, depth, tests });
-        node(&[CHOICE + tests as u8], &first, &second)
+        self.questions += questions;
+        self.put_node(CHOICE + tests as u8, &[], middle.bytes);
+    }
+
+    fn put_leaf(&mut self, symbol: u16) {
+        if symbol < u16::from(LONG_LEAF - LEAF) {
+            self.backward.push(LEAF + symbol as u8);
+        } else {
+            self.put_varint(symbol.into());
+            self.backward.push(LONG_LEAF);
+        }
+    }
+
+    /// A node whose first branch has been written since the tree had `end` bytes.
+    fn put_node(&mut self, tag: u8, set: &[u8], end: usize) {
+        self.put_varint((self.backward.len() - end) as u64);
+        self.backward.extend(set.iter().rev());
+        self.backward.push(tag);
+    }
+
+    fn put_varint(&mut self, number: u64) {
+        varint::put(&mut self.varint, number);
+        self.backward.extend(self.varint.drain(..).rev());
+    }
+
+    fn mark(&self) -> Mark {
+        Mark { bytes: self.backward.len(), leaves: self.leaves.len(), choices: self.choices.len(), questions: self.questions }
+    }
+
+    /// What the newest nodes add to the shard. A ribbon has about a sixteenth to spare.
+    fn bits_since(&self, start: Mark) -> usize {
+        8 * (self.backward.len() - start.bytes) + (self.questions - start.questions) * 17 / 16
+    }
+
+    /// Removes the newest nodes, and gives their bits.
+    fn take_back(&mut self, start: Mark) -> usize {
+        let bits = self.bits_since(start);
+        self.backward.truncate(start.bytes);
+        self.leaves.truncate(start.leaves);
+        self.choices.truncate(start.choices);
+        self.questions = start.questions;
+        bits
     }
 }
 
-fn total(groups: &[Group<'_>]) -> Counts {
-    groups.iter().fold(Counts::ZERO, |sum, group| sum + Counts::of(group.class, group.spots.len()))
-}
-
-fn may_split(groups: &[Group<'_>], depth: u32) -> bool {
+fn may_split(groups: &[Group], depth: u32) -> bool {
     depth < MAX_SPLITS && is_worth_a_search(total(groups))
-}
-
-/// Deals groups to two sides as evenly as can be, since an even choice wastes nothing. Gives each
-/// side with its number of spots, the smaller first.
-fn balance(groups: Vec<Group<'_>>) -> [(Vec<Group<'_>>, usize); 2] {
-    let mut sides = [(Vec::new(), 0), (Vec::new(), 0)];
-    for group in groups {
-        let (smaller, spots) = &mut sides[usize::from(sides[1].1 < sides[0].1)];
-        *spots += group.spots.len();
-        smaller.push(group);
-    }
-    sides.sort_by_key(|side| side.1);
-    sides
-}
-
-fn leaf(symbol: u16) -> Vec<u8> {
-    if symbol < u16::from(LONG_LEAF - LEAF) {
-        return vec![LEAF + symbol as u8];
-    }
-    let mut bytes = vec![LONG_LEAF];
-    varint::put(&mut bytes, symbol.into());
-    bytes
-}
-
-/// A node with two branches.
-fn node(head: &[u8], first: &[u8], second: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(head.len() + LENGTH_BYTES + first.len() + second.len());
-    bytes.extend_from_slice(head);
-    varint::put(&mut bytes, first.len() as u64);
-    bytes.extend_from_slice(first);
-    bytes.extend_from_slice(second);
-    bytes
 }

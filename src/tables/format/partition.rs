@@ -6,7 +6,7 @@ use antitb_support::kernel;
 use antitb_support::partition::{BLOCK, ByteSet, Partitioner};
 use antitb_support::simd::Simd;
 
-use super::ribbon::{Question, Ribbon};
+use super::ribbon::{Bits, Question};
 use super::spot::{FIRST_STEP, HINT, STEPS, Spot};
 
 const EVEN_NUMBERS: ByteSet = [0x5555_5555; 8];
@@ -48,11 +48,9 @@ impl Sorter {
         ))
     }
 
-    /// The items that pass every test of the sieve; `None` if there are tests and no sieve.
-    pub fn sift(&mut self, items: &mut [u32], sieve: &[u8], depth: u32, tests: u32) -> Option<usize> {
-        (0..tests).try_fold(items.len(), |passed, test| {
-            Some(self.ask(&mut items[..passed], Ribbon::new(sieve)?, (depth, test), false))
-        })
+    /// The items that pass every test of the sieve.
+    pub fn sift(&mut self, items: &mut [u32], sieve: &impl Bits, depth: u32, tests: u32) -> usize {
+        (0..tests).fold(items.len(), |passed, test| self.ask(&mut items[..passed], sieve, (depth, test), false))
     }
 
     /// The items for which a ribbon gives this answer to one test.
@@ -60,7 +58,7 @@ impl Sorter {
     pub(super) fn ask(
         &mut self,
         items: &mut [u32],
-        ribbon: Ribbon<'_>,
+        ribbon: &impl Bits,
         (depth, test): (u32, u32),
         answer: bool,
     ) -> usize {

@@ -42,6 +42,15 @@ impl Question {
     }
 }
 
+/// A ribbon, in whatever form.
+pub trait Bits {
+    /// Its length.
+    fn bits(&self) -> u32;
+
+    /// The 64 bits from bit `start` on.
+    fn window(&self, start: u32) -> u64;
+}
+
 /// Bits, lowest first in each byte.
 #[derive(Clone, Copy)]
 pub(super) struct Ribbon<'a>(&'a [u8]);
@@ -54,26 +63,50 @@ impl<'a> Ribbon<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn bits(self) -> u32 {
-        8 * self.0.len() as u32
-    }
-
-    #[inline(always)]
     pub(super) fn answer(self, question: Question) -> bool {
         let (start, mask) = question.equation(self.bits());
         (self.window(start) & mask).count_ones() & 1 != 0
     }
+}
 
-    /// The 64 bits from bit `start` on, which span nine bytes.
-    ///
-    /// The ninth moves up by `64 - shift`, in two steps because that can be 64. It then drops out,
+impl Bits for Ribbon<'_> {
+    #[inline(always)]
+    fn bits(&self) -> u32 {
+        8 * self.0.len() as u32
+    }
+
+    /// It spans nine bytes. The ninth moves up by `64 - shift`, in two steps because that can be 64. It then drops out,
     /// so the last window, which has no ninth byte, may read any.
     #[inline(always)]
-    pub(super) fn window(self, start: u32) -> u64 {
+    fn window(&self, start: u32) -> u64 {
         let (byte, shift) = (start as usize / 8, start % 8);
         let low = u64::from_le_bytes(self.0[byte..byte + 8].try_into().expect("eight bytes"));
         let ninth = u64::from(self.0[(byte + 8).min(self.0.len() - 1)]);
         low >> shift | ninth << 1 << (63 - shift)
+    }
+}
+
+/// A ribbon with each window spelled out, for one that is asked far more often than it has bits.
+pub struct Windows(Vec<u64>);
+
+impl Windows {
+    /// Those of a ribbon, or none if these bytes are no ribbon.
+    #[inline(always)]
+    pub fn of(bytes: &[u8]) -> Windows {
+        let Some(ribbon) = Ribbon::new(bytes) else { return Windows(Vec::new()) };
+        Windows((0..ribbon.bits() - (WINDOW_BITS as u32 - 1)).map(|start| ribbon.window(start)).collect())
+    }
+}
+
+impl Bits for Windows {
+    #[inline(always)]
+    fn bits(&self) -> u32 {
+        (self.0.len() + WINDOW_BITS - 1) as u32
+    }
+
+    #[inline(always)]
+    fn window(&self, start: u32) -> u64 {
+        self.0[start as usize]
     }
 }
 
@@ -92,9 +125,12 @@ mod tests {
         fn a_window_is_the_next_64_bits(bytes in vec(any::<u8>(), 8..24), spot: u32) {
             let bit = |at: usize| u64::from(bytes[at / 8] >> (at % 8) & 1);
             let (ribbon, last) = (Ribbon::new(&bytes).unwrap(), 8 * bytes.len() - WINDOW_BITS);
+            let windows = Windows::of(&bytes);
+            prop_assert_eq!(windows.bits(), ribbon.bits());
             for start in 0..=last {
                 let expected: u64 = (0..WINDOW_BITS).map(|i| bit(start + i) << i).sum();
                 prop_assert_eq!(ribbon.window(start as u32), expected);
+                prop_assert_eq!(windows.window(start as u32), expected);
             }
             prop_assert!(Question(spot).equation(ribbon.bits()).0 as usize <= last);
         }

@@ -123,8 +123,11 @@ impl<'a> Shard<'a> {
                 }
                 Node::Split { feature, set, branches } => (sorter.split(items, feature, set), branches),
                 Node::Choice { tests, branches } => {
-                    let passed = sorter.sift(items, self.sieve, depth, tests)?;
-                    let choices = Ribbon::new(self.choices)?;
+                    let passed = match tests {
+                        0 => items.len(),
+                        _ => sorter.sift(items, &Ribbon::new(self.sieve)?, depth, tests),
+                    };
+                    let choices = &Ribbon::new(self.choices)?;
                     (sorter.ask(&mut items[..passed], choices, (depth, FINAL_TEST), true), branches)
                 }
             };

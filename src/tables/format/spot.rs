@@ -44,7 +44,7 @@ pub fn shard_number(order: &Order, key: Key, turn: Color) -> usize {
 /// How many features a spot has.
 pub(super) const FEATURES: usize = 7;
 /// The first feature that is a step. Those before it are squares.
-pub(super) const FIRST_STEP: usize = SPOT_MEN;
+pub const FIRST_STEP: usize = SPOT_MEN;
 /// The men that each step goes from and to, counted from the word man.
 pub(super) const STEPS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 /// The last feature, after the steps.

@@ -6,18 +6,6 @@ use super::row::Row;
 use super::word::all_if;
 use crate::index::{Man, Order, Placement, Slot, SlotKind};
 
-/// The placements in which a `man` on the row man's square attacks the word man, past outer men on
-/// these squares.
-#[inline(always)]
-fn attacks_of_row_man(man: Man, outer: &[u8]) -> Row {
-    let mut lines = Row(*attacks::unblocked(man.color, man.role));
-    for &square in outer {
-        let hidden = attacks::hidden_by(Square::at(square.into()));
-        lines.update(|i, bits| bits & !hidden[i.index()]);
-    }
-    lines
-}
-
 /// One man taking another.
 #[derive(Clone, Copy)]
 pub(super) struct Capture {
@@ -89,25 +77,26 @@ impl Capture {
         Survivors { men, slots, promoting: self.promotes.then_some(self.capturer) }
     }
 
-    /// The placements of a row in which it can be made, or `None` if the outer men rule it out.
+    /// Puts in `found` the placements of a row in which it can be made, unless the outer men rule it
+    /// out. Says which.
     #[inline(always)]
-    pub(super) fn available(
-        &self,
-        order: &Order,
-        placement: &Placement,
-        occupied: u64,
-    ) -> Option<Row> {
+    pub(super) fn find(&self, order: &Order, placement: &Placement, occupied: u64, found: &mut Row) -> bool {
         let man = order[self.capturer];
         // Attacks are mutual, except that from its victim's square a pawn attacks backward.
         let reversed = Man { color: !man.color, ..man };
         if self.capturer.min(self.victim) >= order.row_man() {
             let by_row_man = self.capturer == order.row_man();
-            let seen_by = if by_row_man { man } else { reversed };
-            let mut lines = attacks_of_row_man(seen_by, &placement[..order.row_man().index()]);
-            lines.update(|i, bits| {
-                bits & if by_row_man { self.landing } else { all_if(i.is_on(self.landing)) }
-            });
-            return Some(lines);
+            let (seen_by, [row_man, word_man]) =
+                if by_row_man { (man, [!0, self.landing]) } else { (reversed, [self.landing, !0]) };
+            let lines = attacks::unblocked(seen_by.color, seen_by.role);
+            found.update(|i, _| lines[i.index()] & word_man & all_if(i.is_on(row_man)));
+            if matches!(man.role, Role::Queen | Role::Rook | Role::Bishop) {
+                for &square in &placement[..order.row_man().index()] {
+                    let hidden = attacks::hidden_by(Square::at(square.into()));
+                    found.update(|i, bits| bits & !hidden[i.index()]);
+                }
+            }
+            return true;
         }
         // One of the two is an outer man. Look from it toward the other.
         let square = |slot: Slot| Square::at(placement[slot].into());
@@ -121,14 +110,11 @@ impl Capture {
         // The inner men that take no part must not block the line.
         let (between, behind) = (attacks::between(from), attacks::behind(from));
         match order.kind(other) {
-            SlotKind::Outer if seen & square(other).bit() != 0 => {
-                Some(Row::avoiding(between[square(other).index()]))
-            }
-            SlotKind::RowMan if seen != 0 => {
-                Some(Row::from_fn(|i| all_if(i.is_on(seen)) & !between[i.index()]))
-            }
-            SlotKind::WordMan if seen != 0 => Some(Row::from_fn(|i| seen & !behind[i.index()])),
-            _ => None,
+            SlotKind::Outer if seen & square(other).bit() != 0 => *found = Row::avoiding(between[square(other).index()]),
+            SlotKind::RowMan if seen != 0 => found.update(|i, _| all_if(i.is_on(seen)) & !between[i.index()]),
+            SlotKind::WordMan if seen != 0 => found.update(|i, _| seen & !behind[i.index()]),
+            _ => return false,
         }
+        true
     }
 }

@@ -17,7 +17,7 @@ use super::view::View;
 use super::word::all_if;
 use super::workers::Workers;
 use crate::error::Error;
-use crate::index::{Man, Order, Placement, Slot};
+use crate::index::{Man, Order, Placement, Slot, Symmetry};
 
 /// Every way in which one side of a table can capture, with the tables that follow.
 pub struct Captures {
@@ -33,6 +33,16 @@ pub struct Captured {
     pub quiet: Row,
     /// The best of them. A position that has none counts as lost.
     pub values: RowValues,
+    /// Room to work in.
+    available: Row,
+    spare: Row,
+}
+
+impl Default for Captured {
+    #[inline(always)]
+    fn default() -> Captured {
+        Captured { quiet: Row::EMPTY, values: RowValues::lost(), available: Row::EMPTY, spare: Row::EMPTY }
+    }
 }
 
 impl Captures {
@@ -92,36 +102,36 @@ impl Captures {
         Values::bytes(rows) * if order.has_pawns() { 2 } else { 1 }
     }
 
-    /// The row in which the outer men stand as in `placement`.
+    /// Fills `found` for the row in which the outer men stand as in `placement`.
     #[inline(never)]
-    pub fn evaluate(&self, placement: &Placement) -> Captured {
-        kernel!(self.simd, best_captures, || self.best_among(placement, |_| true))
+    pub fn evaluate(&self, placement: &Placement, found: &mut Captured) {
+        kernel!(self.simd, best_captures, || self.best_among(placement, |_| true, found));
     }
 
     /// The same, but only for a pawn's taking the man in `victim`.
     #[inline(never)]
-    pub(super) fn evaluate_pawn_taking(&self, placement: &Placement, victim: Slot) -> Captured {
+    pub(super) fn evaluate_pawn_taking(&self, placement: &Placement, victim: Slot, found: &mut Captured) {
         let counts = |capture: &Capture| {
             capture.victim == victim && self.order[capture.capturer].is_pawn()
         };
-        kernel!(self.simd, best_pawn_captures, || self.best_among(placement, counts))
+        kernel!(self.simd, best_pawn_captures, || self.best_among(placement, counts, found));
     }
 
     #[inline(always)]
-    fn best_among(&self, placement: &Placement, counts: impl Fn(&Capture) -> bool) -> Captured {
-        let occupied = self.order.occupied(placement);
-        let quiet = valid_beside(&self.order, occupied);
-        let invalid = Row::from_fn(|i| !quiet[i]);
-        let mut found = Captured { quiet, values: RowValues::new(&invalid, &invalid) };
+    fn best_among(&self, placement: &Placement, counts: impl Fn(&Capture) -> bool, found: &mut Captured) {
+        let (occupied, Captured { quiet, values, available, spare }) = (self.order.occupied(placement), found);
+        *quiet = valid_beside(&self.order, occupied);
+        let [not_lost, won] = values.reset();
+        not_lost.update(|i, _| !quiet[i]);
+        won.update(|i, _| !quiet[i]);
         for (capture, view) in self.captures.iter().filter(|(capture, _)| counts(capture)) {
-            if let Some(available) = &capture.available(&self.order, placement, occupied) {
-                found.quiet.remove(available);
+            if capture.find(&self.order, placement, occupied, available) {
+                quiet.remove(available);
                 if let Some(view) = view {
-                    self.enter(capture, view, placement, available, &mut found.values);
+                    self.enter(capture, view, placement, [available, spare], values);
                 }
             }
         }
-        found
     }
 
     /// Raises `best` to the value of one capture, where that is `available`.
@@ -131,34 +141,37 @@ impl Captures {
         &Capture { capturer, victim, .. }: &Capture,
         view: &View,
         placement: &Placement,
-        available: &Row,
+        [available, spare]: [&mut Row; 2],
         best: &mut RowValues,
     ) {
         let (row_man, replies, mut after) = (self.order.row_man(), &view.grid.values, *placement);
         after[capturer] = placement[victim];
         let located = view.locate(&after);
+        // What follows does not depend on where the capturer came from.
         best.update(
             replies.has_cursed_in(located.0),
             #[inline(always)]
             |level, best| {
-                // What follows does not depend on where the capturer came from.
-                let (level, spare) = (level.opposite(), &mut None);
-                if capturer < row_man {
-                    let reply = replies.row(located, level, spare);
-                    best.update(|i, bits| bits | available[i] & !reply[i]);
-                } else if capturer == row_man {
+                let level = level.opposite();
+                if capturer == row_man {
                     let reply = view.word(located, &after, level);
-                    best.update(|i, bits| bits | available[i] & !reply);
-                } else if victim == row_man {
+                    return best.update(|i, bits| bits | available[i] & !reply);
+                }
+                if capturer > row_man && victim == row_man {
                     // The word man ends on the row man's square.
                     let reply = view.word(located, &after, level);
-                    best.update(|i, bits| bits | available[i] & all_if(!i.is_on(reply)));
-                } else {
-                    // The word man ends on an outer man's square.
-                    let to = Square::at(placement[victim].into()).bit();
-                    let reply = replies.row(located, level, spare);
-                    best.update(|i, bits| bits | available[i] & all_if(reply[i] & to == 0));
+                    return best.update(|i, bits| bits | available[i] & all_if(!i.is_on(reply)));
                 }
+                if capturer < row_man {
+                    let reply = replies.row(located, level, spare);
+                    return best.update(|i, bits| bits | available[i] & !reply[i]);
+                }
+                // The word man ends on an outer man's square, so one bit of each word matters.
+                let (row, symmetry) = located;
+                let to = Square::at(symmetry.square(placement[victim].into())).bit();
+                let reply = replies.row((row, Symmetry::IDENTITY), level, spare);
+                let reply = symmetry.preimage(reply.words_meeting(to).0);
+                best.update(|i, bits| bits | available[i] & all_if(!i.is_on(reply)));
             },
         );
     }

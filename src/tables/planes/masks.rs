@@ -37,11 +37,10 @@ pub fn squares_in_row(layout: &Layout, row: TableRow, slot: Slot) -> u64 {
     if layout.order().kind(slot) == SlotKind::Outer { 1 << layout.placement(row)[slot] } else { !0 }
 }
 
-/// Those of `positions` that stand for their class of symmetric ones.
+/// Keeps the positions that stand for their class of symmetric ones.
 #[inline(always)]
-pub fn representatives(layout: &Layout, row: TableRow, positions: &Row) -> Row {
+pub fn keep_representatives(layout: &Layout, row: TableRow, kept: &mut Row) {
     let (order, first) = (layout.order(), layout.key(row));
-    let mut kept = *positions;
     // Like men must stand in rising order.
     if order.repeats(order.row_man()) {
         let higher = !1 << layout.placement(row)[order.row_man().previous()];
@@ -51,16 +50,20 @@ pub fn representatives(layout: &Layout, row: TableRow, positions: &Row) -> Row {
         // A single bit, negated, is that bit and all above it.
         kept.update(|i, bits| bits & i.bit().wrapping_neg());
     }
+    // Only a row that is its own image, or has a man like an inner one, can hold other copies.
+    if layout.stabilizer(row).next().is_none() && !order.repeats(order.row_man()) {
+        return;
+    }
     let symmetries = order.least_symmetries(first, order.row_man());
     if symmetries == ONLY_IDENTITY {
-        return kept;
+        return;
     }
     let mut keys = Vec::with_capacity(kept.count() as usize);
     kept.for_each(|key| keys.push(first | key));
     let (mut least, mut found) = (vec![0; keys.len()], Row::EMPTY);
     order.least_images(&keys, symmetries, &mut least);
     keys.iter().zip(least).for_each(|(&key, least)| found.insert_if(key, key == least));
-    found
+    *kept = found;
 }
 
 #[cfg(test)]
@@ -81,7 +84,8 @@ mod tests {
             let (row, _) = layout.locate(Layout::address_of_key(order.key(&position, false)));
             let (first, valid) = (layout.key(row), valid(&layout, row));
             Row::FULL.for_each(|key| assert_eq!(valid.holds(key), order.is_position(first | key)));
-            let least = representatives(&layout, row, &valid);
+            let mut least = valid;
+            keep_representatives(&layout, row, &mut least);
             valid.for_each(|key| {
                 assert_eq!(least.holds(key), order.representative(first | key) == first | key);
             });

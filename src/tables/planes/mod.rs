@@ -40,7 +40,7 @@ mod workers;
 pub use captures::{Captured, Captures};
 pub use grid::{Grid, Half, Source};
 pub use level::Level;
-pub use listing::Listing;
+pub use listing::list_bits;
 pub use packed::{Packed, PackedRow, PackedRows, SparsePlane};
 pub(crate) use plane::Arena;
 pub use plane::Plane;

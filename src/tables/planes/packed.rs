@@ -4,6 +4,9 @@ use super::row::Row;
 use super::word::{Word, WordSet};
 use crate::index::LocalRow;
 
+/// A set starts with room for so many rows like its first, which spares it from growing in many steps.
+const FIRST_ROWS: usize = 64;
+
 /// The words of one row that hold some position.
 #[derive(Clone, Copy)]
 pub struct PackedRow<'a> {
@@ -77,6 +80,10 @@ impl Packed {
     #[inline(always)]
     pub fn push_words(&mut self, row: LocalRow, positions: &Row, words: WordSet) {
         if !words.is_empty() {
+            if self.rows.is_empty() {
+                self.rows.reserve(FIRST_ROWS);
+                self.bits.reserve(FIRST_ROWS * words.len());
+            }
             self.rows.push((row, words));
             // A counted loop lets the vector make room once.
             let mut rest = words;

@@ -32,19 +32,19 @@ pub fn front_is_empty(layout: &Layout, row: TableRow, slot: Slot) -> Row {
     }
 }
 
-/// The placements from which a push of so many ranks leads into `after`. An outer pawn's
-/// push is a change of row, which the caller has made.
+/// Adds to `found` the placements of `able` from which a push of so many ranks leads out of `after`.
+/// An outer pawn's push is a change of row, which the caller has made.
 ///
 /// An inner pawn's push adds a constant to its square, so it is a rotation of the words or of their
 /// bits, and going down by `d` is going up by `64 - d`. Only a pawn that would leave the board
 /// wraps around.
 #[inline(always)]
-pub fn before_push(order: &Order, pawn: Slot, ranks: usize, after: &Row) -> Row {
+pub fn add_pushes_avoiding(order: &Order, (pawn, ranks): (Slot, usize), after: &Row, able: &Row, found: &mut Row) {
     let distance = if order[pawn].color == Color::White { 8 * ranks } else { 64 - 8 * ranks };
     match order.kind(pawn) {
-        SlotKind::Outer => *after,
-        SlotKind::RowMan => Row::from_fn(|i| after[i.offset(distance)]),
-        SlotKind::WordMan => Row::from_fn(|i| after[i].rotate_right(distance as u32)),
+        SlotKind::Outer => found.update(|i, bits| bits | able[i] & !after[i]),
+        SlotKind::RowMan => found.update(|i, bits| bits | able[i] & !after[i.offset(distance)]),
+        SlotKind::WordMan => found.update(|i, bits| bits | able[i] & !after[i].rotate_right(distance as u32)),
     }
 }
 
@@ -72,7 +72,8 @@ mod tests {
             let (row, _) = layout.locate(Layout::address_of_key(order.key(&at, false)));
             for pawn in order.pawn_slots(at.turn()) {
                 let free = front_is_empty(&layout, row, pawn);
-                let before = before_push(order, pawn, 1, &replies);
+                let mut avoiding = Row::EMPTY;
+                add_pushes_avoiding(order, (pawn, 1), &replies, &Row::FULL, &mut avoiding);
                 valid(&layout, row).for_each(|key| {
                     let occupied = order.position(layout.key(row) | key, at.turn()).occupied();
                     let mut after = order.unpack(layout.key(row) | key);
@@ -80,7 +81,7 @@ mod tests {
                     assert_eq!(free.holds(key), front & occupied == 0);
                     after[pawn] = front.trailing_zeros() as u8;
                     let inner = [after[order.row_man()], after[order.word_man()]];
-                    assert_eq!(before.holds(key), replies.holds(u16::from_be_bytes(inner).into()));
+                    assert_ne!(avoiding.holds(key), replies.holds(u16::from_be_bytes(inner).into()));
                 });
             }
         }

@@ -6,9 +6,9 @@ use antitb_rules::{Color, attacks};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
-use super::captures::Captures;
+use super::captures::{Captured, Captures};
 use super::masks::{squares_in_row, standing};
-use super::pawn_steps::{before_push, front_is_empty, seventh_rank};
+use super::pawn_steps::{add_pushes_avoiding, front_is_empty, seventh_rank};
 use super::row::Row;
 use super::row_values::RowValues;
 use super::values::Values;
@@ -56,6 +56,7 @@ impl Pushes<'_> {
     pub fn raise(&self, row: TableRow, asked: &Row, best: &mut RowValues) {
         let (layout, turn) = (self.layout, self.turn);
         kernel!(self.simd, best_pushes, || {
+            let mut spare = Row::EMPTY;
             for pawn in layout.order().pawn_slots(turn) {
                 let free = front_is_empty(layout, row, pawn);
                 for (ranks, from) in [(1, !seventh_rank(turn)), (2, second_rank(turn))] {
@@ -77,9 +78,8 @@ impl Pushes<'_> {
                         replies.has_cursed_in(at),
                         #[inline(always)]
                         |level, best| {
-                            let spare = &mut None;
-                            let replies = replies.row((at, symmetry), level.opposite(), spare);
-                            *best |= &able.without(&before_push(layout.order(), pawn, ranks, replies));
+                            let replies = replies.row((at, symmetry), level.opposite(), &mut spare);
+                            add_pushes_avoiding(layout.order(), (pawn, ranks), replies, &able, best);
                         },
                     );
                 }
@@ -110,14 +110,19 @@ impl Pushes<'_> {
     /// without the right, or with a pawn as it could after a single step.
     #[cold]
     fn settle_en_passant(&self, row: TableRow, pawn: Slot, able: &mut Row, best: &mut RowValues) {
-        let before = |ranks, after: &Row| before_push(self.layout.order(), pawn, ranks, after);
-        let passing = self.replies.evaluate_pawn_taking(&self.after(row, pawn, 1), pawn);
-        let usual = self.replies.evaluate(&self.after(row, pawn, 2));
-        let exposed = able.without(&before(1, &passing.quiet));
+        let avoiding = |ranks, after: &Row, able: &Row| {
+            let mut found = Row::EMPTY;
+            add_pushes_avoiding(self.layout.order(), (pawn, ranks), after, able, &mut found);
+            found
+        };
+        let [mut passing, mut usual] = [(); 2].map(|()| Captured::default());
+        self.replies.evaluate_pawn_taking(&self.after(row, pawn, 1), pawn, &mut passing);
+        self.replies.evaluate(&self.after(row, pawn, 2), &mut usual);
+        let exposed = avoiding(1, &passing.quiet, able);
         able.remove(&exposed);
         best.update(passing.values.has_cursed() || usual.values.has_cursed(), |level, best| {
             let [passing, usual] = [&passing, &usual].map(|row| row.values.at_least(level.opposite()));
-            *best |= &exposed.without(&before(1, passing)).without(&before(2, usual));
+            *best |= &avoiding(2, usual, &avoiding(1, passing, &exposed));
         });
     }
 }

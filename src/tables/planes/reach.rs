@@ -68,15 +68,18 @@ impl Region<'_> {
         mut pending: WordSet,
     ) -> WordSet {
         // Whole rows leave `pending` too large, and it is counted again only at the end.
-        let mut is_stale = false;
+        let (mut is_stale, mut spare) = (false, None);
         self.for_each_outer_move(
             row,
             slot,
             color,
             #[inline(always)]
             |next, symmetry, passed| {
-                let is_reflected = symmetry != Symmetry::IDENTITY;
-                let words = pending & !WordSet(passed) & targets.words(next).preimage(symmetry);
+                let (is_reflected, there) = (symmetry != Symmetry::IDENTITY, targets.words(next));
+                if there.is_empty() {
+                    return;
+                }
+                let words = pending & !WordSet(passed) & there.preimage(symmetry);
                 if words.len() < if is_reflected { DENSE_IF_REFLECTED } else { DENSE } {
                     for i in words.iter() {
                         let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
@@ -88,11 +91,8 @@ impl Region<'_> {
                     }
                     return;
                 }
-                let (reached, reflected) = (targets.row(next), &mut None);
-                let mut reached = reached.borrow();
-                if is_reflected {
-                    reached = reflected.insert(reached.preimage(symmetry));
-                }
+                let reached = targets.row(next);
+                let reached = reached.borrow().preimage(symmetry, spare.get_or_insert(Row::EMPTY));
                 if passed == 0 {
                     asked.remove(reached);
                 } else {

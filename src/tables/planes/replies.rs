@@ -3,7 +3,7 @@
 use antitb_rules::Wdl;
 use antitb_support::kernel;
 
-use super::captures::Captures;
+use super::captures::{Captured, Captures};
 use super::level::Level;
 use super::packed::{Packed, SparsePlane};
 use super::plane::Plane;
@@ -81,8 +81,10 @@ impl<'a> Replies<'a> {
 fn fill(region: &Region<'_>, captures: &Captures, rows: Rows, planes: [&mut [Row]; 3]) -> [Packed; 2] {
     let ([quiet, lost, unwon], mut exceptions) = (planes, <[Packed; 2]>::default());
     kernel!(region.simd, list_replies, || {
+        let mut found = Captured::default();
         for row in rows.iter() {
-            let (found, at) = (&captures.evaluate(&region.layout.placement(row)), rows.local(row));
+            captures.evaluate(&region.layout.placement(row), &mut found);
+            let at = rows.local(row);
             let [not_lost, won] = [Level::Blessed, Level::Cursed].map(|at| found.values.at_least(at));
             quiet[at].update(|i, _| found.quiet[i]);
             lost[at].update(|i, _| !(found.quiet[i] | not_lost[i]));

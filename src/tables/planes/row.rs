@@ -92,9 +92,15 @@ impl Row {
     /// The words that hold some position.
     #[inline(always)]
     pub fn nonempty_words(&self) -> WordSet {
+        self.words_meeting(!0)
+    }
+
+    /// Those that hold one with the word man on `set`.
+    #[inline(always)]
+    pub(super) fn words_meeting(&self, set: u64) -> WordSet {
         let mut words = 0;
         for i in 0..64 {
-            words |= if self.0[i] != 0 { Word(i).bit() } else { 0 };
+            words |= if self.0[i] & set != 0 { Word(i).bit() } else { 0 };
         }
         WordSet(words)
     }
@@ -131,38 +137,38 @@ impl Row {
         self[Word::of_key(key)] |= u64::from(condition) << (key & 63);
     }
 
-    /// The positions whose images under `symmetry` are in this row.
+    /// The positions whose images under `symmetry` are in this row. They are put in `spare`, unless
+    /// they are this row.
     ///
     /// A symmetry moves both men, so each step of it moves the words as it moves the bits in them.
     #[inline(always)]
-    pub fn preimage(&self, symmetry: Symmetry) -> Row {
-        let mut row = *self;
-        if symmetry.mirrors_files() {
-            let before = row;
-            for rank in 0..8 {
-                for file in 0..8 {
-                    row.0[8 * rank + file] = Symmetry::mirror_files(before.0[8 * rank + 7 - file]);
-                }
-            }
-        }
-        if symmetry.mirrors_ranks() {
-            let before = row;
-            for rank in 0..8 {
-                for file in 0..8 {
-                    row.0[8 * rank + file] = Symmetry::mirror_ranks(before.0[56 - 8 * rank + file]);
-                }
-            }
+    pub fn preimage<'a>(&'a self, symmetry: Symmetry, spare: &'a mut Row) -> &'a Row {
+        match (symmetry.mirrors_files(), symmetry.mirrors_ranks()) {
+            (false, false) if !symmetry.transposes() => return self,
+            (false, false) => spare.update(|i, _| self[i]),
+            (true, false) => spare.mirror::<0o07>(self, Symmetry::mirror_files),
+            (false, true) => spare.mirror::<0o70>(self, Symmetry::mirror_ranks),
+            (true, true) => spare.mirror::<0o77>(self, u64::reverse_bits),
         }
         if symmetry.transposes() {
-            let mut before = row;
-            before.update(|_, bits| Symmetry::transpose(bits));
+            let before = Row::from_fn(|i| Symmetry::transpose(spare[i]));
             for rank in 0..8 {
                 for file in 0..8 {
-                    row.0[8 * rank + file] = before.0[8 * file + rank];
+                    spare.0[8 * rank + file] = before.0[8 * file + rank];
                 }
             }
         }
-        row
+        spare
+    }
+
+    /// Becomes the image of `from` in a mirror, which inverts these bits of a square.
+    #[inline(always)]
+    fn mirror<const BITS: usize>(&mut self, from: &Row, image: impl Fn(u64) -> u64) {
+        for rank in 0..8 {
+            for file in 0..8 {
+                self.0[8 * rank + file] = image(from.0[8 * (rank ^ BITS >> 3) + (file ^ BITS & 7)]);
+            }
+        }
     }
 
     /// Exchanges the row man and the word man, which transposes the 64 by 64 matrix of bits.
@@ -245,7 +251,7 @@ mod tests {
         fn rows_move_as_their_positions_do(row in rows(1)) {
             let mut swapped = row;
             swapped.swap_inner_men();
-            let images: Vec<_> = Symmetry::group(false).map(|s| (s, row.preimage(s))).collect();
+            let images: Vec<_> = Symmetry::group(false).map(|s| (s, *row.preimage(s, &mut row.clone()))).collect();
             Row::FULL.for_each(|key| {
                 assert_eq!(swapped.holds(key), row.holds((key as u16).swap_bytes().into()));
                 for (symmetry, image) in &images {

@@ -46,6 +46,13 @@ impl RowValues {
         RowValues::new(&Row::FULL, &Row::FULL)
     }
 
+    /// The positions that are not lost and those that are won, for the caller to write anew.
+    #[inline(always)]
+    pub fn reset(&mut self) -> [&mut Row; 2] {
+        self.middle = None;
+        [&mut self.not_lost, &mut self.won]
+    }
+
     /// Whether there is room for cursed wins and blessed losses.
     #[inline(always)]
     pub fn has_cursed(&self) -> bool {

@@ -73,11 +73,8 @@ impl Threats {
         Threats { best, stored, only_threats }
     }
 
-    /// The hints of a WDL file: where some threat draws or better.
-    #[inline(always)]
-    pub fn hints(&self) -> &Row {
-        self.best.at_least(Level::Draw)
-    }
+    /// A position has a hint in a WDL file if some threat meets this level.
+    pub const HINTED: Level = Level::Draw;
 }
 
 /// Whether a side has only pawns and the other has a piece. Such a side has no threats, but so few

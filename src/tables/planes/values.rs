@@ -3,7 +3,7 @@
 use antitb_rules::Wdl;
 
 use super::level::Level;
-use super::packed::{Packed, SparsePlane};
+use super::packed::{Packed, PackedRow, SparsePlane};
 use super::plane::Plane;
 use super::row::Row;
 use super::row_values::RowValues;
@@ -74,7 +74,7 @@ impl Values {
     /// Whether one row has.
     #[inline(always)]
     pub fn has_cursed_in(&self, row: LocalRow) -> bool {
-        !(self.blessed.packed_row(row).words | self.cursed.packed_row(row).words).is_empty()
+        self.has_cursed() && !(self.blessed.packed_row(row).words | self.cursed.packed_row(row).words).is_empty()
     }
 
     /// The plane that a level is in, but for the positions of the other.
@@ -95,18 +95,15 @@ impl Values {
         &'a self,
         (row, symmetry): (LocalRow, Symmetry),
         level: Level,
-        spare: &'a mut Option<Row>,
+        spare: &'a mut Row,
     ) -> &'a Row {
-        let (plane, exceptions) = self.planes(level);
-        if exceptions.is_none() && symmetry == Symmetry::IDENTITY {
-            return &plane[row];
+        match self.planes(level) {
+            (plane, None) => plane[row].preimage(symmetry, spare),
+            (plane, Some(exceptions)) => {
+                *spare = flipped(&plane[row], exceptions.packed_row(row), symmetry);
+                spare
+            }
         }
-        let spare = spare.insert(plane[row]);
-        for (i, bits) in exceptions.into_iter().flat_map(|sparse| sparse.packed_row(row).iter()) {
-            spare[i] ^= bits;
-        }
-        *spare = spare.preimage(symmetry);
-        spare
     }
 
     /// The positions of one word that meet a level.
@@ -180,6 +177,14 @@ impl ValuesPart<'_> {
         let at = row.0 - self.first.0;
         store(row, values, [&mut self.not_lost[at], &mut self.won[at]], &mut self.after);
     }
+}
+
+/// The preimage of a row in which some bits are flipped.
+#[cold]
+fn flipped(row: &Row, flips: PackedRow<'_>, symmetry: Symmetry) -> Row {
+    let (mut row, mut spare) = (*row, Row::EMPTY);
+    flips.iter().for_each(|(i, bits)| row[i] ^= bits);
+    *row.preimage(symmetry, &mut spare)
 }
 
 const EXCEPTIONS: [Wdl; 2] = [Wdl::BlessedLoss, Wdl::CursedWin];

@@ -110,12 +110,12 @@ impl View {
         for row in own.layout.rows().iter() {
             let at = (row.in_whole_table(), Symmetry::IDENTITY);
             kernel!(simd, keep_worse, || {
-                let mut values = RowValues::won();
+                let (mut values, mut spare) = (RowValues::won(), Row::EMPTY);
                 for from in [&own.values, other] {
                     values.update(
                         from.has_cursed_in(at.0),
                         #[inline(always)]
-                        |level, row| *row &= from.row(at, level, &mut None),
+                        |level, row| *row &= from.row(at, level, &mut spare),
                     );
                 }
                 worse.set(at.0, &values);
@@ -158,11 +158,11 @@ impl View {
     fn gather(&self, mut placement: Placement, row_man: Slot) -> RowValues {
         let (from, mut values) = (&self.grid.values, RowValues::won());
         if self.row_man() == row_man {
-            let located = self.locate(&placement);
+            let (located, mut spare) = (self.locate(&placement), Row::EMPTY);
             values.update(
                 from.has_cursed_in(located.0),
                 #[inline(always)]
-                |level, row| *row &= from.row(located, level, &mut None),
+                |level, row| *row &= from.row(located, level, &mut spare),
             );
             return values;
         }

@@ -149,6 +149,12 @@ impl WordSet {
         WordSet(kept)
     }
 
+    /// Adds a word if `condition` holds, without a branch.
+    #[inline(always)]
+    pub fn insert_if(&mut self, word: Word, condition: bool) {
+        self.0 |= u64::from(condition) << word.index();
+    }
+
     /// Removes a word that is in the set.
     #[inline(always)]
     pub(super) fn remove(&mut self, word: Word) {

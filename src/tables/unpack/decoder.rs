@@ -33,9 +33,10 @@ impl Decoder<'_> {
         let layout = self.region.layout;
         let file = Translation::new(self.reader, layout.order(), self.turn);
         kernel!(self.region.simd, unpack_block, || {
+            let mut captured = Captured::default();
             for (row, values) in block.iter().zip(&mut *values) {
-                let (threats, open) = &self.lower_by_search(row, values);
-                lookups.add(&file, (block.local(row), &layout.placement(row)), open, threats.hints());
+                let (threats, open) = &self.lower_by_search(row, values, &mut captured);
+                lookups.add(&file, (block.local(row), &layout.placement(row)), open, threats.best.at_least(Threats::HINTED));
             }
         });
         lookups.finish(&file, values)
@@ -43,9 +44,10 @@ impl Decoder<'_> {
 
     /// Gives the row's threats, and the stored positions that the file may lower further.
     #[inline(always)]
-    fn lower_by_search(&self, row: TableRow, values: &mut RowValues) -> (Threats, Row) {
+    fn lower_by_search(&self, row: TableRow, values: &mut RowValues, captured: &mut Captured) -> (Threats, Row) {
         let (layout, turn) = (self.region.layout, self.turn);
-        let Captured { quiet, values: found } = &mut self.captures.evaluate(&layout.placement(row));
+        self.captures.evaluate(&layout.placement(row), captured);
+        let Captured { quiet, values: found, .. } = captured;
         let asked = &quiet.and(values.at_least(Level::Blessed));
         let threats = Threats::of(&self.region, self.region.rows.local(row), turn, asked, self.replies);
         if let Some(pushes) = &self.pushes {

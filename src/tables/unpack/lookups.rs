@@ -7,7 +7,7 @@ use antitb_support::simd::Simd;
 use crate::error::Error;
 use crate::format::{Reader, Sorter, Spot};
 use crate::index::{Key, LocalRow, Order, Placement, SQUARE_BITS, Slot};
-use crate::planes::{Half, Listing, Row, RowValues, Slots, match_men};
+use crate::planes::{Half, Row, RowValues, Slots, Word, list_bits, match_men};
 
 /// A position of a block has a *place*: its row, word and bit, as the three squares of a spot.
 const PLACE_BITS: u32 = 3 * SQUARE_BITS as u32;
@@ -78,7 +78,7 @@ impl<'a> Translation<'a> {
 pub struct Lookups {
     simd: Simd,
     waiting: Vec<Lookup>,
-    listing: Listing,
+    words: Vec<(u32, u64)>,
     keys: [Vec<Key>; 2],
     items: Vec<u32>,
     sorter: Sorter,
@@ -87,8 +87,8 @@ pub struct Lookups {
 impl Lookups {
     /// Buffers that serve one block after another.
     pub fn new(simd: Simd) -> Lookups {
-        let (waiting, listing, keys, items) = Default::default();
-        Lookups { simd, waiting, listing, keys, items, sorter: Sorter::new(simd) }
+        let (waiting, words, keys, items) = Default::default();
+        Lookups { simd, waiting, words, keys, items, sorter: Sorter::new(simd) }
     }
 
     /// Adds some `positions` of a row of the block, whose outer men stand as in `placement`.
@@ -101,20 +101,28 @@ impl Lookups {
         hints: &Row,
     ) {
         kernel!(self.simd, list_lookups, || {
-            let (order, first) = (file.reader.order(), file.key(placement));
-            let [by_word, by_bit] = file.inner.map(|slot| 8 * (order.word_man().index() - slot.index()));
-            let symmetries = order.least_symmetries(first, file.inner[0].min(file.inner[1]));
+            if positions.nonempty_words().is_empty() {
+                return;
+            }
+            self.words.clear();
             for (hint, part) in [(0, &positions.without(hints)), (1, &positions.and(hints))] {
                 let high = hint << PLACE_BITS | (row.0 << (2 * SQUARE_BITS)) as u32;
-                let (listed, [keys, least]) = (self.listing.of_row(part, high), &mut self.keys);
-                keys.clear();
-                keys.extend(listed.iter().map(|&place| Key::from(place)).map(|place| {
-                    first ^ (place >> SQUARE_BITS & 63) << by_word ^ (place & 63) << by_bit
-                }));
-                least.resize(keys.len(), 0);
-                order.least_images(keys, symmetries, least);
-                self.waiting.extend(least.iter().zip(listed).map(|(&key, &at)| Lookup::new(key, at)));
+                let listed = |i: Word| (high | (i.square().index() << SQUARE_BITS) as u32, part[i]);
+                self.words.extend(part.nonempty_words().iter().map(listed));
             }
+            let (listed, [keys, least]) = (&mut self.items, &mut self.keys);
+            listed.clear();
+            list_bits(&self.words, listed);
+
+            let (order, first) = (file.reader.order(), file.key(placement));
+            let [by_word, by_bit] = file.inner.map(|slot| 8 * (order.word_man().index() - slot.index()));
+            keys.clear();
+            keys.extend(listed.iter().map(|&place| Key::from(place)).map(|place| {
+                first ^ (place >> SQUARE_BITS & 63) << by_word ^ (place & 63) << by_bit
+            }));
+            least.resize(keys.len(), 0);
+            order.least_images(keys, order.least_symmetries(first, file.inner[0].min(file.inner[1])), least);
+            self.waiting.extend(least.iter().zip(&*listed).map(|(&key, &at)| Lookup::new(key, at)));
         });
     }
 
