@@ -3,7 +3,7 @@
 use antitb_rules::{Color, Square, squares};
 use antitb_support::simd::Simd;
 use antitb_tables::index::{Layout, Order};
-use antitb_tables::planes::{Region, Row, Targets, Word, WordSet};
+use antitb_tables::planes::{Region, Row, Word, WordSet};
 
 use crate::testing::tables;
 
@@ -44,9 +44,8 @@ fn the_rook_wins_in_four_plies_by_cornering_the_king() {
     assert_eq!((lost.count(), lost[a1]), (4, set("c3")));
     assert_eq!(predecessors(&lost, Color::Black), WordSet(set("a1 h1 a8 h8")));
 
-    let (not_lost, mut no_move) = ([Row::from_fn(|i| !lost[i])], Row::FULL);
-    let targets = Targets::outside(&not_lost);
-    region.remove_reaching(row, Color::Black, &targets, &mut no_move, WordSet::ALL);
+    let mut no_move = Row::FULL;
+    region.remove_reaching(row, Color::Black, &[lost][..], &mut no_move, WordSet::ALL);
     let [must_capture, won_earlier, won] = [-1, 2, 4].map(|dtz| with_dtz(Color::Black, dtz));
     assert_eq!(must_capture[a1], set("a2 a3 a4 a5 a6 a7 a8 b1 c1 d1 e1 f1 g1 h1"));
     assert_eq!(won_earlier[a1], set("b2 b3 b4 b5 b6 b7 b8 c2 d2 e2 f2 g2 h2"));

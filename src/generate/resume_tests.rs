@@ -6,17 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use antitb_rules::testing::seeded;
 use antitb_rules::{Material, Rules};
-use antitb_support::simd::Simd;
 use antitb_tables::format::Kind;
-use antitb_tables::planes::Workers;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use tempfile::TempDir;
 
-use crate::cache::TableCache;
-use crate::checkpoint::{Checkpoint, EVERY_TWO_MINUTES, Schedule};
+use crate::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
 use crate::plan::Generator;
-use crate::table::{self, Request};
+use crate::testing;
 
 const RULES: Rules = Rules::Lichess;
 
@@ -33,35 +30,30 @@ impl Built {
         Built { folder, material }
     }
 
-    fn checkpoint<'a>(&self, schedule: Schedule<'a>) -> Checkpoint<'a> {
-        Checkpoint::new(self.folder.path(), self.material, RULES, schedule)
+    fn remove_checkpoint(&self) {
+        Checkpoint::new(self.folder.path(), self.material, RULES, EVERY_TWO_MINUTES).remove();
     }
 
     fn checkpoint_path(&self) -> PathBuf {
         self.folder.path().join(format!("{}.checkpoint", self.material))
     }
 
-    /// Solves the table again, saving only at that chance, and checks that its files come out
-    /// the same. Gives the number of chances to save.
     fn rebuild(&self, save_at: Option<usize>) -> usize {
+        self.rebuild_in(usize::MAX, save_at)
+    }
+
+    /// Solves the table again with so many bytes of scratch, and checks that its files come out the
+    /// same. It saves only at that chance, and so leaves what a run that was killed there would.
+    /// Gives the number of chances to save.
+    fn rebuild_in(&self, scratch: usize, save_at: Option<usize>) -> usize {
         let (folder, material) = (self.folder.path(), self.material);
-        let files = || Kind::ALL.map(|kind| fs::read(&kind.file(folder, material, RULES).path));
-        let (before, chances) = (files().map(Result::unwrap), AtomicUsize::new(0));
-        let (cache, workers) =
-            (TableCache::new(folder, RULES, &[]), Workers::serial(Simd::detect()));
+        let paths = Kind::ALL.map(|kind| kind.file(folder, material, RULES).path.clone());
+        let files = || paths.each_ref().map(|path| fs::read(path).unwrap());
+        let (before, chances) = (files(), AtomicUsize::new(0));
+        paths.iter().for_each(|path| fs::remove_file(path).unwrap());
         let schedule = |_| Some(chances.fetch_add(1, Relaxed) + 1) == save_at;
-        let request = Request {
-            material,
-            rules: RULES,
-            source: &|half| cache.get(half, workers),
-            workers,
-            keep: &[],
-            progress: &|_| (),
-            checkpoint: &self.checkpoint(&schedule),
-            edit: None,
-        };
-        table::solve(&request).unwrap().write(folder, material, RULES).unwrap();
-        assert!(before == files().map(Result::unwrap), "{material} differs");
+        testing::rebuild(folder, RULES, material, scratch, &schedule, None);
+        assert!(before == files(), "{material} differs");
         chances.into_inner()
     }
 }
@@ -71,16 +63,19 @@ proptest! {
 
     #[test]
     fn a_resumed_table_skips_the_saved_work_and_has_the_same_bytes(picks: [[Index; 2]; 5]) {
-        // Between them: both sides' plies, cursed wins, slices, and shards that span slices.
+        // Between them: both sides' plies, cursed wins, waves, and shards that span slices.
         for (name, picks) in ["KBNvK", "KKvKK", "QRvBN", "BNPvK", "BPvP"].into_iter().zip(picks) {
             let built = Built::new(name);
             let chances = built.rebuild(None);
             prop_assert!(chances >= 5, "{}", name);
             let between = picks.map(|pick| 2 + pick.index(chances - 2));
-            for saved in [1, chances, chances - 1].into_iter().chain(between) {
-                built.rebuild(Some(saved));
-                prop_assert_eq!(built.rebuild(None), chances - saved, "{}", name);
-                built.checkpoint(EVERY_TWO_MINUTES).remove();
+            let saves = [1, chances, chances - 1].into_iter().chain(between);
+            // A run may be resumed under another budget.
+            let budgets = [[0, usize::MAX], [usize::MAX, 0]].into_iter().cycle();
+            for (saved, [before, after]) in saves.zip(budgets) {
+                built.rebuild_in(before, Some(saved));
+                prop_assert_eq!(built.rebuild_in(after, None), chances - saved, "{}", name);
+                built.remove_checkpoint();
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use antitb_rules::testing::{positions, seeded};
 use antitb_rules::{Color, Material, Position, Rules, Value};
+use antitb_tables::format::Kind;
 use antitb_tables::planes::digest;
 use antitb_tables::{Error, Tablebase};
 use proptest::prelude::*;
@@ -9,6 +10,7 @@ use proptest::test_runner::TestRunner;
 use tempfile::TempDir;
 
 use crate::plan::Generator;
+use crate::testing::rebuild;
 
 /// Between them: inner pawns, en passant, like men in every place, and cursed wins.
 const FOUR_MEN: [&str; 10] =
@@ -17,12 +19,9 @@ const FOUR_MEN: [&str; 10] =
 fn build(rules: Rules) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let mut materials = Material::all(3);
-    materials.extend(
-        FOUR_MEN
-            .map(|name| name.parse::<Material>().unwrap())
-            .iter()
-            .filter(|_| rules == Rules::Lichess),
-    );
+    // The rules differ only in stalemates, which take pawns.
+    let four_men = FOUR_MEN.map(|name| name.parse::<Material>().unwrap());
+    materials.extend(four_men.iter().filter(|table| rules == Rules::Lichess || table.pawns() > 2));
     Generator::new(folder.path(), rules).plan(&materials).unwrap().run(|_| ()).unwrap();
     folder
 }
@@ -92,12 +91,46 @@ fn the_stored_digest_is_that_of_the_values() {
 }
 
 #[test]
-fn a_table_that_does_not_fit_is_refused_before_any_work() {
-    let folder = tempfile::tempdir().unwrap();
-    let plan = Generator::new(folder.path(), Rules::Lichess)
-        .memory(100 << 20)
-        .plan(&["KQRvKBN".parse().unwrap()]);
-    assert!(matches!(plan.unwrap().run(|_| ()), Err(Error::DoesNotFit { resource: "memory", .. })));
+fn the_budget_does_not_change_a_byte() {
+    // Between them: cursed wins, both sides' promotions, and shards that span slices.
+    let materials = ["KBNvK", "BPvP", "BNPvK"].map(|name| name.parse().unwrap());
+    for rules in [Rules::Lichess, Rules::Fics] {
+        let [loose, tight] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let plan = |folder: &TempDir, memory| {
+            Generator::new(folder.path(), rules).threads(2).memory(memory).plan(&materials).unwrap()
+        };
+        let jobs = plan(&loose, 1 << 30);
+        jobs.run(|_| ()).unwrap();
+        let floor = jobs.jobs().iter().map(|job| job.memory).max().unwrap();
+        plan(&tight, floor).run(|_| ()).unwrap();
+
+        let paths = |folder: &TempDir, table| {
+            Kind::ALL.map(|kind| kind.file(folder.path(), table, rules).path.clone())
+        };
+        let files = |folder, table| paths(folder, table).map(|path| std::fs::read(path).unwrap());
+        for table in jobs.jobs().iter().map(|job| job.material) {
+            assert!(files(&loose, table) == files(&tight, table), "{table} at the floor");
+        }
+        // Even the floor leaves some scratch. With none, all that can spill does.
+        for table in materials {
+            paths(&tight, table).iter().for_each(|path| std::fs::remove_file(path).unwrap());
+            rebuild(tight.path(), rules, table, 0, &|_| false, None);
+            assert!(files(&loose, table) == files(&tight, table), "{table} without scratch");
+        }
+        assert_eq!(tight.path().read_dir().unwrap().count(), 2 * jobs.jobs().len());
+    }
+}
+
+#[test]
+fn a_budget_below_the_floor_is_refused_before_any_work() {
+    let (folder, wanted) = (tempfile::tempdir().unwrap(), ["KQRvKBN".parse().unwrap()]);
+    let generator = Generator::new(folder.path(), Rules::Lichess);
+    let floor = generator.plan(&wanted).unwrap().jobs().last().unwrap().memory;
+    let plan = generator.memory(floor - 1).plan(&wanted).unwrap();
+    let error = plan.run(|step| panic!("{} was begun", step.material)).unwrap_err();
+    assert!(matches!(error, Error::DoesNotFit { needed, .. } if needed == floor));
+    let start = format!("KQRvKBN needs {} MiB of memory", floor.div_ceil(1 << 20));
+    assert!(error.to_string().starts_with(&start), "{error}");
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
 
