@@ -1,6 +1,7 @@
 //! How a command ends: exit codes, and the failures that lead to them.
 
 use std::fmt::Display;
+use std::path::Path;
 use std::process::ExitCode;
 
 use antitb_lines::text::TextError;
@@ -58,6 +59,11 @@ impl Failure {
 
     pub(super) fn usage(message: impl Display) -> Failure {
         Failure::new(Exit::Usage, message)
+    }
+
+    pub(super) fn no_tables(folder: &Path) -> Failure {
+        let folder = folder.display();
+        Failure::new(Exit::NoAnswer, format!("{folder} has no tables; see antitb generate --help"))
     }
 
     /// The reader of our output has left, which needs no message.

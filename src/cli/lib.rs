@@ -87,7 +87,7 @@ enum Command {
     Generate(generate::Generate),
     /// Give the values and the best moves of positions
     Probe(probe::Probe),
-    /// Show the counts, longest wins and sizes of tables
+    /// Show the counts, longest wins and sizes of tables, or sum up the folder
     Stats(stats::Statistics),
     /// Check checksums, and recompute values from their successors
     Verify(verify::Verify),

@@ -93,9 +93,7 @@ impl Verify {
         found.retain(|&material| syzygy.is_none_or(|syzygy| syzygy.has(material)));
         let nothing = |message| Err(Failure::new(Exit::NoAnswer, message));
         match (all, found.len()) {
-            (0, _) => {
-                return nothing(format!("{folder} has no tables; see antitb generate --help"));
-            }
+            (0, _) => return Err(Failure::no_tables(&options.tables)),
             (_, 0) => {
                 return nothing(format!("the Syzygy folder has none of the tables in {folder}"));
             }

@@ -8,6 +8,7 @@ mod connections;
 mod explorer;
 mod lichess;
 mod material;
+pub mod records;
 mod reply;
 
 use std::collections::HashSet;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{CLOCK_LIMIT, Color, Material, PAWN_SQUARES, Position, Role, Wdl, squares};
-use antitb_tables::{Error, RealWin, SideStats, Tablebase};
+use antitb_rules::{Color, Material, PAWN_SQUARES, Position, Role, Wdl, squares};
+use antitb_tables::{Error, SideStats, Tablebase};
 use axum::Router;
 use axum::extract::State;
 use axum::http::Uri;
@@ -11,8 +11,8 @@ use axum::response::Response;
 use axum::routing::get;
 use serde_json::json;
 
-use super::App;
 use super::reply::{self, Refusal, Text};
+use super::{App, records};
 
 /// An exercise is the best of this many random positions.
 const EXERCISE_TRIES: usize = 600;
@@ -48,8 +48,6 @@ async fn stats(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusa
 }
 
 fn side(tables: &Tablebase, stats: &SideStats) -> Result<serde_json::Value, Error> {
-    let longest = |(fen, dtz)| json!({ "fen": Text(fen), "dtz": dtz, "cursed": dtz > CLOCK_LIMIT });
-    let real = |win: RealWin| json!({ "fen": win.position.map(Text), "dtz": win.dtz });
     Ok(json!({
         "counts": {
             "win": stats.win,
@@ -59,8 +57,8 @@ fn side(tables: &Tablebase, stats: &SideStats) -> Result<serde_json::Value, Erro
             "loss": stats.loss,
         },
         "distances": stats.distances,
-        "longest_win": stats.longest_win.map(longest),
-        "longest_real_win": tables.longest_real_win(stats)?.map(real),
+        "longest_win": stats.longest_win.map(records::longest_win),
+        "longest_real_win": tables.longest_real_win(stats)?.map(records::longest_real_win),
     }))
 }
 

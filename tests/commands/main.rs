@@ -13,6 +13,7 @@ mod probe;
 mod ranking;
 mod reference;
 mod sealing;
+mod stats;
 mod verdicts;
 mod verify;
 

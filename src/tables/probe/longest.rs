@@ -22,20 +22,27 @@ pub struct RealWin {
 }
 
 #[doc(hidden)]
+impl SideStats {
+    /// The distance of the longest win that is not cursed.
+    pub fn longest_real_dtz(&self) -> Option<u32> {
+        let wins = self.distances.iter().filter_map(|&(dtz, _)| u32::try_from(dtz).ok());
+        wins.filter(|&dtz| dtz <= CLOCK_LIMIT).max()
+    }
+}
+
+#[doc(hidden)]
 impl Tablebase {
     /// `None` if the side has no such win.
     pub fn longest_real_win(&self, side: &SideStats) -> Result<Option<RealWin>, Error> {
-        let real =
-            side.distances.iter().map(|&(dtz, _)| dtz).filter(|&dtz| dtz <= CLOCK_LIMIT as i32);
-        let (Some((longest, plies)), Some(dtz @ 1..)) = (side.longest_win, real.max()) else {
+        let (Some((longest, plies)), Some(dtz)) = (side.longest_win, side.longest_real_dtz()) else {
             return Ok(None);
         };
-        let position = match (plies != dtz as u32).then(|| self.find_distance(longest, dtz)) {
+        let position = match (plies != dtz).then(|| self.find_distance(longest, dtz as i32)) {
             None => Some(longest),
             Some(Err(Error::Missing(_))) => None,
             Some(found) => found?,
         };
-        Ok(Some(RealWin { dtz: dtz as u32, position }))
+        Ok(Some(RealWin { dtz, position }))
     }
 
     /// Long wins lie close together, so this is a best-first search that puts one man elsewhere at

@@ -1,0 +1,51 @@
+//! `antitb stats`.
+
+mod folder;
+mod table;
+
+use antitb_rules::{Material, Position};
+use antitb_tables::RealWin;
+use clap::Args;
+
+use super::output::Output;
+use super::{Exit, Failure, Options};
+use table::Table;
+
+#[derive(Args)]
+pub(super) struct Statistics {
+    /// Tables such as KRvN. White has the men before the v [default: a summary of the folder]
+    #[arg(value_name = "MATERIAL")]
+    materials: Vec<Material>,
+}
+
+impl Statistics {
+    pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
+        let (tables, mut output, mut exit) =
+            (options.tablebase(None), Output::new(), Exit::Success);
+        if self.materials.is_empty() {
+            return folder::sum_up(&tables, options.json, &mut output);
+        }
+        for (at, &material) in self.materials.iter().enumerate() {
+            match Table::read(&tables, material) {
+                Ok(table) if options.json => output.json(&table.object())?,
+                Ok(table) => {
+                    let gap = if at == 0 { "" } else { "\n" };
+                    output.line(format_args!("{gap}{}", table.page().join("\n")))?;
+                }
+                Err(error) => exit = exit.and(Failure::from(error).report()),
+            }
+            output.flush()?;
+        }
+        Ok(exit)
+    }
+}
+
+/// `whose` is a side, or a table.
+fn real_win_line(whose: &str, RealWin { dtz, position }: RealWin) -> String {
+    let example = position.map_or("no example was found".into(), |at| at.to_string());
+    format!("Longest win {whose} (DTZ {dtz}): {example}")
+}
+
+fn cursed_win_line(whose: &str, (position, dtz): (Position, u32)) -> String {
+    format!("Longest cursed win {whose} (DTZ {dtz}, drawn by the fifty-move rule): {position}")
+}
