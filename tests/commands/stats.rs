@@ -1,8 +1,8 @@
-//! `stats` without a material, which sums up a folder.
+//! What `stats` and the library say of a whole folder.
 
 use std::fs;
 
-use antitb::Material;
+use antitb::{Material, Rules, Tablebase};
 use serde_json::{Value, json};
 
 use crate::common::{antitb, three_man_tables};
@@ -71,6 +71,18 @@ fn a_summary_tells_what_each_set_lacks() {
     let damaged = antitb(folder.path(), &["stats", "--json"]).exits(1);
     assert_has(&damaged.stderr, "KPvP.wdl is damaged");
     assert_eq!(damaged.json()[1]["wdl_files"], 124);
+}
+
+#[test]
+fn the_library_counts_a_set_as_complete_only_with_all_smaller_ones() {
+    let folder = copy_of_tables(".wdl");
+    let tables = Tablebase::open(folder.path(), Rules::Lichess);
+    assert_eq!(tables.complete_men().unwrap(), 3);
+    for (removed, men) in [("PPvP.wdl", 2), ("KvK.wdl", 0)] {
+        fs::remove_file(folder.path().join(removed)).unwrap();
+        assert_eq!(tables.complete_men().unwrap(), men);
+    }
+    assert_eq!(Tablebase::open("nowhere", Rules::Lichess).complete_men().unwrap(), 0);
 }
 
 #[test]

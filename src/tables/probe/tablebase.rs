@@ -166,6 +166,22 @@ impl Tablebase {
         tables.sort();
         Ok(tables)
     }
+
+    /// The most men up to which every table has a WDL file in the folder, or 0. A search that
+    /// probes only positions of so many men never finds a table missing.
+    ///
+    /// It reads the folder, so ask once and not at every node.
+    ///
+    /// ```
+    /// # let tables = antitb_generate::testing::tables(2);
+    /// assert_eq!(tables.complete_men()?, 2);
+    /// # Ok::<(), antitb::Error>(())
+    /// ```
+    pub fn complete_men(&self) -> Result<usize, Error> {
+        let found = self.tables()?;
+        let is_complete = |&men: &usize| found.starts_with(&Material::all(men));
+        Ok((2..=MAX_MEN).take_while(is_complete).last().unwrap_or(0))
+    }
 }
 
 #[doc(hidden)]

@@ -284,6 +284,14 @@ void antitb_close(struct antitb_tablebase *tablebase);
 antitb_status antitb_scan(const struct antitb_tablebase *tablebase, uint32_t *largest);
 
 /**
+ * Looks through the folder, and gives the most men up to which every table has a WDL file, or 0.
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_complete_men(const struct antitb_tablebase *tablebase, uint32_t *men);
+
+/**
  * Gives ANTITB_LOSS to ANTITB_WIN for the side to move, at the clock `rule50`. At 0, as a search
  * probes, only WDL files are read. The arguments are described at antitb_position.
  *

@@ -99,6 +99,23 @@ pub unsafe extern "C" fn antitb_scan(
     })
 }
 
+/// Looks through the folder, and gives the most men up to which every table has a WDL file, or 0.
+///
+/// # Safety
+/// Each pointer is null or valid.
+#[no_mangle]
+pub unsafe extern "C" fn antitb_complete_men(
+    tablebase: *const antitb_tablebase,
+    men: *mut u32,
+) -> antitb_status {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let (tables, men) = unsafe { (&input(tablebase, "tablebase")?.0, output(men, "men")?) };
+        men.write(tables.complete_men()? as u32);
+        Ok(())
+    })
+}
+
 /// Gives ANTITB_LOSS to ANTITB_WIN for the side to move, at the clock `rule50`. At 0, as a search
 /// probes, only WDL files are read. The arguments are described at antitb_position.
 ///

@@ -86,6 +86,8 @@ static void null_arguments_are_errors(const antitb_tablebase *tables) {
     FAILS(antitb_open(".", 7, 0, &other), bad, "ANTITB_RULES");
     FAILS(antitb_scan(NULL, &largest), bad, "tablebase");
     FAILS(antitb_scan(tables, NULL), bad, "largest");
+    FAILS(antitb_complete_men(NULL, &largest), bad, "tablebase");
+    FAILS(antitb_complete_men(tables, NULL), bad, "men");
     FAILS(antitb_parse_fen(NULL, &p), bad, "fen");
     FAILS(antitb_parse_fen(KINGS, NULL), bad, "position");
     FAILS(antitb_probe_wdl(NULL, SPREAD(p), &value), bad, "tablebase");
@@ -150,10 +152,11 @@ static void the_repertoire_answers_1_e3_d5(void) {
 
 int main(int argc, char **argv) {
     antitb_tablebase *tables;
-    uint32_t largest;
+    uint32_t largest, complete;
     CHECK(argc == 3 && !strcmp(antitb_last_error(), ""));
     CHECK(antitb_open(argv[1], ANTITB_RULES_LICHESS, 0, &tables) == ANTITB_OK);
     CHECK(antitb_scan(tables, &largest) == ANTITB_OK && largest >= 3);
+    CHECK(antitb_complete_men(tables, &complete) == ANTITB_OK && complete >= 3 && complete <= largest);
     the_clock_turns_a_win_into_a_cursed_win(tables);
     en_passant_and_promotions_are_moves(tables);
     a_third_occurrence_is_a_draw(tables);

@@ -158,6 +158,11 @@ impl Tablebase {
         Ok(tables.tables().map_err(exception)?.iter().map(ToString::to_string).collect())
     }
 
+    /// The most men up to which every table has a WDL file in the directory, or 0.
+    fn complete_men(&self) -> PyResult<usize> {
+        self.opened()?.complete_men().map_err(exception)
+    }
+
     /// Releases the files and the memory.
     fn close(&self) {
         self.slot().take();

@@ -88,6 +88,15 @@ def test_a_position_outside_the_tables_is_a_key_error(tables, tmp_path):
     assert empty.get_wdl(FAR_KINGS, "?") == 0
 
 
+def test_a_set_is_complete_only_with_every_table(tables, tmp_path):
+    assert tables.complete_men() == 4
+    partial = antitb.open_tablebase(tmp_path)
+    assert partial.complete_men() == 0
+    for path in [*TABLES.glob("?v?.wdl"), TABLES / "KRvN.wdl"]:
+        shutil.copy(path, tmp_path)
+    assert partial.complete_men() == 2
+
+
 def test_a_damaged_file_is_an_error_even_with_a_default(tmp_path):
     (tmp_path / "KvK.wdl").write_bytes((TABLES / "KvK.wdl").read_bytes()[:-1])
     with pytest.raises(antitb.TableError, match="KvK.wdl is damaged"):
