@@ -10,7 +10,7 @@ use antitb_rules::Move;
 use antitb_solve::engine::score::{KNOWN_WIN, WIN};
 use antitb_solve::engine::{Iteration, Listener};
 
-/// The most warnings that one game gets: a partial set of tables could give thousands.
+/// The most warnings that one game gets: a damaged set of tables could give thousands.
 const WARNING_LIMIT: usize = 50;
 
 /// The client's end of the conversation, shared by all threads.

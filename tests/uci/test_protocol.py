@@ -171,6 +171,19 @@ def test_a_bad_table_gives_an_info_string_and_play_goes_on(client, tmp_path, fau
     assert said.endswith("string tables")
 
 
+@pytest.mark.parametrize("men", ["RN6", "RN5B", "RR2N2B"])
+def test_a_partial_set_is_used_without_a_word(client, tmp_path, men):
+    for path in [*TABLES.glob("?v?.*"), *TABLES.glob("RRvK.*")]:
+        shutil.copy(path, tmp_path)
+    fen = f"8/7k/8/8/8/8/8/{men} w - - 0 1"
+    setup = f"setoption name TablePath value {tmp_path}", f"position fen {fen}"
+    move, said = client.go(*setup, "go depth 6")
+    assert "info string" not in said
+    assert is_legal(move, fen)
+    _, said = client.go("position fen 8/7k/8/8/8/8/8/RR6 w - - 0 1", "go depth 1")
+    assert said.endswith("string tables")
+
+
 def test_without_dtz_files_the_move_keeps_the_win(client, tmp_path):
     for path in TABLES.glob("?v?.wdl"):
         shutil.copy(path, tmp_path)

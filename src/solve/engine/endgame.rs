@@ -1,4 +1,5 @@
-//! Playing from the tables. A table that fails is reported, and play goes on without it.
+//! Playing from the tables. A table that fails is reported, and play goes on without it. One that
+//! was never built is no fault.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -12,13 +13,15 @@ use super::game::Game;
 use super::listener::Listener;
 use super::score::{self, KNOWN_WIN};
 
-/// A search meets many of the tables that a partial set lacks, and names only so many.
+/// A folder may have lost many tables, and a search names only so many.
 const MISSING_LIMIT: usize = 5;
 
 pub struct Endgames<'a> {
     tables: Tablebase,
     /// The men in the largest table of the folder.
     largest: u32,
+    /// The folder's tables and those that they depend on, in order.
+    expected: Vec<Material>,
     /// The materials whose probes have failed and been reported.
     failed: RwLock<HashSet<Material>>,
     listener: &'a dyn Listener,
@@ -30,7 +33,8 @@ impl<'a> Endgames<'a> {
         let tables = Tablebase::open(folder, rules)
             .without_mapping(Tablebase::BLOCK_CACHE_BYTES)
             .with_memory(memory);
-        let mut endgames = Endgames { tables, largest: 0, failed: RwLock::default(), listener };
+        let (expected, failed) = Default::default();
+        let mut endgames = Endgames { tables, largest: 0, expected, failed, listener };
         endgames.refresh();
         endgames
     }
@@ -44,7 +48,8 @@ impl<'a> Endgames<'a> {
             return;
         }
         let found = self.tables.tables().inspect_err(|error| self.listener.failed(error));
-        self.largest = found.iter().flatten().map(|table| table.men() as u32).max().unwrap_or(0);
+        self.expected = Material::closure(found.iter().flatten().copied());
+        self.largest = self.expected.last().map_or(0, |table| table.men() as u32);
         if found.is_ok_and(|tables| tables.is_empty()) {
             self.listener.found_no_tables(folder);
         }
@@ -70,8 +75,19 @@ impl<'a> Endgames<'a> {
         self.tables.wdl(position).inspect_err(|error| self.report(position, error)).ok()
     }
 
+    /// Whether an error says more than that a set is partly built.
+    fn is_fault(&self, error: &Error) -> bool {
+        match error {
+            Error::Missing(file) => self.expected.binary_search(&file.material).is_ok(),
+            _ => true,
+        }
+    }
+
     #[cold]
     fn report(&self, position: &Position, error: &Error) {
+        if !self.is_fault(error) {
+            return;
+        }
         let material = Material::of(position);
         let limit = if matches!(error, Error::Missing(_)) { MISSING_LIMIT } else { usize::MAX };
         if self
@@ -91,7 +107,10 @@ impl<'a> Endgames<'a> {
             return None;
         }
         let ranked = self.tables.root_moves_until(position, game.history(), &|| timer.expired());
-        let mut ranked = ranked.inspect_err(|error| self.listener.failed(error)).ok()?;
+        if let Some(fault) = ranked.as_ref().err().filter(|error| self.is_fault(error)) {
+            self.listener.failed(fault);
+        }
+        let mut ranked = ranked.ok()?;
         ranked.retain(|root_move| moves.contains(&root_move.mv));
         let mut best = *ranked.first()?;
         if best.category == Wdl::Draw && best.dtz == 0 {
@@ -130,12 +149,11 @@ impl<'a> Endgames<'a> {
         }
     }
 
-    /// Whether the folder is meant to hold this position, so that a failure is worth a word. Where
-    /// a dead position may spoil a table's win, the search plays.
+    /// Whether the folder may hold this position. Where a dead position may spoil a table's win,
+    /// the search plays.
     fn covers(&self, position: &Position) -> bool {
         let men = position.occupied().count_ones();
         let after_capture = men - u32::from(position.has_capture());
-        let expected = if self.largest == 0 { 0 } else { self.largest.max(4) };
-        after_capture <= expected && !position.may_die_before_table_win(self.rules())
+        after_capture <= self.largest && !position.may_die_before_table_win(self.rules())
     }
 }
