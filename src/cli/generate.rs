@@ -27,10 +27,11 @@ pub(super) struct Generate {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
     threads: Option<usize>,
-    /// The most memory to use, such as 2G
+    /// The memory to work within, such as 2G. What does not fit goes to temporary files beside the
+    /// tables. It is refused only below the least that --dry-run gives
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
     memory: Option<u64>,
-    /// List the tables with their estimated time, memory and disk, and build nothing
+    /// List the tables with their least memory and estimated time and disk, and build nothing
     #[arg(long)]
     dry_run: bool,
 }
@@ -86,27 +87,33 @@ fn planned(job: &Job) -> Planned {
     }
 }
 
+/// Rounded up, so that `--memory` with this size is accepted.
+fn floor(bytes: u64) -> String {
+    format!("{} MiB", bytes.div_ceil(1 << 20))
+}
+
 fn list(jobs: &[Job], threads: usize, output: &mut Output) -> Result<(), Failure> {
-    output
-        .line(format_args!("{:<8} {:>10} {:>10} {:>10}", "table", "CPU time", "memory", "disk"))?;
+    let row = |table: &str, [time, memory, disk]: [String; 3]| {
+        format!("{table:<8} {time:>10} {memory:>13} {disk:>10}")
+    };
+    output.line(row("table", ["CPU time", "least memory", "disk"].map(String::from)))?;
     for job in jobs {
         if job.sound {
             output.line(format_args!("{:<8} already built", job.material))?;
         } else {
-            let time = units::duration(job.seconds);
-            let [memory, disk] = [job.memory, job.disk].map(units::size);
-            output.line(format_args!("{:<8} {time:>10} {memory:>10} {disk:>10}", job.material))?;
+            let costs = [units::duration(job.seconds), floor(job.memory), units::size(job.disk)];
+            output.line(row(&job.material.to_string(), costs))?;
         }
     }
     let waiting = || jobs.iter().filter(|job| !job.sound);
     let cores = threads.min(units::threads_or_all(None));
     output.line(format_args!(
-        "{} of {} to build: about {} on {}, {} of memory and {} of disk",
+        "{} of {} to build: about {} on {}, at least {} of memory and {} of disk",
         units::count(waiting().count() as u64),
         units::counted(jobs.len() as u64, "table", "tables"),
         units::duration(waiting().fold(0.0, |sum, job| sum + job.seconds) / cores as f64),
         units::counted(cores as u64, "core", "cores"),
-        units::size(waiting().map(|job| job.memory).max().unwrap_or(0)),
+        floor(waiting().map(|job| job.memory).max().unwrap_or(0)),
         units::size(waiting().map(|job| job.disk).sum()),
     ))
 }
@@ -139,7 +146,8 @@ pub(super) fn build(
         if step.finished {
             on_finished(step.material);
         }
-    })?;
+    })
+    .map_err(explain)?;
     progress.clear();
     note(format_args!(
         "built {} in {} ({} already sound) in {}",
@@ -149,4 +157,14 @@ pub(super) fn build(
         options.tables.display(),
     ));
     Ok(())
+}
+
+fn explain(error: Error) -> Failure {
+    match error {
+        Error::DoesNotFit { resource: "memory", .. } => Failure::new(
+            Exit::NoAnswer,
+            format_args!("{error}; that is the least in which it builds, but fewer --threads may lower it"),
+        ),
+        _ => error.into(),
+    }
 }

@@ -132,7 +132,22 @@ fn bad_requests_are_refused_before_any_work() {
     ] {
         assert_has(&antitb(folder.path(), args).exits(2).stderr, reason);
     }
-    let refused = antitb(folder.path(), &["generate", "KQRvKBN", "--memory", "100M"]).exits(3);
-    assert_has(&refused.stderr, "MiB of memory");
     assert!(table_files(folder.path()).is_empty());
+}
+
+#[test]
+fn the_least_memory_of_a_dry_run_is_enough_and_a_byte_less_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let generate = |args: &[&str]| antitb(folder.path(), &[&REQUEST, args].concat());
+    let jobs = generate(&["--dry-run", "--json"]).exits(0).json();
+    let floor = jobs.iter().filter_map(|job| job["memory_bytes"].as_u64()).max().unwrap();
+    let stated = format!("{} MiB of memory", floor.div_ceil(1 << 20));
+    assert_has(&generate(&["--dry-run"]).exits(0).stdout, &format!("at least {stated}"));
+
+    let refused = generate(&["--memory", &(floor - 1).to_string()]).exits(3);
+    assert_has(&refused.stderr, &format!("needs {stated}"));
+    assert_has(&refused.stderr, "--threads");
+    assert!(table_files(folder.path()).is_empty());
+    generate(&["--memory", &floor.to_string()]).exits(0);
+    assert_complete(folder.path());
 }
