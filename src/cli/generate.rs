@@ -163,7 +163,9 @@ fn explain(error: Error) -> Failure {
     match error {
         Error::DoesNotFit { resource: "memory", .. } => Failure::new(
             Exit::NoAnswer,
-            format_args!("{error}; that is the least in which it builds, but fewer --threads may lower it"),
+            format_args!(
+                "{error}; that is the least in which it builds, but fewer --threads may lower it"
+            ),
         ),
         _ => error.into(),
     }

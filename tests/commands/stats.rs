@@ -22,10 +22,14 @@ fn a_summary_adds_up_the_tables_and_names_their_records() {
     for set in &sets {
         let of_set = Material::all(3).into_iter().filter(|table| set["men"] == table.men());
         let names = Vec::from_iter(of_set.map(|table| table.to_string()));
-        let args = Vec::from_iter(["stats", "--json"].into_iter().chain(names.iter().map(|name| &**name)));
+        let args =
+            Vec::from_iter(["stats", "--json"].into_iter().chain(names.iter().map(|name| &**name)));
         let tables = antitb(folder, &args).exits(0).json();
         for bytes in ["wdl_bytes", "dtz_bytes"] {
-            assert_eq!(set[bytes], tables.iter().map(|table| table[bytes].as_u64().unwrap()).sum::<u64>());
+            assert_eq!(
+                set[bytes],
+                tables.iter().map(|table| table[bytes].as_u64().unwrap()).sum::<u64>()
+            );
         }
         for record in ["longest_win", "longest_real_win"] {
             let sides = tables.iter().flat_map(|table| [&table["white"], &table["black"]]);

@@ -54,9 +54,8 @@ fn sides(stats: &[Stats]) -> impl Iterator<Item = (Material, &SideStats)> {
 
 /// Only the record's position is searched for, and not even that if some file names one.
 fn longest_real_win(tables: &Tablebase, stats: &[Stats]) -> Result<Record<RealWin>, Error> {
-    let rank = |side: &SideStats| {
-        (Reverse(side.longest_real_dtz()), side.longest_win.map(|(_, dtz)| dtz))
-    };
+    let rank =
+        |side: &SideStats| (Reverse(side.longest_real_dtz()), side.longest_win.map(|(_, dtz)| dtz));
     let Some((table, side)) = sides(stats).min_by_key(|(_, side)| rank(side)) else {
         return Ok(None);
     };
@@ -137,7 +136,13 @@ fn page(sets: &[Set]) -> Vec<String> {
     let cells = |sets: &[Set]| {
         let count = |of: fn(&Set) -> u64| units::count(sets.iter().map(of).sum());
         let size = |kind: usize| units::size(sets.iter().map(|set| set.bytes[kind]).sum());
-        [count(|set| set.tables), count(|set| set.files[0]), count(|set| set.files[1]), size(0), size(1)]
+        [
+            count(|set| set.tables),
+            count(|set| set.files[0]),
+            count(|set| set.files[1]),
+            size(0),
+            size(1),
+        ]
     };
     let headings = ["tables", "WDL files", "DTZ files", "WDL size", "DTZ size"];
     let mut lines = vec![row("men", headings.map(String::from), "")];

@@ -34,7 +34,8 @@ impl SideStats {
 impl Tablebase {
     /// `None` if the side has no such win.
     pub fn longest_real_win(&self, side: &SideStats) -> Result<Option<RealWin>, Error> {
-        let (Some((longest, plies)), Some(dtz)) = (side.longest_win, side.longest_real_dtz()) else {
+        let (Some((longest, plies)), Some(dtz)) = (side.longest_win, side.longest_real_dtz())
+        else {
             return Ok(None);
         };
         let position = match (plies != dtz).then(|| self.find_distance(longest, dtz as i32)) {
