@@ -21,26 +21,27 @@ impl Heat {
         Heat(AtomicU32::new((placements / PLACEMENTS_PER_PROBE / SAMPLE as usize) as u32 + 1))
     }
 
-    /// Notes a probe, and says whether the table is due.
+    /// Notes a probe, and says whether it is a counted one of a table that is due.
     #[inline(always)]
     pub(super) fn note(&self, position: &Position) -> bool {
         // Multiplying by large odd numbers stirs every square into the top bits, so the position
         // itself draws the sample, and threads need no random state.
         let hash = position.occupied().wrapping_mul(0x9e37_79b9_7f4a_7c15)
             ^ position.side(position.turn()).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let left = self.0.load(Relaxed);
-        if left > 1 && hash < u64::MAX / SAMPLE {
-            self.count();
-        }
-        left == 1
+        hash < u64::MAX / SAMPLE && self.0.load(Relaxed) > 0 && self.count()
     }
 
     #[cold]
-    fn count(&self) {
-        let _ = self.0.fetch_update(Relaxed, Relaxed, |left| (left > 1).then(|| left - 1));
+    fn count(&self) -> bool {
+        self.0.fetch_update(Relaxed, Relaxed, |left| (left > 1).then(|| left - 1)) == Err(1)
     }
 
     pub(super) fn stop_counting(&self) {
         self.0.store(0, Relaxed);
+    }
+
+    #[cfg(test)]
+    pub(super) fn has_stopped(&self) -> bool {
+        self.0.load(Relaxed) == 0
     }
 }

@@ -1,6 +1,6 @@
 //! Trades memory for speed: unpacks the tables that are probed often, within a budget.
 //!
-//! One table is unpacked at a time, and a probe does only one piece of that. Nothing is ever
+//! One table is unpacked at a time, in pieces between which many probes go by. Nothing is ever
 //! evicted, so that readers need no lock.
 
 use std::collections::HashMap;
@@ -21,6 +21,10 @@ use crate::unpack::{peak_bytes, unpack};
 /// Larger tables leave this much for those of up to three men, in which every search ends.
 const KEPT_FOR_SMALL_TABLES: usize = 8 << 20;
 
+/// So many counted probes go by between two pieces. One call may search a hundred positions, and an
+/// engine makes thousands between looks at its clock, so a piece for each would add up to a stall.
+const REST: u32 = 8;
+
 pub(super) struct Cache {
     pub(super) limit: usize,
     simd: Simd,
@@ -35,6 +39,8 @@ struct Store {
     /// One of each shape, shared so that they stay in the processor's cache.
     layouts: Vec<Layout>,
     job: Option<Job>,
+    /// The counted probes that are left until the next piece.
+    rest: u32,
     /// The tables whose unpacking has failed. Their files report any damage, so probes don't retry.
     failed: Vec<Material>,
 }
@@ -51,7 +57,9 @@ impl Store {
     fn work(&mut self, catalog: &Catalog) -> Result<(), Error> {
         self.job = match self.job.take() {
             Some(Job::Unpacking(material, mut work)) => Some(match advance(work.as_mut()) {
-                Some(grids) => Job::Keeping(material, grids.inspect_err(|_| self.failed.push(material))?),
+                Some(grids) => {
+                    Job::Keeping(material, grids.inspect_err(|_| self.failed.push(material))?)
+                }
                 None => Job::Unpacking(material, work),
             }),
             Some(Job::Keeping(material, mut grids)) => {
@@ -100,19 +108,31 @@ impl Cache {
     }
 
     /// Does a piece of the work for a table that a probe has found hot, unless another thread is
-    /// doing one.
+    /// doing one or has just done one.
     #[cold]
     pub(super) fn offer(&self, catalog: &Catalog, table: &Table) {
         let Ok(mut store) = self.store.try_lock() else { return };
+        if store.rest > 0 {
+            store.rest -= 1;
+            return;
+        }
+        store.rest = REST;
         if store.job.is_some() {
             let _ = store.work(catalog);
-        } else if table.is_unpacked() || !matches!(self.work_toward(catalog, table, &mut store), Ok(true)) {
+        } else if table.is_unpacked()
+            || !matches!(self.work_toward(catalog, table, &mut store), Ok(true))
+        {
             table.heat.stop_counting();
         }
     }
 
     /// Does a piece of the job in hand or begins the next, unless that can't be done.
-    fn work_toward(&self, catalog: &Catalog, table: &Table, store: &mut Store) -> Result<bool, Error> {
+    fn work_toward(
+        &self,
+        catalog: &Catalog,
+        table: &Table,
+        store: &mut Store,
+    ) -> Result<bool, Error> {
         if store.job.is_none() {
             store.job = self.next_job(catalog, table, store)?;
             return Ok(store.job.is_some());
@@ -121,8 +141,14 @@ impl Cache {
     }
 
     /// The job for a table, or for the first smaller one that it lacks; `None` if it does not fit.
-    fn next_job(&self, catalog: &Catalog, table: &Table, store: &Store) -> Result<Option<Job>, Error> {
-        let (material, reader) = (table.material(), table.reader(Kind::Wdl).map_err(|error| *error)?);
+    fn next_job(
+        &self,
+        catalog: &Catalog,
+        table: &Table,
+        store: &Store,
+    ) -> Result<Option<Job>, Error> {
+        let (material, reader) =
+            (table.material(), table.reader(Kind::Wdl).map_err(|error| *error)?);
         let kept = if material.men() > 3 { KEPT_FOR_SMALL_TABLES } else { 0 };
         let room = self.limit.saturating_sub(kept + store.used + Arena::SLACK);
         let needed = peak_bytes(reader.order());
@@ -130,16 +156,21 @@ impl Cache {
             return Ok(None);
         }
         let mut sources = HashMap::new();
-        for smaller in material.dependencies().into_iter().filter(|other| other.men() < material.men()) {
+        for smaller in
+            material.dependencies().into_iter().filter(|other| other.men() < material.men())
+        {
             let table = catalog.by_material(smaller)?;
             if !table.is_unpacked() {
                 return self.next_job(catalog, table, store);
             }
             let grids = Color::ALL.into_iter().zip(&table.grids);
-            sources.extend(grids.filter_map(|(turn, grid)| Some((Half { table: smaller, turn }, grid.get()?.clone()))));
+            sources.extend(grids.filter_map(|(turn, grid)| {
+                Some((Half { table: smaller, turn }, grid.get()?.clone()))
+            }));
         }
         let mut counts = reader.summary()?.sides.into_iter().flat_map(|side| side.counts);
-        let has_cursed = counts.any(|(value, _)| matches!(value.wdl, Wdl::CursedWin | Wdl::BlessedLoss))
+        let has_cursed = counts
+            .any(|(value, _)| matches!(value.wdl, Wdl::CursedWin | Wdl::BlessedLoss))
             || sources.values().any(|grid| grid.values.has_cursed());
         // Those values never take as much again as the planes.
         if has_cursed && 2 * needed > room {
@@ -154,30 +185,4 @@ impl Cache {
 }
 
 #[cfg(test)]
-mod tests {
-    use antitb_generate::Generator;
-    use antitb_rules::Rules;
-
-    use crate::Tablebase;
-
-    #[test]
-    fn unpacked_tables_stay_within_the_budget() {
-        let folder = tempfile::tempdir().unwrap();
-        let large = ["KQvRB", "KRvBN", "QRvBN", "KBNvK"].map(|name| name.parse().unwrap());
-        Generator::new(folder.path(), Rules::Lichess).plan(&large).unwrap().run(|_| ()).unwrap();
-        let unpacked = [0, 1, 3, 8, 14, 17, 64].map(|mebibytes: usize| {
-            let tables =
-                Tablebase::open(folder.path(), Rules::Lichess).with_memory(mebibytes << 20);
-            let all = tables.tables().unwrap();
-            let fitted = all.iter().filter(|&&material| tables.preload(material).unwrap()).count();
-            let grids =
-                all.iter().flat_map(|&m| &tables.prober.catalog.by_material(m).unwrap().grids);
-            let bytes: usize = grids.filter_map(|grid| Some(grid.get()?.values.held_bytes())).sum();
-            let counted = tables.prober.cache.store.lock().unwrap().used;
-            assert!(bytes <= counted && counted <= mebibytes << 20, "{bytes} {counted}");
-            (fitted, all.len())
-        });
-        assert_eq!((unpacked[0].0, unpacked[6].0), (0, unpacked[6].1));
-        assert!(unpacked.iter().any(|&(fitted, all)| 0 < fitted && fitted < all));
-    }
-}
+mod tests;
