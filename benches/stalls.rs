@@ -1,0 +1,95 @@
+//! The mean and the worst CPU time of a probe, from cold tables to unpacked ones.
+//!
+//! It uses only what release 0.1.0 has, so that the two can be compared.
+
+#[allow(dead_code)] // Each benchmark uses its own part of this.
+mod common;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use antitb::{Material, Position, Rules, Tablebase};
+use clap::Parser;
+use cpu_time::ThreadTime;
+
+/// To read the thread's clock costs several probes, so it is read once for so many. No probe is
+/// slower than the slowest batch.
+const BATCH: usize = 32;
+
+#[derive(Parser)]
+struct Args {
+    /// The folder of tables
+    folder: PathBuf,
+    /// Probe these tables [default: all with the most men]
+    materials: Vec<Material>,
+    /// How many random positions to probe
+    #[arg(long, default_value_t = 10_000_000, value_parser = clap::value_parser!(u32).range(1000..))]
+    probes: u32,
+    /// The budget for unpacked tables, in MiB
+    #[arg(long, default_value_t = 1024)]
+    memory: usize,
+    /// Ask for distances too
+    #[arg(long)]
+    dtz: bool,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// The time of each batch, and a sum of the answers on which right probers agree.
+fn time_batches(args: &Args, tables: &Tablebase) -> Result<(Vec<Duration>, i64), antitb::Error> {
+    let probe = |position: &Position| match args.dtz {
+        true => tables.value(position).map(|value| value.dtz),
+        false => tables.wdl(position).map(|wdl| wdl as i32),
+    };
+    let (mut positions, mut sum) = (common::random_positions(&args.materials, 1), 0);
+    let times = (0..args.probes as usize / BATCH).map(|_| {
+        let batch = Vec::from_iter(positions.by_ref().take(BATCH));
+        let start = ThreadTime::now();
+        for position in &batch {
+            sum += i64::from(probe(position)?);
+        }
+        Ok(start.elapsed())
+    });
+    Ok((times.collect::<Result<_, antitb::Error>>()?, sum))
+}
+
+fn run(mut args: Args) -> Result<(), Box<dyn Error>> {
+    let tables = Tablebase::open(&args.folder, Rules::Lichess).with_memory(args.memory << 20);
+    let all = tables.tables()?;
+    let most_men = all.last().ok_or("the folder has no tables")?.men();
+    if args.materials.is_empty() {
+        args.materials.extend(all.iter().filter(|table| table.men() == most_men));
+    }
+    // This puts the files in the page cache.
+    for table in &all {
+        for kind in &["wdl", "dtz"][..1 + usize::from(args.dtz)] {
+            std::fs::read(args.folder.join(format!("{table}.{kind}")))?;
+        }
+    }
+
+    let (times, sum) = time_batches(&args, &tables)?;
+    let mean = |times: &[Duration]| times.iter().sum::<Duration>() / (times.len() * BATCH) as u32;
+    let slower_than = |ms| times.iter().filter(|time| time.as_millis() >= ms).count();
+    println!(
+        "tables: {}, probes: {}, sum of answers: {sum}",
+        args.materials.len(),
+        times.len() * BATCH
+    );
+    println!("mean: {:?}", mean(&times));
+    println!(
+        "mean by tenth: {:?}",
+        Vec::from_iter(times.chunks(times.len().div_ceil(10)).map(mean))
+    );
+    println!("worst batch of {BATCH}: {:.2?}", times.iter().max().ok_or("no probes")?);
+    println!("batches over 1 ms: {}, over 10 ms: {}", slower_than(1), slower_than(10));
+    Ok(())
+}
+
+fn main() {
+    if let Err(error) = run(Args::parse()) {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}
