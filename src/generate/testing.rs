@@ -45,7 +45,9 @@ pub fn write_with_one_wrong_value(
     let (material, spoiled) = (material.table(), Mutex::new(None));
     let edit = |kind: Kind, first: Key, turn: Color, symbols: &mut Symbols| {
         let mut spoiled = spoiled.lock().unwrap();
-        let Some((&(hint, symbol), words)) = symbols.0.iter_mut().find(|(_, words)| words.len() > 1) else {
+        // Any other change of result can leave a win without a move, which the prober refuses.
+        let mut may_change = symbols.0.iter_mut().filter(|((_, symbol), _)| dtz || *symbol == Wdl::Win.index() as u16);
+        let Some((&(hint, symbol), words)) = may_change.find(|(_, words)| words.len() > 1) else {
             return;
         };
         if (kind == Kind::Dtz) != dtz || spoiled.is_some() {
@@ -54,8 +56,7 @@ pub fn write_with_one_wrong_value(
         let (middle, draw) = (words.len() / 2, Wdl::Draw.index() as u16);
         let (word, square) = (words[middle].0, words[middle].1.trailing_zeros());
         words[middle].1 ^= 1 << square;
-        let other_result = if symbol == draw { Wdl::Win.index() as u16 } else { draw };
-        let wrong = if dtz { symbol + 2 } else { other_result };
+        let wrong = if dtz { symbol + 2 } else { draw };
         symbols.0.entry((hint, wrong)).or_default().push((word, 1 << square));
         let key = Spot::shard_part(first) | Spot::from_bits(word | square).parts().0;
         *spoiled = Some(Order::of(material).position(key, turn));
