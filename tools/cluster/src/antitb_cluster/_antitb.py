@@ -8,17 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ._errors import ClusterError, UsageError
 from ._graph import Graph, Table
 
 _ERROR_LINES = 5
-
-
-class ClusterError(Exception):
-    """A failure whose message is meant for the user."""
-
-
-class UsageError(ClusterError):
-    """The request itself is at fault."""
 
 
 @dataclass(frozen=True, kw_only=True)

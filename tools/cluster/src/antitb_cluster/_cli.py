@@ -16,11 +16,11 @@ from distributed import Client, LocalCluster
 from distributed.system import MEMORY_LIMIT
 
 from . import _arguments
-from ._antitb import Antitb, UsageError
+from ._antitb import Antitb
 from ._driver import MEMORY, Event, Report, generate
+from ._errors import UsageError, describe
 from ._estimate import as_markdown, estimate
 from ._graph import Graph
-from ._task import describe
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -15,6 +15,7 @@ from distributed import Client, Future, fire_and_forget
 
 from . import _task
 from ._antitb import Antitb
+from ._errors import describe
 from ._graph import Frontier, Graph, Table
 from ._store import Receipt, Store, file_names
 
@@ -190,7 +191,7 @@ class _Run:
             result = future.result()
         # Dask's own verdicts, such as that the task has killed several workers.
         except Exception as error:
-            result = _task.describe(error)
+            result = describe(error)
         future.release()
         if not isinstance(result, str):
             self._receipts[material] = result

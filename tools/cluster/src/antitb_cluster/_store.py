@@ -17,7 +17,7 @@ from typing import Self
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from ._antitb import ClusterError, UsageError
+from ._errors import ClusterError, UsageError
 
 _PARALLEL_READS = 8
 

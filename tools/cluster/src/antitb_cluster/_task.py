@@ -7,8 +7,9 @@ from pathlib import Path
 
 from distributed import get_worker
 
-from ._antitb import Antitb, ClusterError
+from ._antitb import Antitb
 from ._cache import Cache
+from ._errors import ClusterError, describe
 from ._graph import Table
 from ._store import File, Receipt, Store
 
@@ -35,10 +36,6 @@ def run(task: Task) -> Receipt | str:
     # Each store's library has errors of its own.
     except Exception as error:
         return f"on {worker.name}: {describe(error)}"
-
-
-def describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, ClusterError) else f"{type(error).__name__}: {error}"
 
 
 def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
