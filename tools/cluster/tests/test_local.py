@@ -150,6 +150,12 @@ def test_a_store_keeps_to_one_set_of_rules(run, tables):
     assert table_files(tables) == before
 
 
+def test_a_worker_that_lacks_the_shared_folder_says_so_and_makes_none(run, spy, tables):
+    spy.hook("generate", "KvN", f"rm -r '{tables}'; exit 1")
+    assert "is not shared with this worker" in run("KvN", code=1)["failed"]["KvN"]
+    assert not tables.exists()
+
+
 def test_a_full_disk_evicts_only_copies_that_no_build_uses(tmp_path):
     cache = Cache(tmp_path / "cache")
     files = []

@@ -16,6 +16,7 @@ import pytest
 from harness import ANTITB, assert_same_tables, free_ports, wait_for
 
 from antitb_cluster import Antitb
+from antitb_cluster._cli import main
 
 WANTED = os.environ.get("ANTITB_CLUSTER_SET", "KRvBN KPvR").split()
 INTERRUPTED = "KRvBN"
@@ -69,7 +70,9 @@ def bucket(start, tmp_path, monkeypatch):
             return False
 
     wait_for(ready, "MinIO")
-    files = fsspec.filesystem("s3", endpoint_url=url, use_listings_cache=False)
+    # fsspec has already read this process's environment.
+    monkeypatch.setitem(fsspec.config.conf, "s3", {"endpoint_url": url})
+    files = fsspec.filesystem("s3", use_listings_cache=False)
     files.mkdir("antitb")
     return files
 
@@ -94,6 +97,23 @@ def cluster(start, bucket, tmp_path, monkeypatch):
     logs = [tmp_path / f"{name}.log" for name in names]
     wait_for(lambda: all("Registered to" in log.read_text() for log in logs), "the workers")
     return address, {worker.pid: worker for worker in workers}
+
+
+def test_a_mistyped_bucket_is_refused_and_not_created(bucket, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    before = set(tmp_path.iterdir())
+    for store, cause in {
+        "s3://antibt/tables": "cannot find the bucket antibt",
+        "s3://antibt": "cannot find the bucket antibt",
+        "s3:///tables": "cannot find the bucket tables",
+        "s3://": "names no bucket",
+        "s3:/antitb/tables": "should start with s3://",
+        "s3//antitb/tables": "should start with s3://",
+    }.items():
+        assert main(["generate", "KvN", "--antitb", ANTITB, "--tables", store]) == 2
+        assert cause in capsys.readouterr().err
+    assert bucket.ls("") == ["antitb"]
+    assert set(tmp_path.iterdir()) == before
 
 
 def test_a_set_survives_a_killed_worker_and_a_killed_driver(

@@ -6,6 +6,7 @@ Tables lie at the top, as antitb reads them. A table is *finished* once it has a
 
 import hashlib
 import json
+import re
 import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -61,6 +62,10 @@ class Store:
     """One set of tables, on any file system that fsspec knows."""
 
     def __init__(self, location: str, rules: str) -> None:
+        # fsspec would take `s3:/bucket`, which is what `Path` makes of a URL, for a local folder.
+        mistyped = re.match(r"(?!file:|local:)(\w+)(:(?!:|//)|//)", location)
+        if mistyped and mistyped[1] in fsspec.available_protocols():
+            raise UsageError(f"{location} is no URL; it should start with {mistyped[1]}://")
         try:
             self._fs, root = fsspec.core.url_to_fs(location, use_listings_cache=False)
         except (ImportError, ValueError) as error:
@@ -77,7 +82,13 @@ class Store:
         for rules in self._list(f"{self._root}/receipts"):
             if rules != self._rules and self._list(f"{self._root}/receipts/{rules}"):
                 raise ClusterError(f"{self.location} holds tables for {rules} rules")
+        self._require_bucket()
         self._fs.makedirs(f"{self._root}/receipts/{self._rules}", exist_ok=True)
+
+    def require_prepared(self) -> None:
+        """Keeps a worker that lacks the shared folder from making one of its own."""
+        if self.folder and not (self.folder / "receipts" / self._rules).is_dir():
+            raise ClusterError(f"{self.folder} is not shared with this worker")
 
     def sizes(self) -> dict[str, int]:
         """The size of each file at the top."""
@@ -126,6 +137,19 @@ class Store:
         text = json.dumps({"files": [asdict(file) for file in receipt]})
         self._fs.pipe_file(self._receipt_path(material), f"{text}\n".encode())
         return receipt
+
+    def _require_bucket(self) -> None:
+        """An object store's `makedirs` would create the bucket. Its paths have no root marker."""
+        if self._fs.root_marker:
+            return
+        bucket = re.match(r"/*[^/]+", self._root)
+        if not bucket:
+            raise UsageError(f"{self.location} names no bucket")
+        if not self._fs.exists(bucket[0]):
+            raise UsageError(
+                f"cannot find the bucket {bucket[0].lstrip('/')} of {self.location}; "
+                "check its name and your access to it, or create it first"
+            )
 
     def _put(self, source: Path, target: str) -> None:
         if self.folder:

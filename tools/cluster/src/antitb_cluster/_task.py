@@ -31,6 +31,7 @@ def run(task: Task) -> Receipt | str:
     worker = get_worker()
     try:
         store = Store(task.location, task.antitb.rules)
+        store.require_prepared()
         default = store.folder / "scratch" if store.folder else worker.local_directory
         return _finish(task, store, Path(task.scratch or default).absolute())
     # Each store's library has errors of its own.
