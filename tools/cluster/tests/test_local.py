@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import signal
+import subprocess
+import sys
 from collections import Counter
 
 import fsspec
@@ -148,6 +151,27 @@ def test_a_store_keeps_to_one_set_of_rules(run, tables):
     shutil.rmtree(tables / "receipts")
     assert "fics" in run("KvN", code=1)["failed"]["KvN"]
     assert table_files(tables) == before
+
+
+def test_a_file_that_a_killed_worker_half_stored_is_removed(run, tables, tmp_path):
+    die_while_storing = """
+import os, signal, sys
+from pathlib import Path
+from antitb_cluster._store import Store
+Path.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+Store(sys.argv[1], "lichess").publish("KvN", Path(sys.argv[2]))
+"""
+    tables.mkdir()
+    for kind in ["wdl", "dtz"]:
+        (tmp_path / f"KvN.{kind}").write_text("half")
+    worker = subprocess.run([sys.executable, "-c", die_while_storing, tables, tmp_path])
+    assert worker.returncode == -signal.SIGKILL
+    (abandoned,) = tables.iterdir()
+    # Another driver may be at work on a table outside this run.
+    in_progress = tables / abandoned.name.replace("KvN", "QvB", 1)
+    in_progress.touch()
+    run("KvN")
+    assert (abandoned.exists(), in_progress.exists()) == (False, True)
 
 
 def test_a_worker_that_lacks_the_shared_folder_says_so_and_makes_none(run, spy, tables):

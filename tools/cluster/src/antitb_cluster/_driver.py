@@ -122,6 +122,7 @@ class _Run:
             if table.material not in self._receipts and table.material not in self._report.failed:
                 causes = self._graph.closure(table.material) & self._report.failed.keys()
                 self._report.blocked[table.material] = sorted(causes)
+        self._store.sweep(self._receipts.keys() | self._report.failed.keys())
         return self._report
 
     def _recall_stranded(self, slots: int, memory: float) -> None:

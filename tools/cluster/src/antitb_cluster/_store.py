@@ -9,6 +9,7 @@ import json
 import re
 import shutil
 import uuid
+from collections.abc import Container
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -21,6 +22,7 @@ from fsspec.implementations.local import LocalFileSystem
 from ._errors import ClusterError, UsageError
 
 _PARALLEL_READS = 8
+_PARTIAL = re.compile(r"(?P<material>\w+)\.(wdl|dtz)\.[0-9a-f]{32}\.partial")
 
 
 def file_names(material: str) -> tuple[str, str]:
@@ -137,6 +139,13 @@ class Store:
         text = json.dumps({"files": [asdict(file) for file in receipt]})
         self._fs.pipe_file(self._receipt_path(material), f"{text}\n".encode())
         return receipt
+
+    def sweep(self, materials: Container[str]) -> None:
+        """Removes what killed workers had half stored of these tables, which nobody is building."""
+        for name in self.sizes():
+            if (partial := _PARTIAL.fullmatch(name)) and partial["material"] in materials:
+                with suppress(FileNotFoundError):
+                    self._fs.rm_file(f"{self._root}/{name}")
 
     def _require_bucket(self) -> None:
         """An object store's `makedirs` would create the bucket. Its paths have no root marker."""

@@ -48,6 +48,7 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
         fcntl.flock(lock, fcntl.LOCK_EX)
         # A task of an earlier driver, or of a worker given up for dead, may have got there first.
         if receipt := store.receipt(material):
+            shutil.rmtree(folder, ignore_errors=True)
             return receipt
         folder.mkdir(exist_ok=True)
         cache = None if store.folder else Cache(scratch / "cache")
