@@ -1,11 +1,15 @@
 import os
+import select
 import shlex
 import socket
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 ANTITB = os.environ.get("ANTITB") or str(Path(__file__).parents[3] / "target/release/antitb")
+PATIENCE = 120
+"""Seconds after which a test that would hang fails."""
 
 
 class Spy:
@@ -41,6 +45,47 @@ exec "$antitb" "$@"
 
     def counts(self):
         return Counter(table for table, _ in self.builds())
+
+
+class Build(NamedTuple):
+    material: str
+    memory: int
+    process: int
+
+
+class Gate:
+    """Holds the builds of some tables until the test lets each of them go on."""
+
+    def __init__(self, spy, materials):
+        self._folder = spy.folder
+        self._arrivals = self._open("arrivals")
+        self._passes = {material: self._open(f"pass-{material}") for material in materials}
+        script = 'echo "$8 ${10} $$" > "$here/arrivals"; read -r _ < "$here/pass-$8"'
+        self._hooks = [spy.hook("generate", material, script) for material in materials]
+
+    def arrival(self, patience=PATIENCE):
+        """Waits for the next build to start."""
+        wait_to_read(self._arrivals, "a build to start", patience)
+        material, memory, process = self._arrivals.readline().decode().split()
+        return Build(material, int(memory), int(process))
+
+    def let_pass(self, material):
+        self._passes[material].write(b"\n")
+
+    def open(self):
+        """Lets every build go on, now and later."""
+        for hook in self._hooks:
+            hook.write_text("")
+        for material in self._passes:
+            self.let_pass(material)
+
+    def _open(self, name):
+        os.mkfifo(self._folder / name)
+        return (self._folder / name).open("r+b", buffering=0)
+
+
+def wait_to_read(pipe, what, patience=PATIENCE):
+    assert select.select([pipe], [], [], patience)[0], f"gave up waiting for {what}"
 
 
 def wait_for(condition, what, seconds=1800):

@@ -12,8 +12,9 @@ import sys
 import urllib.request
 
 import fsspec
+import psutil
 import pytest
-from harness import ANTITB, assert_same_tables, free_ports, wait_for
+from harness import ANTITB, PATIENCE, Gate, assert_same_tables, free_ports, wait_for
 
 from antitb_cluster import Antitb
 from antitb_cluster._cli import main
@@ -130,39 +131,21 @@ def test_a_set_survives_a_killed_worker_and_a_killed_driver(
         receipts = bucket.ls(f"{STORE}/receipts/lichess")
         return {path.rpartition("/")[2].removesuffix(".json") for path in receipts}
 
-    def process_ids(material):
-        assert driver.poll() is None, (tmp_path / "driver-1.log").read_text()
-        path = spy.folder / f"{material}.pids"
-        return [int(pid) for pid in path.read_text().split()] if path.exists() else None
-
-    # The first attempt at this table starts antitb, names the processes and never returns. The
-    # second waits for the first driver's death.
-    spy.hook(
-        "generate",
-        INTERRUPTED,
-        """
-        if [ ! -e "$here/$8.pids" ]; then
-            "$antitb" "$@" &
-            echo $PPID $$ $! > "$here/pids" && mv "$here/pids" "$here/$8.pids"
-            exec sleep 3600
-        fi
-        while [ ! -e "$here/restarted" ] && [ -e /proc/$PPID ]; do sleep 0.1; done
-        """,
-    )
+    patience = PATIENCE + 10 * sum(table.seconds for table in graph.tables) + len(materials)
+    gate = Gate(spy, [INTERRUPTED])
     driver = start("driver-1", *command)
-    worker, *children = wait_for(lambda: process_ids(INTERRUPTED), INTERRUPTED)
+    first = psutil.Process(gate.arrival(patience).process)
+    (worker,) = workers.keys() & {parent.pid for parent in first.parents()}
     workers[worker].kill()
-    for child in reversed(children):
-        os.kill(child, signal.SIGKILL)
 
-    wait_for(lambda: spy.counts()[INTERRUPTED] == 2, "another worker to take over")
+    gate.arrival()
     driver.kill()
     assert driver.wait() == -signal.SIGKILL
     early = finished()
     assert graph.closure(INTERRUPTED) <= early < materials
 
     driver = start("driver-2", *command, stdout=subprocess.PIPE)
-    (spy.folder / "restarted").touch()
+    gate.open()
     report = json.loads(driver.communicate(timeout=3600)[0])
     assert (driver.returncode, report["failed"]) == (0, {})
     assert early <= set(report["skipped"])

@@ -2,12 +2,12 @@
 
 import json
 import signal
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import _process
 from ._errors import ClusterError, UsageError
 from ._graph import Graph, Table
 
@@ -45,34 +45,25 @@ class Antitb:
             if "material" in row
         )
 
-    def _build(self, table: Table, folder: Path, lock: int) -> None:
+    def _build(self, table: Table, folder: Path) -> None:
         memory = str(table.memory_bytes)
-        self._run(folder, "generate", table.material, "--memory", memory, lock=lock)
+        self._run(folder, "generate", table.material, "--memory", memory)
 
     def _unsound(self, table: Table, folder: Path) -> set[str]:
         """Which of a table and its dependencies are missing from `folder`, or damaged."""
         output = self._run(folder, "generate", "--dry-run", "--json", table.material)
         return {row["material"] for row in map(json.loads, output.splitlines()) if not row["sound"]}
 
-    def _verify(self, table: Table, folder: Path, lock: int) -> None:
-        self._run(folder, "verify", table.material, "--sample", str(self.sample), lock=lock)
+    def _verify(self, table: Table, folder: Path) -> None:
+        self._run(folder, "verify", table.material, "--sample", str(self.sample))
 
-    def _run(self, folder: Path, command: str, *arguments: str, lock: int | None = None) -> str:
+    def _run(self, folder: Path, command: str, *arguments: str) -> str:
         options = ["--tables", str(folder), "--rules", self.rules, "--threads", str(self.threads)]
         try:
-            done = subprocess.run(
-                [self.program, command, *options, *arguments],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                # If the worker dies and antitb lives on, antitb keeps the folder locked.
-                pass_fds=() if lock is None else (lock,),
-                check=False,
-            )
+            done = _process.run([self.program, command, *options, *arguments])
         except OSError as error:
             raise UsageError(
-                f"cannot run {self.program}: {error.strerror}; install it, or name it with --antitb"
+                f"cannot run {self.program}: {error}; install it, or name it with --antitb"
             ) from error
         if done.returncode == 0:
             return done.stdout

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import sys
 from argparse import Namespace
 from collections import Counter
@@ -26,7 +25,8 @@ from ._graph import Graph
 def main(arguments: list[str] | None = None) -> int:
     options = _arguments.parse(arguments)
     # A relative path must mean the same on workers that were started elsewhere.
-    program = str(Path(options.antitb).absolute()) if os.sep in options.antitb else options.antitb
+    path = Path(options.antitb)
+    program = options.antitb if path.name == options.antitb else str(path.absolute())
     antitb = Antitb(program=program, rules=options.rules, threads=options.threads)
     try:
         graph = antitb.plan(options.materials, men=options.men)

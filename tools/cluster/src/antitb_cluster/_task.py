@@ -1,10 +1,10 @@
 """What a worker does for one table: fetch, build, check, publish."""
 
-import fcntl
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import locket
 from distributed import get_worker
 
 from ._antitb import Antitb
@@ -44,8 +44,7 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
     # The name is fixed, so that another attempt finds antitb's checkpoints.
     folder = scratch / task.antitb.rules / material
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locket.lock_file(folder.with_suffix(".lock")):
         # A task of an earlier driver, or of a worker given up for dead, may have got there first.
         if receipt := store.receipt(material):
             shutil.rmtree(folder, ignore_errors=True)
@@ -54,9 +53,9 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
         cache = None if store.folder else Cache(scratch / "cache")
         try:
             _gather(task, store, cache, folder)
-            _build(task, store, cache, folder, lock.fileno())
+            _build(task, store, cache, folder)
             try:
-                task.antitb._verify(task.table, folder, lock.fileno())
+                task.antitb._verify(task.table, folder)
             except ClusterError:
                 shutil.rmtree(folder)
                 raise
@@ -70,11 +69,11 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
         return receipt
 
 
-def _build(task: Task, store: Store, cache: Cache | None, folder: Path, lock: int) -> None:
+def _build(task: Task, store: Store, cache: Cache | None, folder: Path) -> None:
     before = {file: _identity(folder / file.name) for file in task.needs}
     failure, unsound = None, set()
     try:
-        task.antitb._build(task.table, folder, lock)
+        task.antitb._build(task.table, folder)
     except ClusterError as error:
         # Mending a dependency may take more memory than this task has.
         failure, unsound = error, task.antitb._unsound(task.table, folder)
