@@ -3,18 +3,23 @@
 set -euo pipefail
 
 tools=$(mktemp -d)
-trap 'rm -rf "$tools"' EXIT
+trap 'wait; rm -rf "$tools"' EXIT
 export ANTITB=$PWD/target/release/antitb
 cd tools/cluster
 
-if ! command -v minio >/dev/null; then
-    micromamba create --quiet --yes --prefix "$tools/minio" --channel conda-forge minio-server
-fi
-python3 -m venv "$tools/venv"
+command -v minio >/dev/null ||
+    micromamba create --quiet --yes --prefix "$tools/minio" --channel conda-forge minio-server &
+minio=$!
+# A pip of its own would take longer to install than most of the packages.
+python3 -m venv --without-pip "$tools/venv"
+python3 -m pip --python "$tools/venv" install --quiet --no-compile '.[s3,dev]'
+wait $minio
 export PATH=$tools/venv/bin:$PATH:$tools/minio/bin
-pip install --quiet --no-compile '.[s3,dev]'
 
 ruff check --no-cache
 ruff format --no-cache --check
-mypy --cache-dir "$tools/mypy"
+# The tests spend much of their time waiting for processes.
+mypy --cache-dir "$tools/mypy" &
+types=$!
 pytest --quiet -p no:cacheprovider
+wait $types

@@ -54,12 +54,12 @@ class Build(NamedTuple):
 
 
 class Gate:
-    """Holds the builds of some tables until the test lets each of them go on."""
+    """Holds the builds of some tables until the test opens it."""
 
     def __init__(self, spy, materials):
         self._folder = spy.folder
         self._arrivals = self._open("arrivals")
-        self._passes = {material: self._open(f"pass-{material}") for material in materials}
+        self._passes = [self._open(f"pass-{material}") for material in materials]
         script = 'echo "$8 ${10} $$" > "$here/arrivals"; read -r _ < "$here/pass-$8"'
         self._hooks = [spy.hook("generate", material, script) for material in materials]
 
@@ -69,15 +69,12 @@ class Gate:
         material, memory, process = self._arrivals.readline().decode().split()
         return Build(material, int(memory), int(process))
 
-    def let_pass(self, material):
-        self._passes[material].write(b"\n")
-
     def open(self):
         """Lets every build go on, now and later."""
         for hook in self._hooks:
             hook.write_text("")
-        for material in self._passes:
-            self.let_pass(material)
+        for pipe in self._passes:
+            pipe.write(b"\n")
 
     def _open(self, name):
         os.mkfifo(self._folder / name)

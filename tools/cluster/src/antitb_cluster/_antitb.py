@@ -45,9 +45,8 @@ class Antitb:
             if "material" in row
         )
 
-    def _build(self, table: Table, folder: Path) -> None:
-        memory = str(table.memory_bytes)
-        self._run(folder, "generate", table.material, "--memory", memory)
+    def _build(self, table: Table, folder: Path, memory: int) -> None:
+        self._run(folder, "generate", table.material, "--memory", str(memory))
 
     def _unsound(self, table: Table, folder: Path) -> set[str]:
         """Which of a table and its dependencies are missing from `folder`, or damaged."""

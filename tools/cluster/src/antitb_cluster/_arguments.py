@@ -7,12 +7,19 @@ import re
 from importlib.metadata import version
 
 from ._antitb import Antitb
+from ._driver import WAIT_SECONDS
 
 
 def _count(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"{text!r} is no positive whole number")
     return int(text)
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"\d+(\.\d+)?|inf", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is no number of seconds, such as 0, 90 or inf")
+    return float(text)
 
 
 def _size(text: str) -> int:
@@ -48,7 +55,12 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
     )
     add("--scheduler", metavar="ADDRESS", help="join this Dask scheduler, not a local cluster")
     add("--jobs", type=_count, metavar="N", help="local tables at once (default: fill the cores)")
-    add("--memory", type=_size, metavar="SIZE", help="for all local tables (default: 80%% of RAM)")
+    add(
+        "--memory",
+        type=_size,
+        metavar="SIZE",
+        help="for all local tables (default: 80%% of the memory limit)",
+    )
     add(
         "--scratch",
         metavar="DIR",
@@ -62,6 +74,13 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
         help="positions to verify in each table (default: %(default)s)",
     )
     add("--attempts", type=_count, default=3, metavar="N", help="for each table (default: 3)")
+    add(
+        "--wait",
+        type=_seconds,
+        metavar="SECONDS",
+        help="for a larger worker to join, when no table that is left fits any "
+        f"(default: {WAIT_SECONDS} with --scheduler)",
+    )
 
 
 def parse(arguments: list[str] | None) -> argparse.Namespace:

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
-from distributed.system import MEMORY_LIMIT
 
 from . import _arguments
 from ._antitb import Antitb
-from ._driver import MEMORY, Event, Report, generate
+from ._census import MEMORY, memory_limit, usable_memory
+from ._driver import Event, Report, generate
 from ._errors import UsageError, describe
 from ._estimate import as_markdown, estimate
 from ._graph import Graph
@@ -55,6 +55,7 @@ def _generate(options: Namespace, antitb: Antitb, graph: Graph) -> int:
             antitb=antitb,
             scratch=options.scratch,
             attempts=options.attempts,
+            wait=options.wait,
             progress=_show,
         )
     print(json.dumps(asdict(report)) if options.json else _summary(report))
@@ -73,7 +74,7 @@ def _connect(options: Namespace) -> Iterator[Client]:
         LocalCluster(
             n_workers=1,
             threads_per_worker=options.jobs or max(1, CPU_COUNT // options.threads),
-            resources={MEMORY: options.memory or MEMORY_LIMIT * 4 // 5},
+            resources={MEMORY: options.memory or usable_memory(memory_limit())},
             processes=False,
             protocol="tcp://",
             host="127.0.0.1",

@@ -14,6 +14,7 @@ class Table:
     dependencies: tuple[str, ...]
     seconds: float
     memory_bytes: int
+    """The least that antitb builds it in, with the threads that it was planned for."""
     disk_bytes: int
 
 

@@ -26,20 +26,20 @@ class Task:
     """This table's files that are in the store without a valid receipt. Sound ones are kept."""
 
 
-def run(task: Task) -> Receipt | str:
+def run(task: Task, memory: int) -> Receipt | str:
     """Returns the table's receipt, or what went wrong."""
     worker = get_worker()
     try:
         store = Store(task.location, task.antitb.rules)
         store.require_prepared()
         default = store.folder / "scratch" if store.folder else worker.local_directory
-        return _finish(task, store, Path(task.scratch or default).absolute())
+        return _finish(task, store, Path(task.scratch or default).absolute(), memory)
     # Each store's library has errors of its own.
     except Exception as error:
         return f"on {worker.name}: {describe(error)}"
 
 
-def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
+def _finish(task: Task, store: Store, scratch: Path, memory: int) -> Receipt:
     material = task.table.material
     # The name is fixed, so that another attempt finds antitb's checkpoints.
     folder = scratch / task.antitb.rules / material
@@ -53,7 +53,7 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
         cache = None if store.folder else Cache(scratch / "cache")
         try:
             _gather(task, store, cache, folder)
-            _build(task, store, cache, folder)
+            _build(task, store, cache, folder, memory)
             try:
                 task.antitb._verify(task.table, folder)
             except ClusterError:
@@ -69,11 +69,11 @@ def _finish(task: Task, store: Store, scratch: Path) -> Receipt:
         return receipt
 
 
-def _build(task: Task, store: Store, cache: Cache | None, folder: Path) -> None:
+def _build(task: Task, store: Store, cache: Cache | None, folder: Path, memory: int) -> None:
     before = {file: _identity(folder / file.name) for file in task.needs}
     failure, unsound = None, set()
     try:
-        task.antitb._build(task.table, folder)
+        task.antitb._build(task.table, folder, memory)
     except ClusterError as error:
         # Mending a dependency may take more memory than this task has.
         failure, unsound = error, task.antitb._unsound(task.table, folder)
