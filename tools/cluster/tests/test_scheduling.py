@@ -162,8 +162,9 @@ def test_a_worker_that_cannot_run_the_package_is_named(cluster, monkeypatch):
         cluster.drive({"KvN": 100}).result(PATIENCE)
 
 
+V1_NONE = 2**63 - 4096
 CGROUPS = {
-    "v1": ("4:memory:", "cgroup cgroup rw,memory", "limit_in_bytes", "usage_in_bytes", 2**63 - 4096),
+    "v1": ("4:memory:", "cgroup cgroup rw,memory", "limit_in_bytes", "usage_in_bytes", V1_NONE),
     "v2": ("0::", "cgroup2 cgroup2 rw", "max", "current", "max"),
 }
 

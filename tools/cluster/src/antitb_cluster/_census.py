@@ -48,7 +48,8 @@ class Census:
         new = list(addresses - self._limits.keys())
         if not new:
             return
-        for address, answer in self._client.run(memory_limit, workers=new, on_error="return").items():
+        answers = self._client.run(memory_limit, workers=new, on_error="return")
+        for address, answer in answers.items():
             if isinstance(answer, int):
                 self._limits[address] = answer
             # A worker that can't be reached has gone by the next census, or is asked again.
