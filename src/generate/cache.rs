@@ -37,9 +37,14 @@ pub(crate) struct TableCache<'a> {
 impl<'a> TableCache<'a> {
     pub(crate) fn new(folder: &'a Path, rules: Rules, simd: Simd, bytes: u64) -> TableCache<'a> {
         // With one shard, a single table may take all of the room.
-        let options = OptionsBuilder::new().shards(1).estimated_items_capacity(USUAL_HALVES).weight_capacity(bytes).build();
+        let options = OptionsBuilder::new()
+            .shards(1)
+            .estimated_items_capacity(USUAL_HALVES)
+            .weight_capacity(bytes)
+            .build();
         let options = options.expect("both capacities are given");
-        let grids = Cache::with_options(options, ByBytes, Default::default(), DefaultLifecycle::default());
+        let grids =
+            Cache::with_options(options, ByBytes, Default::default(), DefaultLifecycle::default());
         TableCache { folder, rules, simd, grids }
     }
 
@@ -48,13 +53,22 @@ impl<'a> TableCache<'a> {
     }
 
     pub(crate) fn open(&self, table: Material) -> Result<Reader, Error> {
-        Reader::open(Kind::Wdl.file(self.folder, table, self.rules), Kind::Wdl, memory::kept_shards(table))
+        Reader::open(
+            Kind::Wdl.file(self.folder, table, self.rules),
+            Kind::Wdl,
+            memory::kept_shards(table),
+        )
     }
 
     /// A half, unpacked on this thread if it is not at hand. Others that ask for it meanwhile wait.
     pub(crate) fn get(&self, half: Half) -> Result<Arc<Grid>, Error> {
         self.grids.get_or_insert_with(&half, || {
-            let grids = finish(unpack(&self.open(half.table)?, &[half.turn], &|half| self.get(half), self.simd));
+            let grids = finish(unpack(
+                &self.open(half.table)?,
+                &[half.turn],
+                &|half| self.get(half),
+                self.simd,
+            ));
             Ok(Arc::new(grids?.remove(0)))
         })
     }

@@ -79,7 +79,10 @@ impl<'a> Checkpoint<'a> {
         self.file.save(state)
     }
 
-    pub(crate) fn load<T>(&self, read: impl FnOnce(&mut BufReader<File>) -> io::Result<T>) -> Option<T> {
+    pub(crate) fn load<T>(
+        &self,
+        read: impl FnOnce(&mut BufReader<File>) -> io::Result<T>,
+    ) -> Option<T> {
         read(&mut self.file.open().ok()?).ok()
     }
 

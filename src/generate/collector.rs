@@ -47,12 +47,20 @@ pub(crate) struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub(crate) fn new(request: &'a Request<'a>, layout: &'a Layout) -> Collector<'a> {
         let (waiting, encoded) = (SpillMap::new(request.scratch), SpillMap::new(request.scratch));
-        Collector { request, layout, blocks: layout.blocks(layout.rows()), waiting, adding: Mutex::new(()), encoded }
+        Collector {
+            request,
+            layout,
+            blocks: layout.blocks(layout.rows()),
+            waiting,
+            adding: Mutex::new(()),
+            encoded,
+        }
     }
 
     /// Takes the values of a block or of one row, and encodes the block if it is then whole.
     pub(crate) fn add(&self, rows: Rows, values: StoredValues) -> io::Result<()> {
-        let block = self.blocks[self.blocks.partition_point(|block| block.end_before(rows.first()))];
+        let block =
+            self.blocks[self.blocks.partition_point(|block| block.end_before(rows.first()))];
         if rows == block {
             return self.encode(block, values);
         }
@@ -93,7 +101,8 @@ impl<'a> Collector<'a> {
                 if let Some(edit) = self.request.edit {
                     edit(kind, first, turn, &mut symbols);
                 }
-                encoded.0[turn as usize][kind as usize] = encode_shard(&symbols, self.request.workers.simd);
+                encoded.0[turn as usize][kind as usize] =
+                    encode_shard(&symbols, self.request.workers.simd);
             }
         }
         (self.request.progress)(block.count() as f64 / self.layout.rows().count() as f64);
@@ -102,7 +111,8 @@ impl<'a> Collector<'a> {
 
     /// The bytes of a shard.
     pub(crate) fn shard(&self, kind: Kind, number: usize) -> io::Result<Vec<u8>> {
-        let (turn, encoded) = (number % Color::ALL.len(), self.encoded.get(number - number % Color::ALL.len())?);
+        let (turn, encoded) =
+            (number % Color::ALL.len(), self.encoded.get(number - number % Color::ALL.len())?);
         Ok(encoded.map_or(Vec::new(), |encoded| encoded.0[turn][kind as usize].clone()))
     }
 
@@ -115,7 +125,10 @@ impl<'a> Collector<'a> {
         let rows: usize = done.iter().map(|block| block.count()).sum();
         (self.request.progress)(rows as f64 / self.layout.rows().count() as f64);
         let whole = rest.into_iter().filter(|&block| self.is_whole(block));
-        whole.into_iter().try_for_each(|block| self.encode_waiting(block)).inspect_err(|_| self.waiting.clear())
+        whole
+            .into_iter()
+            .try_for_each(|block| self.encode_waiting(block))
+            .inspect_err(|_| self.waiting.clear())
     }
 }
 

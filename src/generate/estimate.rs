@@ -31,4 +31,3 @@ pub(crate) fn seconds(material: Material) -> f64 {
 pub(crate) fn disk(material: Material) -> u64 {
     (placements(material) * average(BITS_PER_PLACEMENT, material) / 8.0) as u64 + HEADER_BYTES
 }
-

@@ -52,7 +52,13 @@ impl Bin {
 
     /// Adds the positions in some `words` of `found`, none of which is empty.
     #[inline(always)]
-    pub(crate) fn add_words(&mut self, layout: &Layout, row: TableRow, found: &Row, words: WordSet) {
+    pub(crate) fn add_words(
+        &mut self,
+        layout: &Layout,
+        row: TableRow,
+        found: &Row,
+        words: WordSet,
+    ) {
         if words.is_empty() {
             return;
         }
@@ -66,7 +72,14 @@ impl Bin {
 
     /// Adds so many positions of this weight, which begin in one `word` of `found`.
     #[inline(always)]
-    fn note(&mut self, layout: &Layout, row: TableRow, count: u64, weight: u128, (word, found): (Word, &Row)) {
+    fn note(
+        &mut self,
+        layout: &Layout,
+        row: TableRow,
+        count: u64,
+        weight: u128,
+        (word, found): (Word, &Row),
+    ) {
         let first = layout.key(row);
         self.count += count * layout.weight(row);
         self.digest = self.digest.wrapping_add(digest::term(first, self.turn, self.value, weight));

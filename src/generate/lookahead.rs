@@ -11,7 +11,8 @@ use antitb_tables::index::{LocalRow, Rows};
 use antitb_tables::planes::masks::{keep_representatives, valid};
 use antitb_tables::planes::mobility::without_piece_move;
 use antitb_tables::planes::{
-    Captured, Half, Level, Packed, Plane, Replies, Row, RowValues, Threats, WordSet, Workers, Workspace,
+    Captured, Half, Level, Packed, Plane, Replies, Row, RowValues, Threats, WordSet, Workers,
+    Workspace,
 };
 
 use crate::histogram::Bin;
@@ -80,9 +81,17 @@ impl Lookahead<'_> {
             let mut captured = Captured::default();
             kernel!(region.simd, look_ahead, || for row in chunk.iter() {
                 captures.evaluate(&region.layout.placement(row), &mut captured);
-                self.decide(region.rows.local(row), &mut captured, opponent.as_ref(), &mut found, &mut counted);
+                self.decide(
+                    region.rows.local(row),
+                    &mut captured,
+                    opponent.as_ref(),
+                    &mut found,
+                    &mut counted,
+                );
             });
-            found.into_sets().try_for_each(|(set, positions)| sets.put(chunk, turn, set, positions))?;
+            found
+                .into_sets()
+                .try_for_each(|(set, positions)| sets.put(chunk, turn, set, positions))?;
             Ok(counted.into_bins())
         });
         Ok(chunks.into_iter().collect::<io::Result<Vec<_>>>()?.concat())
@@ -90,13 +99,15 @@ impl Lookahead<'_> {
 
     fn opponent<'s>(&self, space: &'s mut SliceSpace) -> Opponent<'s> {
         let (region, other) = (&self.own.region, self.other);
-        let replies = Replies::new(region, other.captures, &mut space.planes, self.chunks, self.workers);
+        let replies =
+            Replies::new(region, other.captures, &mut space.planes, self.chunks, self.workers);
         let unhurried = other.has_quick_wins().then(|| {
             self.fill(
                 &mut space.unhurried,
                 #[inline(always)]
                 |row| {
-                    let (quiet, mut best) = (&replies.quiet[row].and(self.stage), RowValues::lost());
+                    let (quiet, mut best) =
+                        (&replies.quiet[row].and(self.stage), RowValues::lost());
                     other.raise(row, quiet, &mut best);
                     quiet.without(best.at_least(Level::Win))
                 },
@@ -106,13 +117,20 @@ impl Lookahead<'_> {
             self.fill(
                 &mut space.ongoing,
                 #[inline(always)]
-                |row| valid(region.layout, region.table_row(row)).without(&over.packed_row(row).unpack()),
+                |row| {
+                    valid(region.layout, region.table_row(row))
+                        .without(&over.packed_row(row).unpack())
+                },
             )
         });
         Opponent { replies, unhurried, ongoing }
     }
 
-    fn fill<'s>(&self, plane: &'s mut Plane, positions: impl Fn(LocalRow) -> Row + Sync) -> &'s [Row] {
+    fn fill<'s>(
+        &self,
+        plane: &'s mut Plane,
+        positions: impl Fn(LocalRow) -> Row + Sync,
+    ) -> &'s [Row] {
         let region = &self.own.region;
         let plane = plane.reuse(region.rows.count());
         self.workers.map_parts(self.chunks, [&mut *plane], |chunk, _, [part]| {
@@ -124,7 +142,14 @@ impl Lookahead<'_> {
     }
 
     #[inline(always)]
-    fn decide(&self, row: LocalRow, captured: &mut Captured, opponent: Option<&Opponent<'_>>, found: &mut Found, counted: &mut Counted) {
+    fn decide(
+        &self,
+        row: LocalRow,
+        captured: &mut Captured,
+        opponent: Option<&Opponent<'_>>,
+        found: &mut Found,
+        counted: &mut Counted,
+    ) {
         let Zeroing { ref region, turn, stalemates, .. } = *self.own;
         let (layout, in_table) = (region.layout, region.table_row(row));
         let Captured { quiet, values: zeroing, .. } = captured;
@@ -132,9 +157,11 @@ impl Lookahead<'_> {
         if self.own.has_quick_wins() {
             self.own.raise(row, quiet, zeroing);
         }
-        let threats = &mut Threats::of(region, row, turn, quiet, opponent.map(|known| &known.replies));
+        let threats =
+            &mut Threats::of(region, row, turn, quiet, opponent.map(|known| &known.replies));
         let (wins, threat_wins) = (zeroing.at_least(Level::Win), threats.best.at_least(Level::Win));
-        let (holds, threat_holds) = (zeroing.at_least(Level::Blessed), threats.best.at_least(Level::Blessed));
+        let (holds, threat_holds) =
+            (zeroing.at_least(Level::Blessed), threats.best.at_least(Level::Blessed));
 
         let mut going = valid(layout, in_table).and(self.stage);
         let over = stalemates.positions.packed_row(row);
@@ -154,10 +181,17 @@ impl Lookahead<'_> {
         found.unwon.push(row, unwon);
         let endangered = &mut Row::from_fn(|i| going[i] & quiet[i] & !holds[i] & !threat_holds[i]);
         if !endangered.nonempty_words().is_empty() {
-            self.quick_losses(row, endangered, threats, opponent, #[inline(always)] |ply, lost, words| {
-                found.lost[ply].push_words(row, lost, words);
-                counted.lost[ply - 1].add_words(layout, in_table, lost, words);
-            });
+            self.quick_losses(
+                row,
+                endangered,
+                threats,
+                opponent,
+                #[inline(always)]
+                |ply, lost, words| {
+                    found.lost[ply].push_words(row, lost, words);
+                    counted.lost[ply - 1].add_words(layout, in_table, lost, words);
+                },
+            );
             found.endangered.push(row, endangered);
         }
 
@@ -190,7 +224,9 @@ impl Lookahead<'_> {
     ) {
         let Zeroing { ref region, turn, pushes, .. } = *self.own;
         let lost = &mut endangered.clone();
-        let keep_without_move_into = |targets: &[Row], asked: &mut Row, words| region.remove_reaching(row, turn, targets, asked, words);
+        let keep_without_move_into = |targets: &[Row], asked: &mut Row, words| {
+            region.remove_reaching(row, turn, targets, asked, words)
+        };
         let words = match opponent {
             None => lost.nonempty_words(),
             Some(Opponent { unhurried: None, .. }) if pushes.is_none() => {
@@ -247,7 +283,8 @@ impl Found {
 
 impl Counted {
     fn new(side: &Zeroing<'_>) -> Counted {
-        let (bin, cursed) = (|dtz| Bin::new(side.turn, Value::from_dtz(dtz)), i32::from(FIRST_CURSED_PLY));
+        let (bin, cursed) =
+            (|dtz| Bin::new(side.turn, Value::from_dtz(dtz)), i32::from(FIRST_CURSED_PLY));
         Counted {
             over: Bin::new(side.turn, Value::finished(side.stalemates.result)),
             won: [1, 2].map(bin),
@@ -258,6 +295,10 @@ impl Counted {
     }
 
     fn into_bins(self) -> Vec<Bin> {
-        [self.over, self.cursed, self.blessed].into_iter().chain(self.won).chain(self.lost).collect()
+        [self.over, self.cursed, self.blessed]
+            .into_iter()
+            .chain(self.won)
+            .chain(self.lost)
+            .collect()
     }
 }

@@ -55,7 +55,12 @@ pub(crate) fn floor(material: Material, threads: usize) -> u64 {
 fn smaller_tables(material: Material) -> Vec<Order> {
     let mut tables = material.dependencies();
     let promoted = tables.extract_if(.., |table| table.men() == material.men()).collect::<Vec<_>>();
-    tables.extend(promoted.into_iter().flat_map(Material::dependencies).filter(|table| table.men() < material.men()));
+    tables.extend(
+        promoted
+            .into_iter()
+            .flat_map(Material::dependencies)
+            .filter(|table| table.men() < material.men()),
+    );
     tables.sort();
     tables.dedup();
     tables.into_iter().map(Order::of).collect()
@@ -77,15 +82,20 @@ pub(crate) fn least_scratch(material: Material) -> u64 {
 /// What the work on one table holds itself.
 pub(crate) fn working(material: Material, threads: usize) -> u64 {
     let order = &Order::of(material);
-    let unpacking = smaller_tables(material).iter().map(|order| peak_bytes(order) - Values::bytes(Layout::most_rows(order))).max();
-    let loading = loading_lanes(material, threads) * unpacking.unwrap_or(0).max(Captures::passing_bytes(order));
+    let unpacking = smaller_tables(material)
+        .iter()
+        .map(|order| peak_bytes(order) - Values::bytes(Layout::most_rows(order)))
+        .max();
+    let loading = loading_lanes(material, threads)
+        * unpacking.unwrap_or(0).max(Captures::passing_bytes(order));
     let (mut held, mut peak) = (Layout::bytes(order), 0);
     for promoting in Color::ALL.into_iter().flat_map(|turn| Promoting::all(order, turn)) {
         let (kept, passing) = promotion(order, &promoting, threads, loading);
         held += kept;
         peak = peak.max(held + passing);
     }
-    (peak.max(held + views(order) + loading.max(solving(order, threads))) + threads * BYTES_PER_THREAD) as u64
+    (peak.max(held + views(order) + loading.max(solving(order, threads)))
+        + threads * BYTES_PER_THREAD) as u64
 }
 
 fn views(order: &Order) -> usize {
@@ -93,7 +103,12 @@ fn views(order: &Order) -> usize {
 }
 
 /// What a promotion keeps, and what it holds besides while its tables are read.
-fn promotion(before: &Order, promoting: &Promoting, threads: usize, loading: usize) -> (usize, usize) {
+fn promotion(
+    before: &Order,
+    promoting: &Promoting,
+    threads: usize,
+    loading: usize,
+) -> (usize, usize) {
     let order = &promoting.order(before, Role::Queen);
     let slice = Layout::most_rows_beside(order, before.outer_pawns());
     // The new piece has the eight squares of a rank or, without pawns, the 28 of the edge.
@@ -105,8 +120,12 @@ fn promotion(before: &Order, promoting: &Promoting, threads: usize, loading: usi
     let values = (Layout::most_rows(order) * squares / 64).div_ceil(slice) * Values::bytes(slice);
     let is_bare = has_bare_pawns(order, !promoting.turn);
     let region = if is_bare { Layout::most_rows_beside(order, order.outer_pawns()) } else { slice };
-    let decoding = lanes(region, threads) * Workspace::bytes(region) + kept_shards(order.material()) / 2;
-    (Layout::bytes(order) + values, usize::from(is_bare) * values + views(order) + loading.max(decoding))
+    let decoding =
+        lanes(region, threads) * Workspace::bytes(region) + kept_shards(order.material()) / 2;
+    (
+        Layout::bytes(order) + values,
+        usize::from(is_bare) * values + views(order) + loading.max(decoding),
+    )
 }
 
 /// The slices in hand, and those ahead of them.
@@ -118,7 +137,8 @@ fn solving(order: &Order, threads: usize) -> usize {
     let is_bare = Color::ALL.into_iter().any(|turn| !order.has_piece(turn));
     let for_pawns = (usize::from(sides > 0) + usize::from(is_bare)) * Plane::bytes(rows);
     // A wave has at most a slice for each choice of ranks for all pawns but one.
-    let ahead = (REACH + 1) * 6usize.pow(pawns.saturating_sub(1) as u32) * sides * Values::bytes(rows);
+    let ahead =
+        (REACH + 1) * 6usize.pow(pawns.saturating_sub(1) as u32) * sides * Values::bytes(rows);
     let families = 4 * 8usize.pow(pawns.saturating_sub(1) as u32);
     lanes(rows, threads).min(if pawns == 0 { 1 } else { families }) * (planes + for_pawns + ahead)
 }
@@ -127,7 +147,11 @@ fn solving(order: &Order, threads: usize) -> usize {
 pub(crate) fn available() -> Option<u64> {
     let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok()?);
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[own]),
+        false,
+        ProcessRefreshKind::nothing(),
+    );
     // A container may see its own control group as the root, under a name that it does not have.
     let groups = [system.process(own).and_then(Process::cgroup_limits), system.cgroup_limits()];
     // Their free memory leaves out the page cache, which the system would give up.

@@ -41,14 +41,23 @@ impl OutcomeRows<'_> {
     /// Sets `values` to the results of the next row, in which any position with a capture counts as
     /// won. It shows `visit` the losses of each ply.
     #[inline(always)]
-    pub(crate) fn read(&mut self, row: LocalRow, values: &mut RowValues, mut visit: impl FnMut(u16, PackedRow<'_>)) {
+    pub(crate) fn read(
+        &mut self,
+        row: LocalRow,
+        values: &mut RowValues,
+        mut visit: impl FnMut(u16, PackedRow<'_>),
+    ) {
         let ([not_lost, won], mut blessed) = (values.reset(), None);
         [&mut *not_lost, won].into_iter().for_each(|row| row.update(|_, _| !0));
         self.unwon.row(row).iter().for_each(|(i, bits)| won[i] = !bits);
         for (ply, losses) in &mut self.losses {
             let Some((_, lost)) = losses.next_up_to(row) else { continue };
             visit(*ply, lost);
-            let changed = if *ply < FIRST_CURSED_PLY { &mut *not_lost } else { blessed.get_or_insert(Row::EMPTY) };
+            let changed = if *ply < FIRST_CURSED_PLY {
+                &mut *not_lost
+            } else {
+                blessed.get_or_insert(Row::EMPTY)
+            };
             lost.iter().for_each(|(i, bits)| changed[i] ^= bits);
         }
         let in_time = self.unwon_in_time.row(row);

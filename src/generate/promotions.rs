@@ -38,8 +38,12 @@ impl Promoting {
         let (outer, inner): (Vec<_>, Vec<_>) =
             order.pawn_slots(turn).partition(|&pawn| order.kind(pawn) == SlotKind::Outer);
         let last = order.outer_slots().rfind(|&slot| order[slot].is_pawn());
-        let outer = last.filter(|_| !outer.is_empty()).map(|piece| Promoting { turn, pawns: outer, piece });
-        outer.into_iter().chain(inner.into_iter().map(|piece| Promoting { turn, pawns: vec![piece], piece })).collect()
+        let outer =
+            last.filter(|_| !outer.is_empty()).map(|piece| Promoting { turn, pawns: outer, piece });
+        outer
+            .into_iter()
+            .chain(inner.into_iter().map(|piece| Promoting { turn, pawns: vec![piece], piece }))
+            .collect()
     }
 
     /// The men after a promotion.
@@ -52,7 +56,8 @@ impl Promoting {
 
     /// Where a row can have the new piece: on the last rank or, without pawns, any edge.
     fn squares(&self, order: &Order) -> u64 {
-        let images = Symmetry::group(order.has_pawns()).map(|symmetry| symmetry.image(self.turn.rank_mask(7)));
+        let images = Symmetry::group(order.has_pawns())
+            .map(|symmetry| symmetry.image(self.turn.rank_mask(7)));
         images.fold(0, |all, one| all | one)
     }
 }
@@ -65,17 +70,23 @@ pub(crate) struct Promotion {
 }
 
 impl Promotion {
-    pub(crate) fn new(before: &Order, promoting: Promoting, request: &Request<'_>) -> Result<Promotion, Error> {
+    pub(crate) fn new(
+        before: &Order,
+        promoting: Promoting,
+        request: &Request<'_>,
+    ) -> Result<Promotion, Error> {
         let layout = Layout::new(promoting.order(before, ROLES[0]));
         let (squares, turn) = (promoting.squares(layout.order()), promoting.turn);
         let mut slices = layout.runs(layout.rows(), before.outer_pawns());
         slices.retain(|rows| squares_in_row(&layout, rows.first(), promoting.piece) & squares != 0);
-        let new_slices = || Vec::from_iter(slices.iter().map(|&rows| (rows, Values::new(rows.count()))));
+        let new_slices =
+            || Vec::from_iter(slices.iter().map(|&rows| (rows, Values::new(rows.count()))));
         let mut replies = new_slices();
         // Bare pawns get their values from the positions that they move into.
         let mut after_pushes = has_bare_pawns(layout.order(), !turn).then(new_slices);
         for role in ROLES {
-            let layout = &layout.shared_with(&promoting.order(before, role)).expect("the role is no matter");
+            let layout =
+                &layout.shared_with(&promoting.order(before, role)).expect("the role is no matter");
             let table = Unpacking {
                 request,
                 layout,
@@ -95,13 +106,17 @@ impl Promotion {
     #[inline(always)]
     pub(crate) fn raise(&self, layout: &Layout, row: TableRow, asked: &Row, best: &mut RowValues) {
         let Promoting { turn, ref pawns, piece } = self.promoting;
-        for &pawn in pawns.iter().filter(|&&pawn| squares_in_row(layout, row, pawn) & seventh_rank(turn) != 0) {
+        for &pawn in pawns
+            .iter()
+            .filter(|&&pawn| squares_in_row(layout, row, pawn) & seventh_rank(turn) != 0)
+        {
             let mut placement = layout.placement(row);
             placement[pawn] = 8 * turn.relative_rank(7) + placement[pawn] % 8;
             placement[pawn.index()..=piece.index()].rotate_left(1);
             let Some((next, symmetry)) = self.layout.find(&placement) else { continue };
             let (replies, at) = self.replies.find(next);
-            let (able, mut spare) = (standing(layout, row, pawn, seventh_rank(turn)).and(asked), Row::EMPTY);
+            let (able, mut spare) =
+                (standing(layout, row, pawn, seventh_rank(turn)).and(asked), Row::EMPTY);
             best.update(
                 replies.has_cursed_in(at),
                 #[inline(always)]
@@ -125,22 +140,50 @@ struct Unpacking<'a> {
 
 impl Unpacking<'_> {
     /// Lowers `slices` to the table's values, or sets them if they are new.
-    fn lower(&self, turn: Color, slices: &mut Slices, are_new: bool, after_pushes: Option<&Slices>) -> Result<(), Error> {
+    fn lower(
+        &self,
+        turn: Color,
+        slices: &mut Slices,
+        are_new: bool,
+        after_pushes: Option<&Slices>,
+    ) -> Result<(), Error> {
         let (layout, workers, order) = (self.layout, self.request.workers, self.layout.order());
         let [own, others] = [turn, !turn].map(|side| &self.captures[side as usize]);
-        let pushes = after_pushes.map(|solved| Pushes { layout, turn, replies: others, solved, simd: workers.simd });
+        let pushes = after_pushes.map(|solved| Pushes {
+            layout,
+            turn,
+            replies: others,
+            solved,
+            simd: workers.simd,
+        });
         let regions = self.regions(turn, slices);
-        let lanes = self.request.lanes_for(regions.iter().map(|(rows, _)| rows.count()).max().unwrap_or(0));
+        let lanes =
+            self.request.lanes_for(regions.iter().map(|(rows, _)| rows.count()).max().unwrap_or(0));
         workers.in_lanes(lanes, regions, |space: &mut Workspace, (rows, slices)| {
             let region = Region { layout, rows, simd: workers.simd };
-            let replies = order.has_piece(turn).then(|| Replies::new(&region, others, space, &region.chunks(), workers));
-            let decoder = Decoder { reader: &self.reader, region, turn, captures: own, replies: replies.as_ref(), pushes };
-            slices.iter_mut().try_for_each(|(rows, values)| self.lower_slice(&decoder, *rows, values, are_new))
+            let replies = order
+                .has_piece(turn)
+                .then(|| Replies::new(&region, others, space, &region.chunks(), workers));
+            let decoder = Decoder {
+                reader: &self.reader,
+                region,
+                turn,
+                captures: own,
+                replies: replies.as_ref(),
+                pushes,
+            };
+            slices
+                .iter_mut()
+                .try_for_each(|(rows, values)| self.lower_slice(&decoder, *rows, values, are_new))
         })
     }
 
     /// The slices by region. Each is its own, unless the new piece can move on from it.
-    fn regions<'s>(&self, turn: Color, mut slices: &'s mut [(Rows, Values)]) -> Vec<(Rows, &'s mut [(Rows, Values)])> {
+    fn regions<'s>(
+        &self,
+        turn: Color,
+        mut slices: &'s mut [(Rows, Values)],
+    ) -> Vec<(Rows, &'s mut [(Rows, Values)])> {
         if turn != self.promoting.turn {
             return slices.chunks_mut(1).map(|slice| (slice[0].0, slice)).collect();
         }
@@ -152,18 +195,37 @@ impl Unpacking<'_> {
         with_slices.collect()
     }
 
-    fn lower_slice(&self, decoder: &Decoder<'_>, rows: Rows, values: &mut Values, is_new: bool) -> Result<(), Error> {
+    fn lower_slice(
+        &self,
+        decoder: &Decoder<'_>,
+        rows: Rows,
+        values: &mut Values,
+        is_new: bool,
+    ) -> Result<(), Error> {
         let (layout, workers) = (self.layout, self.request.workers);
         // What starts as lost costs no work.
-        let wanted = standing(layout, rows.first(), self.promoting.piece, self.promoting.squares(layout.order()));
+        let wanted = standing(
+            layout,
+            rows.first(),
+            self.promoting.piece,
+            self.promoting.squares(layout.order()),
+        );
         values.rewrite(&Region { rows, ..decoder.region }.chunks(), workers, |chunk, part| {
             let (mut lookups, mut found) = (Lookups::new(workers.simd), Vec::new());
             for block in layout.blocks(chunk) {
-                let before = |row| if is_new { RowValues::new(&wanted, &wanted) } else { part.get(rows.local(row)) };
+                let before = |row| {
+                    if is_new {
+                        RowValues::new(&wanted, &wanted)
+                    } else {
+                        part.get(rows.local(row))
+                    }
+                };
                 found.clear();
                 kernel!(workers.simd, read_promotions, || found.extend(block.iter().map(before)));
                 decoder.lower(block, &mut found, &mut lookups)?;
-                kernel!(workers.simd, keep_promotions, || for (row, found) in block.iter().zip(&found) {
+                kernel!(workers.simd, keep_promotions, || for (row, found) in
+                    block.iter().zip(&found)
+                {
                     part.set(rows.local(row), found);
                 });
             }

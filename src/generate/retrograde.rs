@@ -76,7 +76,11 @@ pub(crate) struct Iteration<'a> {
 
 impl<'a> Iteration<'a> {
     /// Takes the open positions out of the sets.
-    pub(crate) fn new(field: Field<'a>, winner: Color, space: &'a mut Workspace) -> io::Result<Self> {
+    pub(crate) fn new(
+        field: Field<'a>,
+        winner: Color,
+        space: &'a mut Workspace,
+    ) -> io::Result<Self> {
         let Field { region, workers, .. } = field;
         let marked = |rows| Marked { rows, words: WordSets::new(&region, WordSet::EMPTY) };
         let [mut unwon, mut endangered, mut lost] = space.planes(region.rows.count()).map(marked);
@@ -85,8 +89,8 @@ impl<'a> Iteration<'a> {
         }
         field.add(&mut unwon, winner, Set::Unwon, None)?;
         field.add(&mut endangered, !winner, Set::Endangered, None)?;
-        let [may_win, may_lose] =
-            [WordSet::EMPTY, WordSet::ALL].map(|words| DirtyWords::new(&region, words, workers.parallel));
+        let [may_win, may_lose] = [WordSet::EMPTY, WordSet::ALL]
+            .map(|words| DirtyWords::new(&region, words, workers.parallel));
         Ok(Iteration { field, winner, unwon, endangered, lost, may_win, may_lose })
     }
 
@@ -97,7 +101,12 @@ impl<'a> Iteration<'a> {
             field.pack(&self.unwon, winner, Set::UnwonInTime)?;
         }
         if ply >= FIRST_CURSED_PLY {
-            field.add(&mut self.endangered, !winner, Set::EndangeredFrom(ply), Some(&self.may_lose))?;
+            field.add(
+                &mut self.endangered,
+                !winner,
+                Set::EndangeredFrom(ply),
+                Some(&self.may_lose),
+            )?;
         }
         // Both follow from earlier plies alone. New wins would change what is lost, so they wait.
         let mut bins = if ply > FIRST_PLY { self.find_losses(ply)? } else { Vec::new() };
@@ -136,7 +145,9 @@ impl<'a> Iteration<'a> {
         let bins = workers.map_parts(chunks, [self.endangered.rows], |chunk, _, [endangered]| {
             let mut bin = Bin::new(loser, Value::from_dtz(-i32::from(ply)));
             let (mut found, mut lost) = (Packed::default(), Row::EMPTY);
-            kernel!(region.simd, find_losses, || for (in_table, endangered) in chunk.iter().zip(endangered) {
+            kernel!(region.simd, find_losses, || for (in_table, endangered) in
+                chunk.iter().zip(endangered)
+            {
                 let row = region.rows.local(in_table);
                 let dirty = self.may_lose.take(row) & open.get(row);
                 if dirty.is_empty() {
@@ -160,7 +171,9 @@ impl<'a> Iteration<'a> {
         let (Field { region, chunks, sets, workers }, changed) = (self.field, &self.lost.words);
         let results = workers.map_parts(chunks, [self.lost.rows], |chunk, _, [lost]| {
             chunk.iter().for_each(|row| changed.set(region.rows.local(row), WordSet::EMPTY));
-            let Some(losses) = sets.get(chunk, !self.winner, Set::Lost(ply))? else { return Ok(()) };
+            let Some(losses) = sets.get(chunk, !self.winner, Set::Lost(ply))? else {
+                return Ok(());
+            };
             kernel!(region.simd, enter_losses, || for (row, found) in losses.rows() {
                 let lost = &mut lost[chunk.local(region.table_row(row))];
                 found.iter().for_each(|(i, bits)| lost[i] = bits);
@@ -178,7 +191,11 @@ impl<'a> Iteration<'a> {
         let (open, losses) = (&self.unwon.words, &self.lost);
         let bins = workers.map_parts(chunks, [self.unwon.rows], |chunk, _, [unwon]| {
             let mut bin = Bin::new(winner, Value::from_dtz(ply.into()));
-            let by_zeroing = if ply >= FIRST_CURSED_PLY { sets.get(chunk, winner, Set::WonBy(ply))? } else { None };
+            let by_zeroing = if ply >= FIRST_CURSED_PLY {
+                sets.get(chunk, winner, Set::WonBy(ply))?
+            } else {
+                None
+            };
             let mut by_zeroing = by_zeroing.as_deref().map(Packed::rows).unwrap_or_default();
             let mut found = Row::EMPTY;
             kernel!(region.simd, find_wins, || for (in_table, unwon) in chunk.iter().zip(unwon) {
@@ -206,7 +223,13 @@ impl<'a> Iteration<'a> {
 
 impl Field<'_> {
     /// Moves a set into a plane, and marks its words as `dirty`.
-    fn add(&self, plane: &mut Marked<'_>, turn: Color, set: Set, dirty: Option<&DirtyWords>) -> io::Result<()> {
+    fn add(
+        &self,
+        plane: &mut Marked<'_>,
+        turn: Color,
+        set: Set,
+        dirty: Option<&DirtyWords>,
+    ) -> io::Result<()> {
         let (region, words) = (self.region, &plane.words);
         let results = self.workers.map_parts(self.chunks, [plane.rows], |chunk, _, [rows]| {
             let Some(positions) = self.sets.take(chunk, turn, set)? else { return Ok(()) };

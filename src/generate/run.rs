@@ -105,7 +105,9 @@ impl Plan {
         })?;
         // Tables with as many men and pawns don't depend on each other.
         let size = |job: &Job| (job.material.men(), job.material.pawns());
-        pool.install(|| jobs.chunk_by(|a, b| size(a) == size(b)).try_for_each(|jobs| run.build_all(jobs)))
+        pool.install(|| {
+            jobs.chunk_by(|a, b| size(a) == size(b)).try_for_each(|jobs| run.build_all(jobs))
+        })
     }
 }
 
@@ -130,19 +132,28 @@ impl Run<'_> {
     /// Builds tables that don't depend on each other, as many at once as threads and memory allow.
     fn build_all(&self, jobs: &[Job]) -> Result<(), Error> {
         let threads = self.generator.threads;
-        let most = |bytes: &dyn Fn(Material) -> u64| jobs.iter().map(|job| bytes(job.material)).max().unwrap_or(0);
-        let needed = |at_once: usize| at_once as u64 * most(&|table| memory::floor(table, threads.div_ceil(at_once)));
-        let side_by_side = if jobs[0].material.men() <= SMALL_MEN { threads.min(jobs.len()) } else { 1 };
-        let at_once = (2..=side_by_side).rfind(|&at_once| needed(at_once) <= self.memory).unwrap_or(1);
+        let most = |bytes: &dyn Fn(Material) -> u64| {
+            jobs.iter().map(|job| bytes(job.material)).max().unwrap_or(0)
+        };
+        let needed = |at_once: usize| {
+            at_once as u64 * most(&|table| memory::floor(table, threads.div_ceil(at_once)))
+        };
+        let side_by_side =
+            if jobs[0].material.men() <= SMALL_MEN { threads.min(jobs.len()) } else { 1 };
+        let at_once =
+            (2..=side_by_side).rfind(|&at_once| needed(at_once) <= self.memory).unwrap_or(1);
 
         let spare = self.memory.saturating_sub(needed(at_once));
         let spare = spare - spare / FRAGMENTATION;
         // Small tables have little to spill, and read the same ones again and again.
-        let cached = if jobs[0].material.men() <= SMALL_MEN { spare - spare / 4 } else { spare / 4 };
+        let cached =
+            if jobs[0].material.men() <= SMALL_MEN { spare - spare / 4 } else { spare / 4 };
         self.cache.resize(at_once as u64 * most(&memory::least_cache) + cached);
         let room = at_once as u64 * most(&memory::least_scratch) + spare - cached;
         let scratch = Scratch::new(&self.generator.folder, room.try_into().unwrap_or(usize::MAX));
-        self.workers.in_lanes(at_once, jobs.to_vec(), |(), job| self.build(&job, threads.div_ceil(at_once), &scratch))
+        self.workers.in_lanes(at_once, jobs.to_vec(), |(), job| {
+            self.build(&job, threads.div_ceil(at_once), &scratch)
+        })
     }
 
     fn build(&self, job: &Job, threads: usize, scratch: &Scratch<'_>) -> Result<(), Error> {

@@ -91,7 +91,11 @@ impl<'a, K, V> SpillMap<'a, K, V> {
 impl<K: Ord + Copy, V: Spill> SpillMap<'_, K, V> {
     pub(crate) fn insert(&self, key: K, mut value: V) -> io::Result<()> {
         let bytes = value.shrink() + OVERHEAD;
-        let place = match self.scratch.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(bytes)) {
+        let place = match self
+            .scratch
+            .room
+            .fetch_update(Relaxed, Relaxed, |room| room.checked_sub(bytes))
+        {
             Ok(_) => Place::Memory { value: Arc::new(value), bytes },
             Err(_) => {
                 let bytes = borsh::to_vec(&value)?;

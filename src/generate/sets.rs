@@ -67,16 +67,32 @@ impl<'a> Sets<'a> {
         Sets(SpillMap::new(scratch))
     }
 
-    pub(crate) fn put(&self, chunk: Rows, turn: Color, set: Set, positions: Packed) -> io::Result<()> {
+    pub(crate) fn put(
+        &self,
+        chunk: Rows,
+        turn: Color,
+        set: Set,
+        positions: Packed,
+    ) -> io::Result<()> {
         self.0.remove(key(chunk, turn, set));
         if positions.is_empty() { Ok(()) } else { self.0.insert(key(chunk, turn, set), positions) }
     }
 
-    pub(crate) fn get(&self, chunk: Rows, turn: Color, set: Set) -> io::Result<Option<Arc<Packed>>> {
+    pub(crate) fn get(
+        &self,
+        chunk: Rows,
+        turn: Color,
+        set: Set,
+    ) -> io::Result<Option<Arc<Packed>>> {
         self.0.get(key(chunk, turn, set))
     }
 
-    pub(crate) fn take(&self, chunk: Rows, turn: Color, set: Set) -> io::Result<Option<Arc<Packed>>> {
+    pub(crate) fn take(
+        &self,
+        chunk: Rows,
+        turn: Color,
+        set: Set,
+    ) -> io::Result<Option<Arc<Packed>>> {
         let positions = self.get(chunk, turn, set);
         self.0.remove(key(chunk, turn, set));
         positions

@@ -8,7 +8,9 @@ use antitb_rules::{Color, Wdl};
 use antitb_support::{kernel, stored_as};
 use antitb_tables::index::{Layout, LocalRow, Rows, TableRow};
 use antitb_tables::planes::masks::{squares_in_row, standing};
-use antitb_tables::planes::{Captured, Captures, Pushes, Region, Row, RowValues, Solved, Values, Workers};
+use antitb_tables::planes::{
+    Captured, Captures, Pushes, Region, Row, RowValues, Solved, Values, Workers,
+};
 use borsh::BorshDeserialize;
 
 use crate::collector::Collector;
@@ -42,7 +44,11 @@ struct Reachable<'a> {
 
 impl Solved for Reachable<'_> {
     fn find(&self, row: TableRow) -> (&Values, LocalRow) {
-        if self.rows.contains(row) { (self.earlier, self.rows.local(row)) } else { self.ahead.find(row) }
+        if self.rows.contains(row) {
+            (self.earlier, self.rows.local(row))
+        } else {
+            self.ahead.find(row)
+        }
     }
 }
 
@@ -109,7 +115,8 @@ impl Solver<'_> {
         let Request { workers, scratch, .. } = *self.request;
         let region = Region { layout: self.layout, rows, simd: workers.simd };
         let (chunks, is_kept) = (&region.chunks(), |turn| self.is_pushed_into(rows, turn));
-        let mut values = Color::ALL.map(|turn| Values::new(if is_kept(turn) { rows.count() } else { 0 }));
+        let mut values =
+            Color::ALL.map(|turn| Values::new(if is_kept(turn) { rows.count() } else { 0 }));
         // A slice with several stages is a single row.
         let of_all_stages = Mutex::new(StoredValues::default());
         let take = |block, stored| match self.stages.len() {
@@ -139,7 +146,8 @@ impl Solver<'_> {
 
     /// Loads the saved work on a table without pawns, and gives its next winner and ply.
     fn resume(&self, sets: &Sets<'_>, census: &mut Census) -> Option<(Color, u16)> {
-        let checkpoint = Some(self.request.checkpoint).filter(|_| !self.layout.order().has_pawns())?;
+        let checkpoint =
+            Some(self.request.checkpoint).filter(|_| !self.layout.order().has_pawns())?;
         let (winner, ply, histogram): (usize, _, _) = checkpoint.load(|saved| {
             let state = BorshDeserialize::deserialize_reader(saved)?;
             sets.0.load(saved).map(|()| state).inspect_err(|_| sets.0.clear())
@@ -161,12 +169,24 @@ impl Solver<'_> {
         let (layout, rows, simd) = (self.layout, region.rows, workers.simd);
         let stalemates = Color::ALL.map(|turn| {
             let result = layout.order().stalemate(self.request.rules, turn);
-            Stalemates::find((&region, chunks, workers), stage, (turn, &self.captures[turn as usize]), result)
+            Stalemates::find(
+                (&region, chunks, workers),
+                stage,
+                (turn, &self.captures[turn as usize]),
+                result,
+            )
         });
-        let solved = [0, 1].map(|turn| Reachable { rows, earlier: &earlier[turn], ahead: &ahead[turn] });
+        let solved =
+            [0, 1].map(|turn| Reachable { rows, earlier: &earlier[turn], ahead: &ahead[turn] });
         let sides = Color::ALL.map(|turn| {
             let [own, other] = [turn as usize, !turn as usize];
-            let pushes = Pushes { layout, turn, replies: &self.captures[other], solved: &solved[other], simd };
+            let pushes = Pushes {
+                layout,
+                turn,
+                replies: &self.captures[other],
+                solved: &solved[other],
+                simd,
+            };
             Zeroing {
                 region,
                 turn,
@@ -178,14 +198,23 @@ impl Solver<'_> {
             }
         });
         for [own, other] in [[&sides[0], &sides[1]], [&sides[1], &sides[0]]] {
-            census.histogram.extend(Lookahead { own, other, stage, chunks, workers }.run(space, sets)?);
+            census
+                .histogram
+                .extend(Lookahead { own, other, stage, chunks, workers }.run(space, sets)?);
         }
         Ok(())
     }
 
     /// Runs each winner's plies, or those from a `first` winner and ply on.
-    fn iterate(&self, field: Field<'_>, first: Option<(Color, u16)>, space: &mut SliceSpace, census: &mut Census) -> io::Result<()> {
-        let (first, checkpoint) = (first.unwrap_or((Color::White, FIRST_PLY)), self.request.checkpoint);
+    fn iterate(
+        &self,
+        field: Field<'_>,
+        first: Option<(Color, u16)>,
+        space: &mut SliceSpace,
+        census: &mut Census,
+    ) -> io::Result<()> {
+        let (first, checkpoint) =
+            (first.unwrap_or((Color::White, FIRST_PLY)), self.request.checkpoint);
         for winner in Color::ALL.into_iter().filter(|&winner| winner >= first.0) {
             let mut iteration = Iteration::new(field, winner, &mut space.planes)?;
             let mut ply = if winner == first.0 { first.1 } else { FIRST_PLY };
@@ -203,18 +232,24 @@ impl Solver<'_> {
 
     /// Whether a pawn move can lead into the slice, and leave `turn` to move.
     fn is_pushed_into(&self, rows: Rows, turn: Color) -> bool {
-        let has_moved = |pawn| {
-            squares_in_row(self.layout, rows.first(), pawn) & !(!turn).rank_mask(1) != 0
-        };
+        let has_moved =
+            |pawn| squares_in_row(self.layout, rows.first(), pawn) & !(!turn).rank_mask(1) != 0;
         self.layout.order().pawn_slots(!turn).any(has_moved)
     }
 
     /// Adds a solved stage to one side's values.
-    fn enter_values(&self, field: Field<'_>, stage: &Row, turn: Color, values: &mut Values) -> io::Result<()> {
+    fn enter_values(
+        &self,
+        field: Field<'_>,
+        stage: &Row,
+        turn: Color,
+        values: &mut Values,
+    ) -> io::Result<()> {
         let (region, is_first) = (field.region, *stage == self.stages[0]);
         values.rewrite(field.chunks, field.workers, |chunk, part| {
             let outcome = Outcome::read(field.sets, chunk, turn)?;
-            let (mut outcome, mut solved, mut captured) = (outcome.rows(), RowValues::won(), Captured::default());
+            let (mut outcome, mut solved, mut captured) =
+                (outcome.rows(), RowValues::won(), Captured::default());
             kernel!(region.simd, enter_values, || for row in chunk.iter() {
                 self.captures[turn as usize].evaluate(&self.layout.placement(row), &mut captured);
                 let Captured { quiet, values, .. } = &mut captured;
@@ -222,7 +257,8 @@ impl Solver<'_> {
                 outcome.read(row, &mut solved, |_, _| ());
                 let before = (!is_first).then(|| part.get(row));
                 values.update(
-                    solved.has_cursed() || before.as_ref().is_some_and(|before| before.has_cursed()),
+                    solved.has_cursed()
+                        || before.as_ref().is_some_and(|before| before.has_cursed()),
                     #[inline(always)]
                     |level, values| {
                         *values |= &quiet.and(solved.at_least(level));

@@ -42,7 +42,12 @@ pub(crate) fn pick_stored(
 ) -> io::Result<Zugzwangs> {
     let read = |turn| {
         let get = |set| sets.get(chunk, turn, set).map(Option::unwrap_or_default);
-        io::Result::Ok((turn, Outcome::read(sets, chunk, turn)?, get(Set::Stored)?, get(Set::Hinted)?))
+        io::Result::Ok((
+            turn,
+            Outcome::read(sets, chunk, turn)?,
+            get(Set::Stored)?,
+            get(Set::Hinted)?,
+        ))
     };
     let sides = [read(Color::White)?, read(Color::Black)?];
     let mut sides = sides.each_ref().map(|(turn, outcome, stored, hinted)| Side {
@@ -78,7 +83,13 @@ struct Side<'a> {
 impl Side<'_> {
     /// Lists a row's spots for both files, and leaves its results in `values`.
     #[inline(always)]
-    fn add_row(&mut self, region: &Region<'_>, row: TableRow, values: &mut RowValues, [wdl, dtz]: &mut [Symbols; 2]) {
+    fn add_row(
+        &mut self,
+        region: &Region<'_>,
+        row: TableRow,
+        values: &mut RowValues,
+        [wdl, dtz]: &mut [Symbols; 2],
+    ) {
         let (first, row) = (region.layout.key(row), region.rows.local(row));
         let (stored, hinted) = (self.stored.row(row), self.hinted.row(row));
         let (positions, found) = (&mut Row::EMPTY, &mut Row::EMPTY);
@@ -113,7 +124,13 @@ impl Side<'_> {
 
 /// Moves `positions` into the lists of their results, by way of a `spare` row.
 #[inline(always)]
-fn add_results(wdl: &mut Symbols, first: Spot, positions: &mut Row, values: &RowValues, spare: &mut Row) {
+fn add_results(
+    wdl: &mut Symbols,
+    first: Spot,
+    positions: &mut Row,
+    values: &RowValues,
+    spare: &mut Row,
+) {
     // The best result comes first. Every other one is cursed or blessed.
     for result in Wdl::ALL.into_iter().rev().step_by(if values.has_cursed() { 1 } else { 2 }) {
         let met = Level::of(result).map_or(&Row::FULL, |level| values.at_least(level));

@@ -86,14 +86,26 @@ pub(crate) fn build(request: &Request<'_>) -> Result<(), Error> {
     let (order, collector) = (layout.order(), &Collector::new(request, layout));
     // Promotions come first, because they need the most memory for a while.
     let promotions = |turn| -> Result<Vec<_>, Error> {
-        Promoting::all(order, turn).into_iter().map(|pawns| Promotion::new(order, pawns, request)).collect()
+        Promoting::all(order, turn)
+            .into_iter()
+            .map(|pawns| Promotion::new(order, pawns, request))
+            .collect()
     };
     let promotions = [promotions(Color::White)?, promotions(Color::Black)?];
     let (families, captures) = (families(layout), request.captures(order)?);
-    let lanes = request.lanes_for(Layout::most_rows_beside(order, order.outer_pawns())).min(families.len());
+    let lanes =
+        request.lanes_for(Layout::most_rows_beside(order, order.outer_pawns())).min(families.len());
     // Threads that share a slice meet after each ply, so they do so only if some would be idle.
     let iterators = Workers { parallel: lanes < request.threads, ..request.workers };
-    let solver = Solver { request, layout, captures, promotions, stages: stages(layout), collector, iterators };
+    let solver = Solver {
+        request,
+        layout,
+        captures,
+        promotions,
+        stages: stages(layout),
+        collector,
+        iterators,
+    };
     let census = solve(solver, families, lanes).map_err(|cause| request.scratch.failed(cause))?;
     write(request, order, collector, &census)
 }
@@ -106,30 +118,40 @@ fn solve(solver: Solver<'_>, families: Vec<Vec<Vec<Rows>>>, lanes: usize) -> io:
         solver.collector.load(saved).map(|()| done)
     };
     let done = Mutex::new(has_pawns.then(|| checkpoint.load(load)).flatten().unwrap_or_default());
-    workers.in_lanes(lanes, families.into_iter().enumerate().collect(), |space, (number, waves)| {
-        let mut family = lock(&done).families.get(&number).cloned().unwrap_or_default();
-        for wave in &waves[family.waves_done..] {
-            let census = solve_wave(&solver, wave, &mut family, space)?;
-            if family.waves_done == waves.len() {
-                family.ahead.clear();
+    workers.in_lanes(
+        lanes,
+        families.into_iter().enumerate().collect(),
+        |space, (number, waves)| {
+            let mut family = lock(&done).families.get(&number).cloned().unwrap_or_default();
+            for wave in &waves[family.waves_done..] {
+                let census = solve_wave(&solver, wave, &mut family, space)?;
+                if family.waves_done == waves.len() {
+                    family.ahead.clear();
+                }
+                let mut done = lock(&done);
+                done.census.merge(census);
+                done.families.insert(number, family.clone());
+                if has_pawns && checkpoint.is_due() {
+                    checkpoint.save(&(&*done, solver.collector));
+                }
             }
-            let mut done = lock(&done);
-            done.census.merge(census);
-            done.families.insert(number, family.clone());
-            if has_pawns && checkpoint.is_due() {
-                checkpoint.save(&(&*done, solver.collector));
-            }
-        }
-        io::Result::Ok(())
-    })?;
+            io::Result::Ok(())
+        },
+    )?;
     Ok(std::mem::take(&mut lock(&done).census))
 }
 
-fn solve_wave(solver: &Solver<'_>, wave: &[Rows], family: &mut Family, space: &mut SliceSpace) -> io::Result<Census> {
+fn solve_wave(
+    solver: &Solver<'_>,
+    wave: &[Rows],
+    family: &mut Family,
+    space: &mut SliceSpace,
+) -> io::Result<Census> {
     let mut census = Census::default();
     let mut slices = Vec::from_iter(family.ahead.iter().flat_map(|wave| &*wave.0));
     slices.sort_unstable_by_key(|(rows, _)| rows.first());
-    let ahead = [0, 1].map(|turn| Vec::from_iter(slices.iter().map(|(rows, both)| (*rows, &both[turn]))));
+    let ahead =
+        [0, 1].map(|turn| Vec::from_iter(slices.iter().map(|(rows, both)| (*rows, &both[turn]))));
     let solve = |&rows| Ok((rows, solver.solve(rows, &ahead, space, &mut census)?));
     let solved = wave.iter().map(solve).collect::<io::Result<_>>()?;
     family.ahead.push(Wave(Arc::new(solved)));
@@ -139,7 +161,12 @@ fn solve_wave(solver: &Solver<'_>, wave: &[Rows], family: &mut Family, space: &m
 }
 
 /// The WDL file comes last, because it is what shows that a table is there.
-fn write(request: &Request<'_>, order: &Order, collector: &Collector<'_>, census: &Census) -> Result<(), Error> {
+fn write(
+    request: &Request<'_>,
+    order: &Order,
+    collector: &Collector<'_>,
+    census: &Census,
+) -> Result<(), Error> {
     let Census { histogram, zugzwangs } = census;
     let summary = Summary {
         sides: Color::ALL.map(|turn| histogram.summary(order, turn)),
@@ -148,6 +175,8 @@ fn write(request: &Request<'_>, order: &Order, collector: &Collector<'_>, census
     };
     [Kind::Dtz, Kind::Wdl].into_iter().try_for_each(|kind| {
         let file = kind.file(request.folder, request.material, request.rules);
-        write_file(&file, kind, histogram.digest(), &summary, |number| collector.shard(kind, number))
+        write_file(&file, kind, histogram.digest(), &summary, |number| {
+            collector.shard(kind, number)
+        })
     })
 }

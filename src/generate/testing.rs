@@ -46,7 +46,10 @@ pub fn write_with_one_wrong_value(
     let edit = |kind: Kind, first: Key, turn: Color, symbols: &mut Symbols| {
         let mut spoiled = spoiled.lock().unwrap();
         // Any other change of result can leave a win without a move, which the prober refuses.
-        let mut may_change = symbols.0.iter_mut().filter(|((_, symbol), _)| dtz || *symbol == Wdl::Win.index() as u16);
+        let mut may_change = symbols
+            .0
+            .iter_mut()
+            .filter(|((_, symbol), _)| dtz || *symbol == Wdl::Win.index() as u16);
         let Some((&(hint, symbol), words)) = may_change.find(|(_, words)| words.len() > 1) else {
             return;
         };

@@ -18,8 +18,10 @@ pub(crate) fn families(layout: &Layout) -> Vec<Vec<Vec<Rows>>> {
     let mut families = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
     for slice in layout.runs(layout.rows(), layout.order().outer_pawns()) {
         let men = layout.order().outer_men().iter().zip(layout.placement(slice.first()));
-        let pawns = Vec::from_iter(men.filter(|(man, _)| man.is_pawn()).map(|(man, at)| (man.color, at)));
-        let advance: u8 = pawns.iter().map(|&(color, square)| color.relative_rank(square / 8)).sum();
+        let pawns =
+            Vec::from_iter(men.filter(|(man, _)| man.is_pawn()).map(|(man, at)| (man.color, at)));
+        let advance: u8 =
+            pawns.iter().map(|&(color, square)| color.relative_rank(square / 8)).sum();
         let name = files(&pawns, 0).min(files(&pawns, 7));
         families.entry(name).or_default().entry(Reverse(advance)).or_default().push(slice);
     }
@@ -28,7 +30,8 @@ pub(crate) fn families(layout: &Layout) -> Vec<Vec<Vec<Rows>>> {
 
 /// The files of some pawns, mirrored by an XOR, in an order that like pawns don't change.
 fn files(pawns: &[(Color, u8)], mirror: u8) -> Vec<(Color, u8)> {
-    let mut files = Vec::from_iter(pawns.iter().map(|&(color, square)| (color, square % 8 ^ mirror)));
+    let mut files =
+        Vec::from_iter(pawns.iter().map(|&(color, square)| (color, square % 8 ^ mirror)));
     files.sort_unstable();
     files
 }

@@ -5,7 +5,9 @@ use antitb_support::kernel;
 use antitb_tables::index::{LocalRow, Rows};
 use antitb_tables::planes::masks::valid;
 use antitb_tables::planes::mobility::stalemates;
-use antitb_tables::planes::{Captured, Captures, Packed, Pushes, Region, Row, RowValues, SparsePlane, Workers};
+use antitb_tables::planes::{
+    Captured, Captures, Packed, Pushes, Region, Row, RowValues, SparsePlane, Workers,
+};
 
 use crate::promotions::Promotion;
 

@@ -26,7 +26,8 @@ impl Zugzwangs {
     pub(crate) fn add_row(&mut self, layout: &Layout, row: TableRow, sides: &[RowValues; 2]) {
         let [[white_holds, white_wins], [black_holds, black_wins]] =
             sides.each_ref().map(|side| [Level::Blessed, Level::Win].map(|at| side.at_least(at)));
-        let found = Row::from_fn(|i| !(white_wins[i] | black_wins[i] | white_holds[i] & black_holds[i]));
+        let found =
+            Row::from_fn(|i| !(white_wins[i] | black_wins[i] | white_holds[i] & black_holds[i]));
         let count = found.count();
         self.count += u64::from(count) * layout.weight(row);
         // Keys rise with rows, so only a better kind can displace an example.

@@ -129,7 +129,9 @@ mod x86 {
                     let shift = _mm256_andnot_si256(values, _mm256_set1_epi32(31));
                     let signs = _mm256_castsi256_ps(_mm256_sllv_epi32(part, shift));
                     let kinds = _mm256_movemask_ps(signs) as u8;
-                    for (pile, lanes) in [(items.add(members), kinds), (others.add(next - members), !kinds)] {
+                    for (pile, lanes) in
+                        [(items.add(members), kinds), (others.add(next - members), !kinds)]
+                    {
                         let lanes = load(LANES_OF[usize::from(lanes)].as_ptr());
                         _mm256_storeu_si256(pile.cast(), _mm256_permutevar8x32_epi32(dealt, lanes));
                     }

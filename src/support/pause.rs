@@ -10,8 +10,10 @@ use std::task::{Context, Poll, Waker};
 /// Ends a piece.
 pub async fn pause() {
     let mut has_paused = false;
-    poll_fn(|_| if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending })
-        .await;
+    poll_fn(
+        |_| if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending },
+    )
+    .await;
 }
 
 /// Does one more piece, and gives the result if that was the last.

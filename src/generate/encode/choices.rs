@@ -42,7 +42,9 @@ impl Fork<'_> {
         spots.sort_unstable();
         // Each test costs a bit for every rare spot, and halves the common ones that need a bit.
         let questions = |tests: u32| spots[0] * (tests as usize + 1) + (spots[1] >> tests);
-        let tests = (0..FINAL_TEST - 1).take_while(|&tests| questions(tests + 1) < questions(tests)).count() as u32;
+        let tests = (0..FINAL_TEST - 1)
+            .take_while(|&tests| questions(tests + 1) < questions(tests))
+            .count() as u32;
         Fork { rare, common, tests, questions: questions(tests) }
     }
 }

@@ -41,10 +41,20 @@ pub(super) fn build_sieve(questions: &[Question], simd: Simd) -> Vec<u8> {
 /// A ribbon that answers `true` to some questions and `false` to others. They must all differ.
 pub(super) fn build_exact(affirmed: &[Question], denied: &[Question], simd: Simd) -> Vec<u8> {
     let doublings = (affirmed.len() + denied.len()).max(1).ilog2() as usize;
-    build(affirmed, denied, EXACT_SPARE_PER_DOUBLING * doublings.saturating_sub(FREE_DOUBLINGS), simd)
+    build(
+        affirmed,
+        denied,
+        EXACT_SPARE_PER_DOUBLING * doublings.saturating_sub(FREE_DOUBLINGS),
+        simd,
+    )
 }
 
-fn build(affirmed: &[Question], denied: &[Question], spare_per_mille: usize, simd: Simd) -> Vec<u8> {
+fn build(
+    affirmed: &[Question],
+    denied: &[Question],
+    spare_per_mille: usize,
+    simd: Simd,
+) -> Vec<u8> {
     let count = affirmed.len() + denied.len();
     if count == 0 {
         return Vec::new();
@@ -52,10 +62,13 @@ fn build(affirmed: &[Question], denied: &[Question], spare_per_mille: usize, sim
     let bits = count + count * spare_per_mille / 1000 + END_BITS;
     let mut bytes = bits.max(WINDOW_BITS).div_ceil(8);
     loop {
-        let (starts, masks) = kernel!(simd, hash_questions, || equations(affirmed, denied, 8 * bytes as u32));
+        let (starts, masks) =
+            kernel!(simd, hash_questions, || equations(affirmed, denied, 8 * bytes as u32));
         let mut pivots = vec![FREE; 8 * bytes];
         // A sum has lost its top bit, so only a fresh equation could be mistaken for `FREE`.
-        if kernel!(simd, eliminate_all, || !masks.contains(&FREE) && eliminate(&starts, &masks, &mut pivots)) {
+        if kernel!(simd, eliminate_all, || !masks.contains(&FREE)
+            && eliminate(&starts, &masks, &mut pivots))
+        {
             return kernel!(simd, substitute, || back_substitute(&pivots));
         }
         // Another length gives other hashes.
@@ -170,7 +183,8 @@ mod tests {
 
     fn answer_bit_by_bit(ribbon: &[u8], question: Question) -> bool {
         let (start, mask) = question.equation(8 * ribbon.len() as u32);
-        let under_mask = (0..WINDOW_BITS).filter(|i| mask >> i & 1 != 0).map(|i| start as usize + i);
+        let under_mask =
+            (0..WINDOW_BITS).filter(|i| mask >> i & 1 != 0).map(|i| start as usize + i);
         under_mask.fold(false, |sum, at| sum ^ (ribbon[at / 8] >> (at % 8) & 1 != 0))
     }
 

@@ -26,7 +26,8 @@ pub(crate) fn encode_shard(symbols: &Symbols, simd: Simd) -> Vec<u8> {
         (sieve, choices)
     });
 
-    let mut bytes = Vec::with_capacity(2 * LENGTH_BYTES + tree.backward.len() + sieve.len() + choices.len());
+    let mut bytes =
+        Vec::with_capacity(2 * LENGTH_BYTES + tree.backward.len() + sieve.len() + choices.len());
     varint::put(&mut bytes, tree.backward.len() as u64);
     varint::put(&mut bytes, sieve.len() as u64);
     bytes.extend(tree.backward.iter().rev());
@@ -46,7 +47,8 @@ fn sieve_ribbon(tree: &TreeBuilder) -> Vec<u8> {
     let mut questions = Vec::with_capacity(tree.questions);
     for Choice { rare, depth, tests, .. } in &tree.choices {
         for leaf in &tree.leaves[rare.clone()] {
-            (0..*tests).for_each(|test| ask(&mut questions, &tree.spots[leaf.clone()], *depth, test));
+            (0..*tests)
+                .for_each(|test| ask(&mut questions, &tree.spots[leaf.clone()], *depth, test));
         }
     }
     build_sieve(&questions, tree.simd)
@@ -55,7 +57,8 @@ fn sieve_ribbon(tree: &TreeBuilder) -> Vec<u8> {
 /// A ribbon that tells the rare spots from the common ones that pass the sieve by chance.
 #[inline(always)]
 fn choice_ribbon(tree: &mut TreeBuilder, sieve: &[u8]) -> Vec<u8> {
-    let (windows, [mut affirmed, mut denied]) = (Windows::of(sieve), [(); 2].map(|()| Vec::with_capacity(tree.questions)));
+    let (windows, [mut affirmed, mut denied]) =
+        (Windows::of(sieve), [(); 2].map(|()| Vec::with_capacity(tree.questions)));
     for Choice { rare, common, depth, tests } in tree.choices.drain(..) {
         // The rare spots are known to pass, and need no test.
         for (leaves, tests, asked) in [(rare, 0, &mut affirmed), (common, tests, &mut denied)] {

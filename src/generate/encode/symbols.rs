@@ -24,7 +24,10 @@ impl Symbols {
     pub(crate) fn add(&mut self, first: Spot, symbol: u16, row: &Row, mut words: WordSet) {
         if !words.is_empty() {
             let spot_word = |i: Word| (first.bits() | (i.square().index() as u32) << 6, row[i]);
-            let list = self.0.entry((first.parts().1, symbol)).or_insert_with(|| Vec::with_capacity(FIRST_ROWS * words.len()));
+            let list = self
+                .0
+                .entry((first.parts().1, symbol))
+                .or_insert_with(|| Vec::with_capacity(FIRST_ROWS * words.len()));
             list.extend((0..words.len()).map(|_| spot_word(words.take_first())));
         }
     }

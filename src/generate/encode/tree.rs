@@ -53,7 +53,16 @@ impl TreeBuilder {
     /// The whole tree, which first splits on the hint if both of its values occur.
     pub(super) fn grow(symbols: &Symbols, simd: Simd) -> TreeBuilder {
         let (backward, spots, leaves, choices, varint) = Default::default();
-        let mut tree = TreeBuilder { backward, spots, leaves, choices, questions: 0, sorter: Sorter::new(simd), simd, varint };
+        let mut tree = TreeBuilder {
+            backward,
+            spots,
+            leaves,
+            choices,
+            questions: 0,
+            sorter: Sorter::new(simd),
+            simd,
+            varint,
+        };
         let [plain, hinted] = [false, true].map(|hint| {
             let lists = symbols.0.range((hint, 0)..=(hint, u16::MAX));
             Vec::from_iter(lists.map(|(&(_, symbol), words)| (symbol, &words[..])))
@@ -100,7 +109,9 @@ impl TreeBuilder {
             let mut dealt = groups.clone();
             assign_classes(&mut dealt);
             let [before, after] = [groups, &dealt].map(|groups| total(groups));
-            if is_worth_a_search(after) && after.information() > WORTH_A_RECOUNT * before.information() {
+            if is_worth_a_search(after)
+                && after.information() > WORTH_A_RECOUNT * before.information()
+            {
                 (*groups, *tally) = (dealt, Tally::EMPTY);
                 groups.iter().for_each(|group| self.count(tally, group));
             }
@@ -130,7 +141,13 @@ impl TreeBuilder {
         }
     }
 
-    fn branch(&mut self, groups: &[Group], Split { feature, set }: &Split, tally: &mut Tally, depth: u32) {
+    fn branch(
+        &mut self,
+        groups: &[Group],
+        Split { feature, set }: &Split,
+        tally: &mut Tally,
+        depth: u32,
+    ) {
         let set = &set[..SET_BYTES[*feature]];
         let (sides, mut second_tally) = (self.split(groups, *feature, set), Tally::EMPTY);
         if sides.iter().any(|groups| may_split(groups, depth + 1)) {
@@ -205,7 +222,12 @@ impl TreeBuilder {
     }
 
     fn mark(&self) -> Mark {
-        Mark { bytes: self.backward.len(), leaves: self.leaves.len(), choices: self.choices.len(), questions: self.questions }
+        Mark {
+            bytes: self.backward.len(),
+            leaves: self.leaves.len(),
+            choices: self.choices.len(),
+            questions: self.questions,
+        }
     }
 
     /// What the newest nodes add to the shard. A ribbon has about a sixteenth to spare.

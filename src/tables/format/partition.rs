@@ -50,7 +50,9 @@ impl Sorter {
 
     /// The items that pass every test of the sieve.
     pub fn sift(&mut self, items: &mut [u32], sieve: &impl Bits, depth: u32, tests: u32) -> usize {
-        (0..tests).fold(items.len(), |passed, test| self.ask(&mut items[..passed], sieve, (depth, test), false))
+        (0..tests).fold(items.len(), |passed, test| {
+            self.ask(&mut items[..passed], sieve, (depth, test), false)
+        })
     }
 
     /// The items for which a ribbon gives this answer to one test.

@@ -94,7 +94,11 @@ impl Windows {
     #[inline(always)]
     pub fn of(bytes: &[u8]) -> Windows {
         let Some(ribbon) = Ribbon::new(bytes) else { return Windows(Vec::new()) };
-        Windows((0..ribbon.bits() - (WINDOW_BITS as u32 - 1)).map(|start| ribbon.window(start)).collect())
+        Windows(
+            (0..ribbon.bits() - (WINDOW_BITS as u32 - 1))
+                .map(|start| ribbon.window(start))
+                .collect(),
+        )
     }
 }
 

@@ -121,7 +121,9 @@ impl<'a> Shard<'a> {
                     found(symbol, items)?;
                     continue;
                 }
-                Node::Split { feature, set, branches } => (sorter.split(items, feature, set), branches),
+                Node::Split { feature, set, branches } => {
+                    (sorter.split(items, feature, set), branches)
+                }
                 Node::Choice { tests, branches } => {
                     let passed = match tests {
                         0 => items.len(),
@@ -131,7 +133,8 @@ impl<'a> Shard<'a> {
                     (sorter.ask(&mut items[..passed], choices, (depth, FINAL_TEST), true), branches)
                 }
             };
-            for (tree, items) in branches.into_iter().zip(<[_; 2]>::from(items.split_at_mut(count))) {
+            for (tree, items) in branches.into_iter().zip(<[_; 2]>::from(items.split_at_mut(count)))
+            {
                 waiting.extend((!items.is_empty()).then_some((tree, items, depth + 1)));
             }
         }

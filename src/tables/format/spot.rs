@@ -91,7 +91,10 @@ impl Spot {
     /// The rest of the key, and the hint.
     #[inline(always)]
     pub fn parts(self) -> (Key, bool) {
-        ((self.digit(0) | self.digit(1) << 8 | self.digit(2) << 16).into(), self.digit(SPOT_MEN) != 0)
+        (
+            (self.digit(0) | self.digit(1) << 8 | self.digit(2) << 16).into(),
+            self.digit(SPOT_MEN) != 0,
+        )
     }
 
     /// The spot in the low bits of `bits`.

@@ -90,8 +90,9 @@ impl Layout {
     /// This layout's tables serving another order, if they number its rows the same way.
     pub fn shared_with(&self, order: &Order) -> Option<Layout> {
         let shape = |order: &Order| {
-            let kinds =
-                order.outer_slots().map(|slot| (order[slot].is_pawn(), order.slots_like(slot).next()));
+            let kinds = order
+                .outer_slots()
+                .map(|slot| (order[slot].is_pawn(), order.slots_like(slot).next()));
             (order.has_pawns(), kinds.collect::<Vec<_>>())
         };
         (shape(&self.order) == shape(order))
@@ -108,7 +109,8 @@ impl Layout {
         for slot in order.outer_slots() {
             let (man, like) = (order[slot], order.like_so_far(slot));
             placements = placements * (man.domain().count_ones() as usize + 1 - like) / like;
-            let is_alone = order.slots_like(slot).filter(|&other| other < order.row_man()).count() == 1;
+            let is_alone =
+                order.slots_like(slot).filter(|&other| other < order.row_man()).count() == 1;
             fixed *= if is_alone && order.has_pawns() { 0 } else { 8 };
         }
         placements.div_ceil(Symmetry::group(order.has_pawns()).count()) + fixed
@@ -219,7 +221,8 @@ impl Layout {
         let (mut runs, mut start) = (Vec::new(), rows.start);
         while start < rows.end {
             let rest = &self.classes[start..rows.end];
-            let count = rest.partition_point(|class| class.squares[..men] == rest[0].squares[..men]);
+            let count =
+                rest.partition_point(|class| class.squares[..men] == rest[0].squares[..men]);
             runs.push(Rows { start, end: start + count });
             start += count;
         }
@@ -284,7 +287,11 @@ mod tests {
             let order = layout.order();
             for men in 0..=order.outer_men().len() {
                 let longest = layout.runs(layout.rows(), men).iter().map(|run| run.count()).max();
-                assert!(longest <= Some(Layout::most_rows_beside(order, men)), "{}", order.material());
+                assert!(
+                    longest <= Some(Layout::most_rows_beside(order, men)),
+                    "{}",
+                    order.material()
+                );
             }
         }
     }

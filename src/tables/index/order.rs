@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::ops::Index;
 
-use antitb_rules::{Color, MAX_MEN, MIRROR_RANKS, Material, PAWN_SQUARES, Position, Role, Rules, Square, Wdl};
+use antitb_rules::{
+    Color, MAX_MEN, MIRROR_RANKS, Material, PAWN_SQUARES, Position, Role, Rules, Square, Wdl,
+};
 use arrayvec::ArrayVec;
 
 use super::key::{Key, Placement};
@@ -319,7 +321,8 @@ impl Order {
         let (mut least, mut found) = (Key::MAX, 0);
         for symmetry in Symmetry::group(self.has_pawns) {
             let lead = self.least_image(key, symmetry) >> (8 * (self.men.len() - settled));
-            found = if lead < least { 0 } else { found } | u8::from(lead <= least) << symmetry.number();
+            found =
+                if lead < least { 0 } else { found } | u8::from(lead <= least) << symmetry.number();
             least = least.min(lead);
         }
         found

@@ -163,8 +163,8 @@ fn delta_swap(set: u64, mask: u64, delta: u32) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use antitb_rules::testing::seeded;
     use antitb_rules::MIRROR_RANKS;
+    use antitb_rules::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;

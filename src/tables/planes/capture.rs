@@ -80,7 +80,13 @@ impl Capture {
     /// Puts in `found` the placements of a row in which it can be made, unless the outer men rule it
     /// out. Says which.
     #[inline(always)]
-    pub(super) fn find(&self, order: &Order, placement: &Placement, occupied: u64, found: &mut Row) -> bool {
+    pub(super) fn find(
+        &self,
+        order: &Order,
+        placement: &Placement,
+        occupied: u64,
+        found: &mut Row,
+    ) -> bool {
         let man = order[self.capturer];
         // Attacks are mutual, except that from its victim's square a pawn attacks backward.
         let reversed = Man { color: !man.color, ..man };
@@ -110,8 +116,12 @@ impl Capture {
         // The inner men that take no part must not block the line.
         let (between, behind) = (attacks::between(from), attacks::behind(from));
         match order.kind(other) {
-            SlotKind::Outer if seen & square(other).bit() != 0 => *found = Row::avoiding(between[square(other).index()]),
-            SlotKind::RowMan if seen != 0 => found.update(|i, _| all_if(i.is_on(seen)) & !between[i.index()]),
+            SlotKind::Outer if seen & square(other).bit() != 0 => {
+                *found = Row::avoiding(between[square(other).index()])
+            }
+            SlotKind::RowMan if seen != 0 => {
+                found.update(|i, _| all_if(i.is_on(seen)) & !between[i.index()])
+            }
             SlotKind::WordMan if seen != 0 => found.update(|i, _| seen & !behind[i.index()]),
             _ => return false,
         }

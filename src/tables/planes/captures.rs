@@ -41,7 +41,12 @@ pub struct Captured {
 impl Default for Captured {
     #[inline(always)]
     fn default() -> Captured {
-        Captured { quiet: Row::EMPTY, values: RowValues::lost(), available: Row::EMPTY, spare: Row::EMPTY }
+        Captured {
+            quiet: Row::EMPTY,
+            values: RowValues::lost(),
+            available: Row::EMPTY,
+            spare: Row::EMPTY,
+        }
     }
 }
 
@@ -90,7 +95,8 @@ impl Captures {
 
     /// The memory of each view.
     pub fn view_bytes(order: &Order, turn: Color) -> Vec<usize> {
-        let firsts = distinct_survivors(order, turn).into_iter().filter_map(|left| left.choices().pop());
+        let firsts =
+            distinct_survivors(order, turn).into_iter().filter_map(|left| left.choices().pop());
         firsts.map(|left| Grid::bytes(&Order::new(left.iter()))).collect()
     }
 
@@ -110,16 +116,26 @@ impl Captures {
 
     /// The same, but only for a pawn's taking the man in `victim`.
     #[inline(never)]
-    pub(super) fn evaluate_pawn_taking(&self, placement: &Placement, victim: Slot, found: &mut Captured) {
-        let counts = |capture: &Capture| {
-            capture.victim == victim && self.order[capture.capturer].is_pawn()
-        };
+    pub(super) fn evaluate_pawn_taking(
+        &self,
+        placement: &Placement,
+        victim: Slot,
+        found: &mut Captured,
+    ) {
+        let counts =
+            |capture: &Capture| capture.victim == victim && self.order[capture.capturer].is_pawn();
         kernel!(self.simd, best_pawn_captures, || self.best_among(placement, counts, found));
     }
 
     #[inline(always)]
-    fn best_among(&self, placement: &Placement, counts: impl Fn(&Capture) -> bool, found: &mut Captured) {
-        let (occupied, Captured { quiet, values, available, spare }) = (self.order.occupied(placement), found);
+    fn best_among(
+        &self,
+        placement: &Placement,
+        counts: impl Fn(&Capture) -> bool,
+        found: &mut Captured,
+    ) {
+        let (occupied, Captured { quiet, values, available, spare }) =
+            (self.order.occupied(placement), found);
         *quiet = valid_beside(&self.order, occupied);
         let [not_lost, won] = values.reset();
         not_lost.update(|i, _| !quiet[i]);

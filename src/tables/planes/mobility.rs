@@ -40,7 +40,8 @@ fn shut_in(layout: &Layout, row: TableRow, turn: Color, asked: &Row) -> Row {
     let blocking = |free: u64| all_if(free == 0) | free & all_if(free & free.wrapping_sub(1) == 0);
     for slot in order.slots_of(turn).filter(|&slot| !order[slot].is_pawn()) {
         let man = order[slot];
-        let near = attacks::unblocked(turn, if man.role == Role::Knight { man.role } else { Role::King });
+        let near =
+            attacks::unblocked(turn, if man.role == Role::Knight { man.role } else { Role::King });
         let free = |from: usize| attacks::unblocked(turn, man.role)[from] & near[from] & empty;
         match order.kind(slot) {
             SlotKind::Outer => {

@@ -166,7 +166,8 @@ impl SparsePlane {
     }
 
     pub(super) fn held_bytes(&self) -> usize {
-        self.index.capacity() * size_of::<(WordSet, usize)>() + self.bits.capacity() * size_of::<u64>()
+        self.index.capacity() * size_of::<(WordSet, usize)>()
+            + self.bits.capacity() * size_of::<u64>()
     }
 }
 

@@ -39,12 +39,20 @@ pub fn front_is_empty(layout: &Layout, row: TableRow, slot: Slot) -> Row {
 /// bits, and going down by `d` is going up by `64 - d`. Only a pawn that would leave the board
 /// wraps around.
 #[inline(always)]
-pub fn add_pushes_avoiding(order: &Order, (pawn, ranks): (Slot, usize), after: &Row, able: &Row, found: &mut Row) {
+pub fn add_pushes_avoiding(
+    order: &Order,
+    (pawn, ranks): (Slot, usize),
+    after: &Row,
+    able: &Row,
+    found: &mut Row,
+) {
     let distance = if order[pawn].color == Color::White { 8 * ranks } else { 64 - 8 * ranks };
     match order.kind(pawn) {
         SlotKind::Outer => found.update(|i, bits| bits | able[i] & !after[i]),
         SlotKind::RowMan => found.update(|i, bits| bits | able[i] & !after[i.offset(distance)]),
-        SlotKind::WordMan => found.update(|i, bits| bits | able[i] & !after[i].rotate_right(distance as u32)),
+        SlotKind::WordMan => {
+            found.update(|i, bits| bits | able[i] & !after[i].rotate_right(distance as u32))
+        }
     }
 }
 

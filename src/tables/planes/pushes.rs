@@ -79,7 +79,13 @@ impl Pushes<'_> {
                         #[inline(always)]
                         |level, best| {
                             let replies = replies.row((at, symmetry), level.opposite(), &mut spare);
-                            add_pushes_avoiding(layout.order(), (pawn, ranks), replies, &able, best);
+                            add_pushes_avoiding(
+                                layout.order(),
+                                (pawn, ranks),
+                                replies,
+                                &able,
+                                best,
+                            );
                         },
                     );
                 }
@@ -121,7 +127,8 @@ impl Pushes<'_> {
         let exposed = avoiding(1, &passing.quiet, able);
         able.remove(&exposed);
         best.update(passing.values.has_cursed() || usual.values.has_cursed(), |level, best| {
-            let [passing, usual] = [&passing, &usual].map(|row| row.values.at_least(level.opposite()));
+            let [passing, usual] =
+                [&passing, &usual].map(|row| row.values.at_least(level.opposite()));
             *best |= &avoiding(2, usual, &avoiding(1, passing, &exposed));
         });
     }

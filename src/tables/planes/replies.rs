@@ -78,14 +78,20 @@ impl<'a> Replies<'a> {
 }
 
 /// Fills planes that start at `rows`, and gives the blessed losses and cursed wins.
-fn fill(region: &Region<'_>, captures: &Captures, rows: Rows, planes: [&mut [Row]; 3]) -> [Packed; 2] {
+fn fill(
+    region: &Region<'_>,
+    captures: &Captures,
+    rows: Rows,
+    planes: [&mut [Row]; 3],
+) -> [Packed; 2] {
     let ([quiet, lost, unwon], mut exceptions) = (planes, <[Packed; 2]>::default());
     kernel!(region.simd, list_replies, || {
         let mut found = Captured::default();
         for row in rows.iter() {
             captures.evaluate(&region.layout.placement(row), &mut found);
             let at = rows.local(row);
-            let [not_lost, won] = [Level::Blessed, Level::Cursed].map(|at| found.values.at_least(at));
+            let [not_lost, won] =
+                [Level::Blessed, Level::Cursed].map(|at| found.values.at_least(at));
             quiet[at].update(|i, _| found.quiet[i]);
             lost[at].update(|i, _| !(found.quiet[i] | not_lost[i]));
             unwon[at].update(|i, _| !(found.quiet[i] | won[i]));

@@ -49,8 +49,12 @@ impl Threats {
                 |level, met| {
                     let left = &mut below;
                     pending = match level {
-                        Level::Win => region.remove_reaching(row, turn, &*replies.lost, left, pending),
-                        Level::Cursed => region.remove_reaching(row, turn, &replies.blessed, left, pending),
+                        Level::Win => {
+                            region.remove_reaching(row, turn, &*replies.lost, left, pending)
+                        }
+                        Level::Cursed => {
+                            region.remove_reaching(row, turn, &replies.blessed, left, pending)
+                        }
                         Level::Blessed if cursed => {
                             region.remove_reaching(row, turn, &replies.cursed, left, pending)
                         }

@@ -74,7 +74,8 @@ impl Values {
     /// Whether one row has.
     #[inline(always)]
     pub fn has_cursed_in(&self, row: LocalRow) -> bool {
-        self.has_cursed() && !(self.blessed.packed_row(row).words | self.cursed.packed_row(row).words).is_empty()
+        self.has_cursed()
+            && !(self.blessed.packed_row(row).words | self.cursed.packed_row(row).words).is_empty()
     }
 
     /// The plane that a level is in, but for the positions of the other.
@@ -116,7 +117,8 @@ impl Values {
     /// The result of one position.
     #[inline(always)]
     pub fn wdl(&self, row: LocalRow, key: Key) -> Wdl {
-        let met = usize::from(self.not_lost[row].holds(key)) + usize::from(self.won[row].holds(key));
+        let met =
+            usize::from(self.not_lost[row].holds(key)) + usize::from(self.won[row].holds(key));
         if self.has_cursed() && met == 1 { self.drawn_in_time(row, key) } else { Wdl::ALL[2 * met] }
     }
 
@@ -190,7 +192,12 @@ fn flipped(row: &Row, flips: PackedRow<'_>, symmetry: Symmetry) -> Row {
 const EXCEPTIONS: [Wdl; 2] = [Wdl::BlessedLoss, Wdl::CursedWin];
 
 #[inline(always)]
-fn store(row: LocalRow, values: &RowValues, [not_lost, won]: [&mut Row; 2], exceptions: &mut [Packed; 2]) {
+fn store(
+    row: LocalRow,
+    values: &RowValues,
+    [not_lost, won]: [&mut Row; 2],
+    exceptions: &mut [Packed; 2],
+) {
     not_lost.update(|i, _| values.at_least(Level::Blessed)[i]);
     won.update(|i, _| values.at_least(Level::Win)[i]);
     if values.has_cursed() {

@@ -147,7 +147,12 @@ impl View {
 
     /// The word of a located row in which the grid's row man stands as in `placement`.
     #[inline(always)]
-    pub(super) fn word(&self, (row, symmetry): Located, placement: &Placement, level: Level) -> u64 {
+    pub(super) fn word(
+        &self,
+        (row, symmetry): Located,
+        placement: &Placement,
+        level: Level,
+    ) -> u64 {
         let word = Word::of(Square::at(placement[self.row_man()].into()));
         symmetry.preimage(self.grid.values.word(row, word.image(symmetry), level))
     }

@@ -29,14 +29,24 @@ pub struct Decoder<'a> {
 impl Decoder<'_> {
     /// Lowers `values`, one for each row of a block, to those of the table. It spends no work on
     /// positions that it can't lower.
-    pub fn lower(&self, block: Rows, values: &mut [RowValues], lookups: &mut Lookups) -> Result<(), Error> {
+    pub fn lower(
+        &self,
+        block: Rows,
+        values: &mut [RowValues],
+        lookups: &mut Lookups,
+    ) -> Result<(), Error> {
         let layout = self.region.layout;
         let file = Translation::new(self.reader, layout.order(), self.turn);
         kernel!(self.region.simd, unpack_block, || {
             let mut captured = Captured::default();
             for (row, values) in block.iter().zip(&mut *values) {
                 let (threats, open) = &self.lower_by_search(row, values, &mut captured);
-                lookups.add(&file, (block.local(row), &layout.placement(row)), open, threats.best.at_least(Threats::HINTED));
+                lookups.add(
+                    &file,
+                    (block.local(row), &layout.placement(row)),
+                    open,
+                    threats.best.at_least(Threats::HINTED),
+                );
             }
         });
         lookups.finish(&file, values)
@@ -44,12 +54,18 @@ impl Decoder<'_> {
 
     /// Gives the row's threats, and the stored positions that the file may lower further.
     #[inline(always)]
-    fn lower_by_search(&self, row: TableRow, values: &mut RowValues, captured: &mut Captured) -> (Threats, Row) {
+    fn lower_by_search(
+        &self,
+        row: TableRow,
+        values: &mut RowValues,
+        captured: &mut Captured,
+    ) -> (Threats, Row) {
         let (layout, turn) = (self.region.layout, self.turn);
         self.captures.evaluate(&layout.placement(row), captured);
         let Captured { quiet, values: found, .. } = captured;
         let asked = &quiet.and(values.at_least(Level::Blessed));
-        let threats = Threats::of(&self.region, self.region.rows.local(row), turn, asked, self.replies);
+        let threats =
+            Threats::of(&self.region, self.region.rows.local(row), turn, asked, self.replies);
         if let Some(pushes) = &self.pushes {
             pushes.raise(row, &asked.without(&threats.stored), found);
         }

@@ -60,7 +60,8 @@ pub(super) struct Translation<'a> {
 impl<'a> Translation<'a> {
     pub(super) fn new(reader: &'a Reader, order: &Order, turn: Color) -> Translation<'a> {
         let (Half { turn, .. }, swapped) = Half::of(order.material(), turn);
-        let slots = match_men(reader.order(), swapped, order.men(), &Slots::from_iter(order.slots()));
+        let slots =
+            match_men(reader.order(), swapped, order.men(), &Slots::from_iter(order.slots()));
         let in_file = |slot| reader.order().slots().find(|&own| slots[own] == slot).expect("a man");
         let inner = [order.row_man(), order.word_man()].map(in_file);
         Translation { reader, turn, swapped, slots, inner }
@@ -115,20 +116,29 @@ impl Lookups {
             list_bits(&self.words, listed);
 
             let (order, first) = (file.reader.order(), file.key(placement));
-            let [by_word, by_bit] = file.inner.map(|slot| 8 * (order.word_man().index() - slot.index()));
+            let [by_word, by_bit] =
+                file.inner.map(|slot| 8 * (order.word_man().index() - slot.index()));
             keys.clear();
             keys.extend(listed.iter().map(|&place| Key::from(place)).map(|place| {
                 first ^ (place >> SQUARE_BITS & 63) << by_word ^ (place & 63) << by_bit
             }));
             least.resize(keys.len(), 0);
-            order.least_images(keys, order.least_symmetries(first, file.inner[0].min(file.inner[1])), least);
+            order.least_images(
+                keys,
+                order.least_symmetries(first, file.inner[0].min(file.inner[1])),
+                least,
+            );
             self.waiting.extend(least.iter().zip(&*listed).map(|(&key, &at)| Lookup::new(key, at)));
         });
     }
 
     /// Lowers the block's `values` to those in the file.
     #[inline(never)]
-    pub(super) fn finish(&mut self, file: &Translation<'_>, values: &mut [RowValues]) -> Result<(), Error> {
+    pub(super) fn finish(
+        &mut self,
+        file: &Translation<'_>,
+        values: &mut [RowValues],
+    ) -> Result<(), Error> {
         let result = kernel!(self.simd, look_up_block, || {
             let changes = self.waiting.windows(2).filter(|pair| pair[0].shard() != pair[1].shard());
             if changes.count() * SHORT_RUN > self.waiting.len() {
@@ -149,7 +159,13 @@ impl Lookups {
                     }
                     Some(())
                 };
-                file.reader.classify(batch[0].shard(), file.turn, &mut self.items, &mut self.sorter, enter)?;
+                file.reader.classify(
+                    batch[0].shard(),
+                    file.turn,
+                    &mut self.items,
+                    &mut self.sorter,
+                    enter,
+                )?;
             }
             Ok::<_, Box<Error>>(())
         });

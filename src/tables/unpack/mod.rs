@@ -13,7 +13,8 @@ use crate::error::Error;
 use crate::format::Reader;
 use crate::index::{Layout, Order};
 use crate::planes::{
-    Captures, Grid, Pushes, Region, Replies, Row, RowValues, Source, Values, Workspace, has_bare_pawns,
+    Captures, Grid, Pushes, Region, Replies, Row, RowValues, Source, Values, Workspace,
+    has_bare_pawns,
 };
 
 /// The most rows of a block: one for each square of its one outer man that moves.
@@ -58,7 +59,8 @@ async fn unpack_half(
     opponent: Option<&Values>,
     simd: Simd,
 ) -> Result<Values, Error> {
-    let (order, [own, others]) = (layout.order(), [turn, !turn].map(|side| &captures[side as usize]));
+    let (order, [own, others]) =
+        (layout.order(), [turn, !turn].map(|side| &captures[side as usize]));
     let solved = opponent.filter(|_| has_bare_pawns(order, turn));
     let pushes = solved.map(|solved| Pushes { layout, turn, replies: others, solved, simd });
     let mut values = Values::new(layout.rows().count());
@@ -72,12 +74,16 @@ async fn unpack_half(
                 replies.fill(&region, others, block);
             }
         }
-        let decoder = Decoder { reader, region, turn, captures: own, replies: replies.as_ref(), pushes };
+        let decoder =
+            Decoder { reader, region, turn, captures: own, replies: replies.as_ref(), pushes };
         for block in blocks {
             pause().await;
             let mut found = vec![RowValues::won(); block.count()];
             decoder.lower(block, &mut found, &mut lookups)?;
-            block.iter().zip(&found).for_each(|(row, found)| values.set(row.in_whole_table(), found));
+            block
+                .iter()
+                .zip(&found)
+                .for_each(|(row, found)| values.set(row.in_whole_table(), found));
         }
     }
     Ok(values)
@@ -95,7 +101,8 @@ pub fn peak_bytes(order: &Order) -> usize {
     let rows = Layout::most_rows(order);
     let region = Layout::most_rows_beside(order, still_men(order));
     // A list may have twice the room that it needs.
-    let lookups = rows.min(BLOCK_ROWS) * (2 * Row::BITS * size_of::<u64>() + size_of::<RowValues>());
+    let lookups =
+        rows.min(BLOCK_ROWS) * (2 * Row::BITS * size_of::<u64>() + size_of::<RowValues>());
     let halves = Grid::bytes(order) + Values::bytes(rows) + Workspace::bytes(region) + lookups;
     views.iter().sum::<usize>() + halves.max(Captures::passing_bytes(order)) + SMALL_BYTES
 }
