@@ -92,7 +92,7 @@ impl Side<'_> {
     ) {
         let (first, row) = (region.layout.key(row), region.rows.local(row));
         let (stored, hinted) = (self.stored.row(row), self.hinted.row(row));
-        let (positions, found) = (&mut Row::EMPTY, &mut Row::EMPTY);
+        let [positions, found] = &mut [Row::EMPTY; 2];
         stored.iter().for_each(|(i, bits)| positions[i] = bits);
         self.outcome.read(
             row,
@@ -111,10 +111,10 @@ impl Side<'_> {
             },
         );
         if !hinted.words.is_empty() {
-            let hints = &mut Row::EMPTY;
+            let mut hints = Row::EMPTY;
             hinted.iter().for_each(|(i, bits)| hints[i] = bits);
-            positions.remove(hints);
-            add_results(wdl, Spot::new(first, true), hints, values, found);
+            positions.remove(&hints);
+            add_results(wdl, Spot::new(first, true), &mut hints, values, found);
         }
         if !stored.words.is_empty() {
             add_results(wdl, Spot::new(first, false), positions, values, found);

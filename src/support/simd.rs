@@ -35,8 +35,11 @@ impl Simd {
             use std::arch::is_x86_feature_detected as has;
             let avx2 =
                 has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
-            let avx512 =
-                has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+            let avx512 = has!("avx512f")
+                && has!("avx512cd")
+                && has!("avx512bw")
+                && has!("avx512dq")
+                && has!("avx512vl");
             [avx2.then_some(Level::Avx2), (avx2 && avx512).then_some(Level::Avx512)]
         };
         #[cfg(not(target_arch = "x86_64"))]
@@ -81,7 +84,7 @@ macro_rules! kernel {
 
             #[cfg(target_arch = "x86_64")]
             #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-            #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+            #[target_feature(enable = "avx512f,avx512cd,avx512bw,avx512dq,avx512vl")]
             pub(super) fn avx512<T>(kernel: impl FnOnce() -> T) -> T {
                 kernel()
             }

@@ -11,9 +11,9 @@ use antitb_support::simd::Simd;
 use antitb_tables::format::ribbon::{Question, WINDOW_BITS};
 use antitb_tables::planes::digest::mix;
 
-/// Equations that are reduced in turns, so that each one's wait for memory hides the others'. More
-/// would hide more, until they no longer fit in registers.
-const LANES: usize = 4;
+/// So many equations take a step in each round. No step waits for another, and the half of it that
+/// needs no pivot runs on vectors.
+const POOL: usize = 256;
 
 // A ribbon has some more bits than questions. Fewer make the file smaller, and elimination slower
 // and likelier to fail. A sieve never fails, but a crowded stretch of it lets more spots through.
@@ -62,13 +62,8 @@ fn build(
     let bits = count + count * spare_per_mille / 1000 + END_BITS;
     let mut bytes = bits.max(WINDOW_BITS).div_ceil(8);
     loop {
-        let (starts, masks) =
-            kernel!(simd, hash_questions, || equations(affirmed, denied, 8 * bytes as u32));
         let mut pivots = vec![FREE; 8 * bytes];
-        // A sum has lost its top bit, so only a fresh equation could be mistaken for `FREE`.
-        if kernel!(simd, eliminate_all, || !masks.contains(&FREE)
-            && eliminate(&starts, &masks, &mut pivots))
-        {
+        if kernel!(simd, eliminate_all, || eliminate(affirmed, denied, &mut pivots)).is_some() {
             return kernel!(simd, substitute, || back_substitute(&pivots));
         }
         // Another length gives other hashes.
@@ -76,78 +71,74 @@ fn build(
     }
 }
 
-/// The starts and masks of the questions in a ribbon of so many bits.
+/// Brings the equations into echelon form, if they have a solution.
 #[inline(always)]
-fn equations(affirmed: &[Question], denied: &[Question], bits: u32) -> (Vec<u32>, Vec<u64>) {
-    let count = affirmed.len() + denied.len();
-    let (mut starts, mut masks) = (vec![0; count], vec![0; count]);
-    for (questions, first, answer) in [(affirmed, 0, 1), (denied, affirmed.len(), 0)] {
-        let places = starts[first..].iter_mut().zip(&mut masks[first..]);
+fn eliminate(affirmed: &[Question], denied: &[Question], pivots: &mut [u64]) -> Option<()> {
+    let mut pool = Pool { starts: [0; POOL], masks: [0; POOL], len: 0 };
+    for (mut questions, answer) in [(affirmed, true), (denied, false)] {
+        while !questions.is_empty() {
+            let fresh = questions.split_off(..questions.len().min(POOL - pool.len))?;
+            pool.add(fresh, answer, pivots.len() as u32)?;
+            pool.meet_pivots(pivots);
+            pool.move_on()?;
+        }
+    }
+    while pool.len > 0 {
+        pool.meet_pivots(pivots);
+        pool.move_on()?;
+    }
+    Some(())
+}
+
+/// Equations on their way along the ribbon.
+struct Pool {
+    starts: [u32; POOL],
+    masks: [u64; POOL],
+    len: usize,
+}
+
+impl Pool {
+    /// Fails if an equation could be mistaken for [`FREE`]. A sum can't: it has lost its top bit.
+    #[inline(always)]
+    fn add(&mut self, questions: &[Question], answer: bool, bits: u32) -> Option<()> {
+        let places = self.starts[self.len..].iter_mut().zip(&mut self.masks[self.len..]);
+        let mut is_ambiguous = false;
         for ((start, mask), question) in places.zip(questions) {
             let equation = question.equation(bits);
-            (*start, *mask) = (equation.0, equation.1 & !1 | answer);
+            (*start, *mask) = (equation.0, equation.1 & !1 | u64::from(answer));
+            is_ambiguous |= *mask == FREE;
         }
+        self.len += questions.len();
+        (!is_ambiguous).then_some(())
     }
-    (starts, masks)
-}
 
-/// An equation on its way along the ribbon.
-#[derive(Clone, Copy)]
-struct Equation {
-    start: usize,
-    mask: u64,
-}
-
-impl Equation {
-    /// Becomes the pivot of its start if there is none. Otherwise it adds that pivot, which cancels
-    /// its first unknown, and moves on to its next. Returns whether it is done with, or `None` if
-    /// it contradicts the others.
-    ///
-    /// Whether the place is free is unpredictable, so both cases are worked out.
+    /// Adds to each equation the pivot of its start, which cancels its first unknown. If there is
+    /// none it becomes the pivot, and so cancels itself. Those that read 0 = 0 leave the pool.
     #[inline(always)]
-    fn reduce(&mut self, pivots: &mut [u64]) -> Option<bool> {
-        let pivot = pivots[self.start];
-        let (is_free, sum) = (pivot == FREE, self.mask ^ pivot);
-        pivots[self.start] = select(is_free, self.mask, pivot);
-        // No unknown is left, and it reads 0 = 0 or 0 = 1.
-        if sum <= 1 {
-            return (is_free || sum == 0).then_some(true);
+    fn meet_pivots(&mut self, pivots: &mut [u64]) {
+        let mut kept = 0;
+        for at in 0..self.len.min(POOL) {
+            let (start, mask) = (self.starts[at], self.masks[at]);
+            let pivot = &mut pivots[start as usize];
+            *pivot = select(*pivot == FREE, mask, *pivot);
+            (self.starts[kept % POOL], self.masks[kept % POOL]) = (start, mask ^ *pivot);
+            kept += usize::from(mask != *pivot);
         }
-        // The shift brings a 1 into the answer's place, which is flipped if the answer is 0.
-        let skipped = (sum & !1).trailing_zeros();
-        *self = Equation { start: self.start + skipped as usize, mask: sum >> skipped ^ !sum & 1 };
-        Some(is_free)
+        self.len = kept;
     }
-}
 
-/// Brings the equations into echelon form, and says whether they have a solution.
-#[inline(always)]
-fn eliminate(starts: &[u32], masks: &[u64], pivots: &mut [u64]) -> bool {
-    let masks = &masks[..starts.len()];
-    let equation = |n: usize| Equation { start: starts[n] as usize, mask: masks[n] };
-    let (mut next, mut unfinished) = (0, Vec::new());
-    if starts.len() >= LANES {
-        let mut lanes: [Equation; LANES] = std::array::from_fn(equation);
-        next = LANES;
-        while next + LANES <= starts.len() {
-            for lane in &mut lanes {
-                let Some(is_done) = lane.reduce(pivots) else { return false };
-                let fresh = equation(next);
-                lane.start = select(is_done, fresh.start, lane.start);
-                lane.mask = select(is_done, fresh.mask, lane.mask);
-                next += usize::from(is_done);
-            }
+    /// Moves each sum on to its next unknown. Fails if one has none, and so reads 0 = 1.
+    #[inline(always)]
+    fn move_on(&mut self) -> Option<()> {
+        let mut is_false = false;
+        for (start, sum) in self.starts[..self.len].iter_mut().zip(&mut self.masks) {
+            is_false |= *sum == 1;
+            // The shift brings a 1 into the answer's place, which is flipped if the answer is 0.
+            let skipped = (*sum & !1).trailing_zeros();
+            (*start, *sum) = (*start + skipped, sum.wrapping_shr(skipped) ^ !*sum & 1);
         }
-        unfinished.extend(lanes);
+        (!is_false).then_some(())
     }
-    unfinished.into_iter().chain((next..starts.len()).map(equation)).all(|mut equation| {
-        loop {
-            match equation.reduce(pivots) {
-                Some(false) => {}
-                end => return end.is_some(),
-            }
-        }
-    })
 }
 
 /// Works out the bits, last first.
