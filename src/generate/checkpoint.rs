@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use antitb_rules::{Material, Rules};
@@ -15,6 +15,7 @@ use antitb_tables::format::Kind;
 use borsh::BorshSerialize;
 
 use crate::estimate;
+use crate::scratch::lock;
 
 /// Says whether to save now, given the time since the last save.
 pub(crate) type Schedule<'a> = &'a (dyn Fn(Duration) -> bool + Sync);
@@ -22,7 +23,8 @@ pub(crate) type Schedule<'a> = &'a (dyn Fn(Duration) -> bool + Sync);
 /// A save of several GiB takes some seconds. Saving less often loses more work to a kill.
 pub(crate) const EVERY_TWO_MINUTES: Schedule<'static> = &|waited| waited.as_secs() >= 120;
 
-/// Raise this with any change to the order of men or rows, to the encoding, or to what is saved.
+/// Raise this with any change to the order of men or rows, to the chunks, to the encoding, or to
+/// what is saved.
 const REVISION: u32 = 2;
 
 /// No save may leave less free than so many times a table's estimated files. A smaller margin saves
@@ -32,7 +34,7 @@ const DISK_MARGIN: u64 = 8;
 /// The saved work on one table.
 pub(crate) struct Checkpoint<'a> {
     file: checkpoint::Checkpoint,
-    /// The disk space that is left free for the table's own files.
+    /// The disk space that is left free for the table's own files, temporary ones too.
     reserve: u64,
     schedule: Schedule<'a>,
     last_save: Mutex<Instant>,
@@ -50,7 +52,7 @@ impl<'a> Checkpoint<'a> {
         let heading = format!("antitb {version} checkpoint {REVISION} {material} {rules}");
         Checkpoint {
             file: checkpoint::Checkpoint::new(path, heading),
-            reserve: DISK_MARGIN * estimate::disk(material),
+            reserve: DISK_MARGIN * estimate::disk(material) + estimate::spill(material),
             schedule,
             last_save: Mutex::new(Instant::now()),
         }
@@ -58,7 +60,7 @@ impl<'a> Checkpoint<'a> {
 
     /// Says whether it is time to save, to one thread only.
     pub(crate) fn is_due(&self) -> bool {
-        let mut last_save = self.last_save.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last_save = lock(&self.last_save);
         let is_due = (self.schedule)(last_save.elapsed());
         if is_due {
             *last_save = Instant::now();
@@ -68,6 +70,8 @@ impl<'a> Checkpoint<'a> {
 
     pub(crate) fn save(&self, state: &impl BorshSerialize) {
         let _ = self.try_save(state);
+        // On a slow disk, saves would otherwise follow each other with no work between.
+        *lock(&self.last_save) = Instant::now();
     }
 
     fn try_save(&self, state: &impl BorshSerialize) -> io::Result<()> {

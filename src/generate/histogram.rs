@@ -88,7 +88,7 @@ impl Bin {
 }
 
 /// Every position that is not drawn, by side to move, distance and result.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Histogram(BTreeMap<(Color, i32, Wdl), Bin>);
 
 stored_as!(Histogram, |histogram| Vec::from_iter(histogram.bins()), |bins| {

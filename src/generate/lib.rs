@@ -26,6 +26,7 @@ mod run;
 mod scratch;
 mod sets;
 mod slice;
+mod spill_file;
 mod stored;
 mod table;
 #[cfg(any(test, feature = "testing"))]

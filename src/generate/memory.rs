@@ -17,6 +17,8 @@ use crate::waves::REACH;
 /// Regions of up to so many rows, those of two outer pieces, go one to a thread. That spares the
 /// threads from meeting after each ply. Larger ones would take too much memory for each.
 const SMALL_REGION: usize = 64 * 64;
+/// Further threads share regions, so that the floor stops growing with them.
+const MOST_LANES: usize = 16;
 /// Tables of up to so many men are built, and unpacked, side by side.
 pub(crate) const SMALL_MEN: usize = 5;
 /// Six men read large tables, and so only this many at once.
@@ -28,12 +30,15 @@ const BASE_BYTES: usize = 12 << 20;
 const BYTES_PER_THREAD: usize = 6 << 20;
 /// The cache has room for all small tables that one table reads, up to so much.
 const MOST_LEAST_CACHE: usize = 64 << 20;
+/// For a slice's entry in its list, and what the allocator adds to its planes. With many pawns a
+/// slice is a single row, so this counts.
+const BYTES_PER_SLICE: usize = 384;
 /// An iteration has so many sets of words for each row.
 const WORD_SETS: usize = 5;
 
 /// How many regions of so many rows some threads have in hand at once.
 pub(crate) fn lanes(rows: usize, threads: usize) -> usize {
-    if rows <= SMALL_REGION { threads } else { 1 }
+    if rows <= SMALL_REGION { threads.min(MOST_LANES) } else { 1 }
 }
 
 /// How many smaller tables they read at once.
@@ -102,6 +107,10 @@ fn views(order: &Order) -> usize {
     Color::ALL.map(|turn| Captures::view_bytes(order, turn)).concat().iter().sum()
 }
 
+fn slice_values(rows: usize) -> usize {
+    Values::bytes(rows) + BYTES_PER_SLICE
+}
+
 /// What a promotion keeps, and what it holds besides while its tables are read.
 fn promotion(
     before: &Order,
@@ -117,7 +126,7 @@ fn promotion(
         SlotKind::Outer => 28,
         _ => 64,
     };
-    let values = (Layout::most_rows(order) * squares / 64).div_ceil(slice) * Values::bytes(slice);
+    let values = (Layout::most_rows(order) * squares / 64).div_ceil(slice) * slice_values(slice);
     let is_bare = has_bare_pawns(order, !promoting.turn);
     let region = if is_bare { Layout::most_rows_beside(order, order.outer_pawns()) } else { slice };
     let decoding =
@@ -138,7 +147,7 @@ fn solving(order: &Order, threads: usize) -> usize {
     let for_pawns = (usize::from(sides > 0) + usize::from(is_bare)) * Plane::bytes(rows);
     // A wave has at most a slice for each choice of ranks for all pawns but one.
     let ahead =
-        (REACH + 1) * 6usize.pow(pawns.saturating_sub(1) as u32) * sides * Values::bytes(rows);
+        (REACH + 1) * 6usize.pow(pawns.saturating_sub(1) as u32) * sides * slice_values(rows);
     let families = 4 * 8usize.pow(pawns.saturating_sub(1) as u32);
     lanes(rows, threads).min(if pawns == 0 { 1 } else { families }) * (planes + for_pawns + ahead)
 }

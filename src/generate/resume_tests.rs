@@ -21,17 +21,22 @@ const RULES: Rules = Rules::Lichess;
 struct Built {
     folder: TempDir,
     material: Material,
+    rules: Rules,
 }
 
 impl Built {
     fn new(name: &str) -> Built {
+        Built::under(RULES, name)
+    }
+
+    fn under(rules: Rules, name: &str) -> Built {
         let (folder, material) = (tempfile::tempdir().unwrap(), name.parse().unwrap());
-        Generator::new(folder.path(), RULES).plan(&[material]).unwrap().run(|_| ()).unwrap();
-        Built { folder, material }
+        Generator::new(folder.path(), rules).plan(&[material]).unwrap().run(|_| ()).unwrap();
+        Built { folder, material, rules }
     }
 
     fn remove_checkpoint(&self) {
-        Checkpoint::new(self.folder.path(), self.material, RULES, EVERY_TWO_MINUTES).remove();
+        Checkpoint::new(self.folder.path(), self.material, self.rules, EVERY_TWO_MINUTES).remove();
     }
 
     fn checkpoint_path(&self) -> PathBuf {
@@ -39,20 +44,20 @@ impl Built {
     }
 
     fn rebuild(&self, save_at: Option<usize>) -> usize {
-        self.rebuild_in(usize::MAX, save_at)
+        self.rebuild_in((1, usize::MAX), save_at)
     }
 
-    /// Solves the table again with so many bytes of scratch, and checks that its files come out the
-    /// same. It saves only at that chance, and so leaves what a run that was killed there would.
-    /// Gives the number of chances to save.
-    fn rebuild_in(&self, scratch: usize, save_at: Option<usize>) -> usize {
+    /// Solves the table again with so many threads and bytes of scratch, and checks that its files
+    /// come out the same. It saves only at that chance, and so leaves what a run that was killed
+    /// there would. Gives the number of chances to save.
+    fn rebuild_in(&self, means: (usize, usize), save_at: Option<usize>) -> usize {
         let (folder, material) = (self.folder.path(), self.material);
-        let paths = Kind::ALL.map(|kind| kind.file(folder, material, RULES).path.clone());
+        let paths = Kind::ALL.map(|kind| kind.file(folder, material, self.rules).path.clone());
         let files = || paths.each_ref().map(|path| fs::read(path).unwrap());
         let (before, chances) = (files(), AtomicUsize::new(0));
         paths.iter().for_each(|path| fs::remove_file(path).unwrap());
         let schedule = |_| Some(chances.fetch_add(1, Relaxed) + 1) == save_at;
-        testing::rebuild(folder, RULES, material, scratch, &schedule, None);
+        testing::rebuild(folder, self.rules, material, means, &schedule, None);
         assert!(before == files(), "{material} differs");
         chances.into_inner()
     }
@@ -73,10 +78,25 @@ proptest! {
             // A run may be resumed under another budget.
             let budgets = [[0, usize::MAX], [usize::MAX, 0]].into_iter().cycle();
             for (saved, [before, after]) in saves.zip(budgets) {
-                built.rebuild_in(before, Some(saved));
-                prop_assert_eq!(built.rebuild_in(after, None), chances - saved, "{}", name);
+                built.rebuild_in((1, before), Some(saved));
+                prop_assert_eq!(built.rebuild_in((1, after), None), chances - saved, "{}", name);
                 built.remove_checkpoint();
             }
+        }
+    }
+}
+
+/// Other threads are then in the middle of their waves, so rows come twice.
+#[test]
+fn a_table_saved_by_many_threads_is_resumed_by_fewer() {
+    for (rules, name) in [(Rules::Lichess, "RPvN"), (Rules::Fics, "BPvP"), (Rules::Fics, "KPvR")] {
+        let built = Built::under(rules, name);
+        let chances = built.rebuild(None);
+        for (saved, threads) in [(chances / 3, 1), (chances / 2, 2), (chances - 1, 1)] {
+            built.rebuild_in((4, 0), Some(saved));
+            let left = built.rebuild_in((threads, usize::MAX), None);
+            assert!((chances - saved..chances).contains(&left), "{name}: {left} of {chances}");
+            built.remove_checkpoint();
         }
     }
 }

@@ -10,6 +10,7 @@ use antitb_tables::planes::Workers;
 
 use crate::cache::TableCache;
 use crate::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
+use crate::estimate;
 use crate::memory::{self, SMALL_MEN};
 use crate::plan::{Generator, Job, Plan};
 use crate::scratch::{Scratch, lock};
@@ -86,7 +87,9 @@ impl Plan {
         check_room(largest.material.to_string(), "memory", largest.memory, available)?;
         std::fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
         remove_abandoned_files(folder);
-        let (disk, free) = (jobs.iter().map(|job| job.disk).sum(), fs4::available_space(folder));
+        let spill = jobs.iter().map(|job| estimate::spill(job.material)).max().unwrap_or(0);
+        let disk = spill + jobs.iter().map(|job| job.disk).sum::<u64>();
+        let free = fs4::available_space(folder);
         check_room("this set of tables".into(), "disk", disk, free.unwrap_or(u64::MAX))?;
 
         let workers = Workers { simd: Simd::detect(), parallel: generator.threads > 1 };

@@ -1,8 +1,7 @@
 //! Holds what is not in use: in memory while the budget has room, and otherwise on disk.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Write};
 use std::ops::RangeBounds;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -10,6 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use antitb_tables::Error;
 use borsh::{BorshDeserialize, BorshSerialize};
+
+use crate::spill_file::{Extent, SpillFile};
 
 /// What the map and the allocator add to a value in memory.
 const OVERHEAD: usize = 160;
@@ -43,14 +44,15 @@ pub(crate) trait Spill: BorshSerialize + BorshDeserialize {
 
 enum Place<V> {
     Memory { value: Arc<V>, bytes: usize },
-    Disk { start: u64, bytes: usize },
+    Disk(Extent),
 }
 
-/// An ordered map that any thread may use. Its file has no name, so it goes even after a kill.
+/// An ordered map that any thread may use.
 pub(crate) struct SpillMap<'a, K, V> {
     scratch: &'a Scratch<'a>,
     places: Mutex<BTreeMap<K, Place<V>>>,
-    file: Mutex<Option<File>>,
+    /// A thread that needs both locks takes this one last.
+    file: Mutex<Option<SpillFile>>,
 }
 
 impl<'a, K, V> SpillMap<'a, K, V> {
@@ -59,8 +61,10 @@ impl<'a, K, V> SpillMap<'a, K, V> {
     }
 
     fn free(&self, place: Option<Place<V>>) {
-        if let Some(Place::Memory { bytes, .. }) = place {
-            self.scratch.room.fetch_add(bytes, Relaxed);
+        match place {
+            Some(Place::Memory { bytes, .. }) => _ = self.scratch.room.fetch_add(bytes, Relaxed),
+            Some(Place::Disk(extent)) => self.written(|file| file.free(extent)),
+            None => {}
         }
     }
 
@@ -69,50 +73,38 @@ impl<'a, K, V> SpillMap<'a, K, V> {
         places.into_values().for_each(|place| self.free(Some(place)));
     }
 
-    /// Appends to the file, and tells where.
-    fn write(&self, bytes: &[u8]) -> io::Result<u64> {
-        let mut file = lock(&self.file);
-        let file = match &mut *file {
-            Some(file) => file,
-            none => none.insert(tempfile::tempfile_in(self.scratch.folder)?),
-        };
-        let start = file.seek(SeekFrom::End(0))?;
-        file.write_all(bytes).map(|()| start)
+    fn write(&self, bytes: &[u8]) -> io::Result<Extent> {
+        match &mut *lock(&self.file) {
+            Some(file) => file.write(bytes),
+            none => none.insert(SpillFile::new(self.scratch.folder)?).write(bytes),
+        }
     }
 
-    fn read(&self, start: u64, length: usize) -> io::Result<Vec<u8>> {
-        let (mut bytes, mut file) = (vec![0; length], lock(&self.file));
-        let file = file.as_mut().expect("something was written");
-        file.seek(SeekFrom::Start(start))?;
-        file.read_exact(&mut bytes).map(|()| bytes)
+    fn written<T>(&self, work: impl FnOnce(&mut SpillFile) -> T) -> T {
+        work(lock(&self.file).as_mut().expect("something was written"))
     }
 }
 
 impl<K: Ord + Copy, V: Spill> SpillMap<'_, K, V> {
     pub(crate) fn insert(&self, key: K, mut value: V) -> io::Result<()> {
         let bytes = value.shrink() + OVERHEAD;
-        let place = match self
-            .scratch
-            .room
-            .fetch_update(Relaxed, Relaxed, |room| room.checked_sub(bytes))
-        {
+        let take_room = |room: usize| room.checked_sub(bytes);
+        let place = match self.scratch.room.fetch_update(Relaxed, Relaxed, take_room) {
             Ok(_) => Place::Memory { value: Arc::new(value), bytes },
-            Err(_) => {
-                let bytes = borsh::to_vec(&value)?;
-                Place::Disk { start: self.write(&bytes)?, bytes: bytes.len() }
-            }
+            Err(_) => Place::Disk(self.write(&borsh::to_vec(&value)?)?),
         };
         self.free(lock(&self.places).insert(key, place));
         Ok(())
     }
 
     pub(crate) fn get(&self, key: K) -> io::Result<Option<Arc<V>>> {
-        let (start, bytes) = match lock(&self.places).get(&key) {
+        // The lock is held while reading, so that no other thread reuses the extent.
+        let bytes = match lock(&self.places).get(&key) {
             None => return Ok(None),
             Some(Place::Memory { value, .. }) => return Ok(Some(value.clone())),
-            Some(&Place::Disk { start, bytes }) => (start, bytes),
+            Some(&Place::Disk(extent)) => self.written(|file| file.read(extent))?,
         };
-        Ok(Some(Arc::new(borsh::from_slice(&self.read(start, bytes)?)?)))
+        Ok(Some(Arc::new(borsh::from_slice(&bytes)?)))
     }
 
     pub(crate) fn remove(&self, key: K) {
@@ -148,7 +140,7 @@ impl<K: BorshSerialize, V: BorshSerialize> BorshSerialize for SpillMap<'_, K, V>
             key.serialize(out)?;
             match place {
                 Place::Memory { value, .. } => V::serialize(value, out),
-                &Place::Disk { start, bytes } => out.write_all(&self.read(start, bytes)?),
+                &Place::Disk(extent) => out.write_all(&self.written(|file| file.read(extent))?),
             }
         })
     }

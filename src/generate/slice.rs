@@ -53,7 +53,7 @@ impl Solved for Reachable<'_> {
 }
 
 /// What a file's summary says of some slices.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Census {
     pub(crate) histogram: Histogram,
     pub(crate) zugzwangs: Zugzwangs,

@@ -1,7 +1,7 @@
 //! Solves one table, family by family, and writes its files.
 
-use std::collections::BTreeMap;
-use std::io;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -11,7 +11,7 @@ use antitb_tables::Error;
 use antitb_tables::format::{Kind, Reader, Summary};
 use antitb_tables::index::{Layout, Order, Rows};
 use antitb_tables::planes::{Captures, Source, Workers};
-use borsh::BorshDeserialize;
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::checkpoint::Checkpoint;
 use crate::collector::{Collector, Edit};
@@ -67,19 +67,39 @@ struct Family {
     waves_done: usize,
     /// The last of those, as far as a push can reach.
     ahead: Vec<Wave>,
+    census: Census,
 }
 
-stored_as!(Family { waves_done, ahead });
+stored_as!(Family { waves_done, ahead, census });
 
 /// The waves that are done. A table with pawns is saved between them; any other is saved by its
 /// one slice.
 #[derive(Default)]
 struct Done {
-    families: BTreeMap<usize, Family>,
+    finished: BTreeSet<usize>,
+    /// Of the finished families.
     census: Census,
+    begun: BTreeMap<usize, Family>,
 }
 
-stored_as!(Done { families, census });
+impl Done {
+    /// Borsh writes a map as its length and then its entries.
+    fn saved(&self) -> impl BorshSerialize {
+        (&self.finished, &self.census, &self.begun)
+    }
+
+    /// The floor has room for one family in each lane. A run on more threads may have begun more,
+    /// and those start again.
+    fn load(saved: &mut impl Read, lanes: usize) -> io::Result<Done> {
+        let (finished, census, count): (_, _, u32) = BorshDeserialize::deserialize_reader(saved)?;
+        let mut begun = BTreeMap::new();
+        for _ in 0..count {
+            let family = <(usize, Family)>::deserialize_reader(saved)?;
+            begun.extend((begun.len() < lanes).then_some(family));
+        }
+        Ok(Done { finished, census, begun })
+    }
+}
 
 pub(crate) fn build(request: &Request<'_>) -> Result<(), Error> {
     let layout = &Layout::new(Order::of(request.material));
@@ -114,30 +134,32 @@ fn solve(solver: Solver<'_>, families: Vec<Vec<Vec<Rows>>>, lanes: usize) -> io:
     let Request { workers, checkpoint, .. } = *solver.request;
     let has_pawns = solver.layout.order().has_pawns();
     let load = |saved: &mut _| {
-        let done = Done::deserialize_reader(saved)?;
+        let done = Done::load(saved, lanes)?;
         solver.collector.load(saved).map(|()| done)
     };
-    let done = Mutex::new(has_pawns.then(|| checkpoint.load(load)).flatten().unwrap_or_default());
-    workers.in_lanes(
-        lanes,
-        families.into_iter().enumerate().collect(),
-        |space, (number, waves)| {
-            let mut family = lock(&done).families.get(&number).cloned().unwrap_or_default();
-            for wave in &waves[family.waves_done..] {
-                let census = solve_wave(&solver, wave, &mut family, space)?;
-                if family.waves_done == waves.len() {
-                    family.ahead.clear();
-                }
-                let mut done = lock(&done);
-                done.census.merge(census);
-                done.families.insert(number, family.clone());
-                if has_pawns && checkpoint.is_due() {
-                    checkpoint.save(&(&*done, solver.collector));
-                }
+    let done = has_pawns.then(|| checkpoint.load(load)).flatten().unwrap_or_default();
+    let mut left = Vec::from_iter(families.into_iter().enumerate());
+    left.retain(|(number, _)| !done.finished.contains(number));
+    left.sort_by_key(|(number, _)| !done.begun.contains_key(number));
+    let done = Mutex::new(done);
+    workers.in_lanes(lanes, left, |space, (number, waves)| {
+        let mut family = lock(&done).begun.get(&number).cloned().unwrap_or_default();
+        for wave in &waves[family.waves_done..] {
+            solve_wave(&solver, wave, &mut family, space)?;
+            let mut done = lock(&done);
+            if family.waves_done < waves.len() {
+                done.begun.insert(number, family.clone());
+            } else {
+                done.begun.remove(&number);
+                done.finished.insert(number);
+                done.census.merge(std::mem::take(&mut family.census));
             }
-            io::Result::Ok(())
-        },
-    )?;
+            if has_pawns && checkpoint.is_due() {
+                checkpoint.save(&(done.saved(), solver.collector));
+            }
+        }
+        io::Result::Ok(())
+    })?;
     Ok(std::mem::take(&mut lock(&done).census))
 }
 
@@ -146,7 +168,8 @@ fn solve_wave(
     wave: &[Rows],
     family: &mut Family,
     space: &mut SliceSpace,
-) -> io::Result<Census> {
+) -> io::Result<()> {
+    // A census takes rows in rising order, and waves don't come so.
     let mut census = Census::default();
     let mut slices = Vec::from_iter(family.ahead.iter().flat_map(|wave| &*wave.0));
     slices.sort_unstable_by_key(|(rows, _)| rows.first());
@@ -157,7 +180,8 @@ fn solve_wave(
     family.ahead.push(Wave(Arc::new(solved)));
     family.ahead.drain(..family.ahead.len().saturating_sub(REACH));
     family.waves_done += 1;
-    Ok(census)
+    family.census.merge(census);
+    Ok(())
 }
 
 /// The WDL file comes last, because it is what shows that a table is there.

@@ -64,20 +64,20 @@ pub fn write_with_one_wrong_value(
         let key = Spot::shard_part(first) | Spot::from_bits(word | square).parts().0;
         *spoiled = Some(Order::of(material).position(key, turn));
     };
-    rebuild(folder, rules, material, usize::MAX, &|_| false, Some(&edit));
+    rebuild(folder, rules, material, (1, usize::MAX), &|_| false, Some(&edit));
     spoiled.into_inner().unwrap().expect("the table stores a value of this kind")
 }
 
-/// Builds a table on one thread, with so many bytes of scratch, and leaves its checkpoint.
+/// Builds a table with so many threads and bytes of scratch, and leaves its checkpoint.
 pub(crate) fn rebuild(
     folder: &Path,
     rules: Rules,
     material: Material,
-    scratch: usize,
+    (threads, scratch): (usize, usize),
     schedule: Schedule<'_>,
     edit: Option<Edit<'_>>,
 ) {
-    let workers = Workers::serial(Simd::detect());
+    let workers = Workers { simd: Simd::detect(), parallel: threads > 1 };
     let cache = TableCache::new(folder, rules, workers.simd, 1 << 30);
     let request = Request {
         material,
@@ -86,11 +86,12 @@ pub(crate) fn rebuild(
         source: &|half| cache.get(half),
         open: &|table| cache.open(table),
         workers,
-        threads: 1,
+        threads,
         scratch: &Scratch::new(folder, scratch),
         progress: &|_| (),
         checkpoint: &Checkpoint::new(folder, material, rules, schedule),
         edit,
     };
-    table::build(&request).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    pool.install(|| table::build(&request)).unwrap();
 }

@@ -114,7 +114,7 @@ fn the_budget_does_not_change_a_byte() {
         // Even the floor leaves some scratch. With none, all that can spill does.
         for table in materials {
             paths(&tight, table).iter().for_each(|path| std::fs::remove_file(path).unwrap());
-            rebuild(tight.path(), rules, table, 0, &|_| false, None);
+            rebuild(tight.path(), rules, table, (1, 0), &|_| false, None);
             assert!(files(&loose, table) == files(&tight, table), "{table} without scratch");
         }
         assert_eq!(tight.path().read_dir().unwrap().count(), 2 * jobs.jobs().len());

@@ -9,7 +9,7 @@ use antitb_tables::planes::{Level, Row, RowValues};
 const EXAMPLES: usize = 6;
 
 /// Those of some rows.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Zugzwangs {
     /// Placements on the full board, like men told apart.
     pub(crate) count: u64,

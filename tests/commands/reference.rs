@@ -125,9 +125,11 @@ fn outside_test_suites_agree() {
 #[test]
 #[ignore = "needs the four-man set and outside values"]
 fn outside_counts_agree() {
-    for (name, rules) in
-        [("reference/counts.tsv", "lichess"), ("reference/counts-fics.tsv", "fics")]
-    {
+    for (name, rules) in [
+        ("reference/counts.tsv", "lichess"),
+        ("reference/counts-5.tsv", "lichess"),
+        ("reference/counts-fics.tsv", "fics"),
+    ] {
         let (tables, mut rows) = (tables(rules), rows(name));
         let all = rows.len();
         rows.retain(|row| {
@@ -148,7 +150,7 @@ fn outside_counts_agree() {
             );
             let longest = side["max_dtz"].as_i64().unwrap();
             let agrees = match row[7].as_str() {
-                "-" => longest <= 5,
+                "-" => longest <= 5 || name.contains("counts-5"),
                 text => (longest - number(text)).abs() <= if longest > 100 { 2 } else { 0 },
             };
             assert!(agrees, "{row:?}: {side}");

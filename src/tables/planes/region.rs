@@ -24,7 +24,8 @@ pub struct Region<'a> {
 }
 
 impl Region<'_> {
-    /// Cuts the rows into parts for threads to share: runs of whole blocks.
+    /// Cuts the rows into parts for threads to share: runs of whole blocks. The generator's
+    /// checkpoints depend on where the cuts are.
     pub fn chunks(&self) -> Vec<Rows> {
         let least = (self.rows.count() / MOST_CHUNKS).clamp(1, LARGE_CHUNK);
         let mut chunks = Vec::<Rows>::new();

@@ -54,7 +54,8 @@ impl Tablebase {
     /// Sets the memory for unpacked tables, which is 64 MiB by default and is never exceeded.
     ///
     /// A table that is probed often is unpacked, for as long as there is room. Its next probes each
-    /// do a piece of that, of about a millisecond at most. All tables of up to four men fit in 1 GiB.
+    /// do a piece of that, which for up to five men is about a millisecond at most. All tables of
+    /// up to four men fit in 1 GiB.
     #[must_use]
     pub fn with_memory(self, bytes: usize) -> Tablebase {
         self.reopened(self.prober.catalog.storage.clone(), bytes)
