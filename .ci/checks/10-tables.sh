@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The four-man set: verified, probed under a descriptor limit, and compared with outside values
-# where ../shared holds them.
+# where ../shared holds them. And one table of six men.
 set -euo pipefail
 
 antitb=target/release/antitb
@@ -13,6 +13,14 @@ $antitb verify KBNvK KRvBN PPvPP BPvNP
 ignored_tests --skip outside
 cargo fmt --manifest-path fuzz/Cargo.toml --check
 cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+
+# Just above its floor, and the system refuses any memory beyond the budget.
+budget_mib=300
+(
+    ulimit -d $((budget_mib * 1024))
+    $antitb generate NNNNNvK --threads 2 --memory ${budget_mib}M --tables "$scratch/six"
+)
+$antitb verify NNNNNvK --sample 20000 --json --tables "$scratch/six" | grep '"digest_known":true'
 
 if [ ! -d ../shared/reference ]; then
     echo "no ../shared: the comparisons with outside values are skipped"
