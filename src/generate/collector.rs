@@ -86,7 +86,7 @@ impl<'a> Collector<'a> {
     fn encode_waiting(&self, block: Rows) -> io::Result<()> {
         let mut whole = StoredValues::default();
         for row in block.iter() {
-            whole.append(&*self.waiting.get(row)?.expect("the block is whole"));
+            whole.append(&self.waiting.get(row)?.expect("the block is whole"));
         }
         self.encode(block, whole)?;
         let _adding = lock(&self.adding);

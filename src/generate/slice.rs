@@ -121,7 +121,10 @@ impl Solver<'_> {
         let of_all_stages = Mutex::new(StoredValues::default());
         let take = |block, stored| match self.stages.len() {
             1 => self.collector.add(block, stored),
-            _ => Ok(lock(&of_all_stages).append(&stored)),
+            _ => {
+                lock(&of_all_stages).append(&stored);
+                Ok(())
+            }
         };
         for stage in &self.stages {
             let sets = &Sets::new(scratch);

@@ -31,7 +31,7 @@ pub(crate) fn families(layout: &Layout) -> Vec<Vec<Vec<Rows>>> {
 /// The files of some pawns, mirrored by an XOR, in an order that like pawns don't change.
 fn files(pawns: &[(Color, u8)], mirror: u8) -> Vec<(Color, u8)> {
     let mut files =
-        Vec::from_iter(pawns.iter().map(|&(color, square)| (color, square % 8 ^ mirror)));
+        Vec::from_iter(pawns.iter().map(|&(color, square)| (color, (square % 8) ^ mirror)));
     files.sort_unstable();
     files
 }
