@@ -5,8 +5,13 @@ const MORE: u8 = 0x80;
 /// Takes a number off the front of `bytes`. `None` if it is cut short or does not fit the type.
 #[inline(always)]
 pub fn take<T: TryFrom<u64>>(bytes: &mut &[u8]) -> Option<T> {
-    let mut number = 0;
-    for shift in (0..u64::BITS).step_by(7) {
+    // Most numbers have one byte, and a probe reads one at every node of a tree.
+    let first = *bytes.split_off_first()?;
+    let mut number = u64::from(first & !MORE);
+    if first < MORE {
+        return number.try_into().ok();
+    }
+    for shift in (7..u64::BITS).step_by(7) {
         let byte = *bytes.split_off_first()?;
         number |= u64::from(byte & !MORE) << shift;
         if byte < MORE {

@@ -98,11 +98,16 @@ impl<'a> Shard<'a> {
     #[inline(always)]
     fn is_rare(&self, spot: Spot, depth: u32, tests: u32) -> Option<bool> {
         let question = |test| Question::new(spot, depth, test);
-        let is_turned_away = tests > 0 && {
+        if tests > 0 {
             let sieve = Ribbon::new(self.sieve)?;
-            (0..tests).any(|test| sieve.answer(question(test)))
-        };
-        Some(!is_turned_away && Ribbon::new(self.choices)?.answer(question(FINAL_TEST)))
+            // `any` would not be inlined, and so lose the kernel's instructions.
+            for test in 0..tests {
+                if sieve.answer(question(test)) {
+                    return Some(false);
+                }
+            }
+        }
+        Some(Ribbon::new(self.choices)?.answer(question(FINAL_TEST)))
     }
 
     /// Sorts many spots by symbol at once, which spares the mispredicted branches of single walks.

@@ -28,7 +28,7 @@ impl Heat {
         // itself draws the sample, and threads need no random state.
         let hash = position.occupied().wrapping_mul(0x9e37_79b9_7f4a_7c15)
             ^ position.side(position.turn()).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        hash < u64::MAX / SAMPLE && self.0.load(Relaxed) > 0 && self.count()
+        self.0.load(Relaxed) > 0 && hash < u64::MAX / SAMPLE && self.count()
     }
 
     #[cold]
