@@ -22,6 +22,9 @@ const LEAST_BITS_FOR_STEPS: f32 = 1500.0;
 /// Where the third class is this many times rarer than the second, only the first one's order is
 /// tried, which the second's then nearly reverses. A higher ratio tries all three more often.
 const NEGLIGIBLE_RATIO: i32 = 8;
+/// A feature is tried in another class's order only if so many times its gain so far would be the
+/// best. That saves a third of the search, and costs a thousandth in size.
+const MOST_IMPROVEMENT: f32 = 1.5;
 /// Neighbouring values often share a grade, so this many separate sums keep their additions from
 /// waiting for each other. More would take longer to add up.
 const SUMS: usize = 4;
@@ -46,14 +49,20 @@ pub(super) fn best_split(tally: &Tally, total: Counts) -> Option<Split> {
     let mut classes: [usize; CLASSES] = std::array::from_fn(|class| class);
     classes.sort_by_key(|&class| Reverse(total.within(class)));
     let is_negligible = NEGLIGIBLE_RATIO * total.within(classes[2]) < total.within(classes[1]);
-    let (mut fewest_bits, mut best) = (total.information(), None);
-    let features = if fewest_bits < LEAST_BITS_FOR_STEPS { FIRST_STEP } else { HINT };
-    for (feature, set_bytes) in SET_BYTES[..features].iter().enumerate() {
-        for &class in &classes[..if is_negligible { 1 } else { CLASSES }] {
+    let (unsplit, mut most_saved, mut best) = (total.information(), 0.0, None);
+    let features = if unsplit < LEAST_BITS_FOR_STEPS { FIRST_STEP } else { HINT };
+    let mut gains = [None::<f32>; HINT];
+    for &class in &classes[..if is_negligible { 1 } else { CLASSES }] {
+        for (feature, set_bytes) in SET_BYTES[..features].iter().enumerate() {
+            let price = (8 * set_bytes) as f32 + NODE_BITS;
+            if gains[feature].is_some_and(|gain| MOST_IMPROVEMENT * gain - price < most_saved) {
+                continue;
+            }
             let (bits, cut) = best_cut(tally.values(feature), total, class);
-            let bits = bits + (8 * set_bytes) as f32 + NODE_BITS;
-            if bits < fewest_bits {
-                (fewest_bits, best) = (bits, Some((feature, class, cut)));
+            let gain = unsplit - bits;
+            gains[feature] = Some(gains[feature].map_or(gain, |before| before.max(gain)));
+            if gain - price > most_saved {
+                (most_saved, best) = (gain - price, Some((feature, class, cut)));
             }
         }
     }
