@@ -13,7 +13,7 @@ const COUNT_BITS: usize = 21;
 /// A float is `2^exponent * (1 + fraction)`. Its low bits hold the fraction, and those above it the
 /// exponent plus a bias.
 pub(super) const FRACTION_BITS: u32 = 23;
-const EXPONENT_BIAS: i32 = 127;
+pub(super) const EXPONENT_BIAS: i32 = 127;
 
 /// `log2(x)` for `x >= 1`, to within 0.002.
 ///

@@ -11,6 +11,8 @@ use antitb_support::simd::Simd;
 use antitb_tables::format::ribbon::{Question, WINDOW_BITS};
 use antitb_tables::planes::digest::mix;
 
+use super::entropy::{EXPONENT_BIAS, FRACTION_BITS};
+
 /// So many equations take a step in each round. No step waits for another, and the half of it that
 /// needs no pivot runs on vectors.
 const POOL: usize = 256;
@@ -112,33 +114,45 @@ impl Pool {
         (!is_ambiguous).then_some(())
     }
 
-    /// Adds to each equation the pivot of its start, which cancels its first unknown. If there is
-    /// none it becomes the pivot, and so cancels itself. Those that read 0 = 0 leave the pool.
+    /// Each equation becomes the pivot of its start. Its sum with the pivot that it replaces has
+    /// lost its first unknown, and stays in the pool unless it reads 0 = 0.
     #[inline(always)]
     fn meet_pivots(&mut self, pivots: &mut [u64]) {
         let mut kept = 0;
         for at in 0..self.len.min(POOL) {
             let (start, mask) = (self.starts[at], self.masks[at]);
-            let pivot = &mut pivots[start as usize];
-            *pivot = select(*pivot == FREE, mask, *pivot);
-            (self.starts[kept % POOL], self.masks[kept % POOL]) = (start, mask ^ *pivot);
-            kept += usize::from(mask != *pivot);
+            let before = std::mem::replace(&mut pivots[start as usize], mask);
+            if before == mask {
+                std::hint::cold_path();
+                continue;
+            }
+            (self.starts[kept % POOL], self.masks[kept % POOL]) = (start, mask ^ before);
+            kept += usize::from(before != FREE);
         }
         self.len = kept;
     }
 
-    /// Moves each sum on to its next unknown. Fails if one has none, and so reads 0 = 1.
+    /// Moves each sum on to its next unknown. Fails if one has none, and so reads 0 = 1, or once in
+    /// 2^31 times because it is not among the next 31.
     #[inline(always)]
     fn move_on(&mut self) -> Option<()> {
-        let mut is_false = false;
+        let mut all_skipped = 0;
         for (start, sum) in self.starts[..self.len].iter_mut().zip(&mut self.masks) {
-            is_false |= *sum == 1;
+            let skipped = lowest_bit(*sum as u32 & !1);
+            all_skipped |= skipped;
             // The shift brings a 1 into the answer's place, which is flipped if the answer is 0.
-            let skipped = (*sum & !1).trailing_zeros();
-            (*start, *sum) = (*start + skipped, sum.wrapping_shr(skipped) ^ !*sum & 1);
+            (*start, *sum) = (start.wrapping_add(skipped), sum.wrapping_shr(skipped) ^ !*sum & 1);
         }
-        (!is_false).then_some(())
+        (all_skipped < u32::BITS).then_some(())
     }
+}
+
+/// The number of the lowest bit that is set, or more than 31. It is that bit's exponent as a float,
+/// for which AVX2 has an instruction where it has none to count zeros.
+#[inline(always)]
+fn lowest_bit(bits: u32) -> u32 {
+    let alone = (bits & bits.wrapping_neg()) as i32 as f32;
+    (alone.abs().to_bits() >> FRACTION_BITS).wrapping_sub(EXPONENT_BIAS as u32)
 }
 
 /// Works out the bits, last first.
