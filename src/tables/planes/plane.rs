@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
+use antitb_support::pause::pause;
 use memmap2::{MmapMut, MmapRaw};
 
 use super::row::Row;
@@ -37,6 +38,17 @@ impl Plane {
             Some(map) => Plane { heap: Vec::new(), mapped: Some((map, 0..rows)) },
             None => Plane { heap: vec![Row::EMPTY; rows], mapped: None },
         }
+    }
+
+    /// The same, with its memory claimed a huge page at a time. A virtual machine can take 4 ms to
+    /// supply one, so no piece of work may be the first to write to several.
+    pub(crate) async fn in_pieces(rows: usize) -> Plane {
+        let mut plane = Plane::new(rows);
+        for page in plane.chunks_mut(HUGE_PAGE / size_of::<Row>()) {
+            page[0] = Row::EMPTY;
+            pause().await;
+        }
+        plane
     }
 
     /// So many rows, with whatever they held before. New memory is slow to come by.

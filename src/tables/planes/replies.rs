@@ -19,6 +19,15 @@ pub struct Workspace([Plane; Workspace::PLANES]);
 impl Workspace {
     const PLANES: usize = 3;
 
+    /// One that has its memory for so many rows.
+    pub(crate) async fn in_pieces(rows: usize) -> Workspace {
+        let mut space = Workspace::default();
+        for plane in &mut space.0 {
+            *plane = Plane::in_pieces(rows).await;
+        }
+        space
+    }
+
     /// The memory of one for so many rows.
     pub fn bytes(rows: usize) -> usize {
         Workspace::PLANES * Plane::bytes(rows)

@@ -55,6 +55,11 @@ impl Values {
         Values { not_lost: Plane::new(rows), won: Plane::new(rows), ..Values::default() }
     }
 
+    pub(crate) async fn in_pieces(rows: usize) -> Values {
+        let (not_lost, won) = (Plane::in_pieces(rows).await, Plane::in_pieces(rows).await);
+        Values { not_lost, won, ..Values::default() }
+    }
+
     /// The memory of so many rows, but for the values that the fifty-move rule changes.
     pub fn bytes(rows: usize) -> usize {
         2 * Plane::bytes(rows)

@@ -78,7 +78,7 @@ impl View {
         let (outer, inner) = slots.split_at(slots.len() - 2);
         let swaps_inner_men = inner[0] == self.word_man();
         let row_man = inner[usize::from(swaps_inner_men)];
-        let mut values = Values::new(layout.rows().count());
+        let mut values = Values::in_pieces(layout.rows().count()).await;
         for row in layout.rows().iter() {
             let mut placement = Placement::default();
             for (&slot, square) in outer.iter().zip(layout.placement(row)) {
@@ -106,7 +106,7 @@ impl View {
     /// Lowers each value to that of a view that differs only in the role of a promoted man.
     pub(super) async fn keep_worse(&mut self, other: &View, simd: Simd) {
         let (own, other) = (&self.grid, &other.grid.values);
-        let mut worse = Values::new(own.layout.rows().count());
+        let mut worse = Values::in_pieces(own.layout.rows().count()).await;
         for row in own.layout.rows().iter() {
             let at = (row.in_whole_table(), Symmetry::IDENTITY);
             kernel!(simd, keep_worse, || {

@@ -63,9 +63,12 @@ async fn unpack_half(
         (layout.order(), [turn, !turn].map(|side| &captures[side as usize]));
     let solved = opponent.filter(|_| has_bare_pawns(order, turn));
     let pushes = solved.map(|solved| Pushes { layout, turn, replies: others, solved, simd });
-    let mut values = Values::new(layout.rows().count());
-    let (mut space, mut lookups) = (Workspace::default(), Lookups::new(simd));
-    for rows in layout.runs(layout.rows(), still_men(order)) {
+    let mut values = Values::in_pieces(layout.rows().count()).await;
+    let regions = layout.runs(layout.rows(), still_men(order));
+    let largest = regions.iter().map(|rows| rows.count()).max().filter(|_| order.has_piece(turn));
+    let mut space = Workspace::in_pieces(largest.unwrap_or(0)).await;
+    let mut lookups = Lookups::new(simd);
+    for rows in regions {
         let (region, blocks) = (Region { layout, rows, simd }, layout.blocks(rows));
         let mut replies = order.has_piece(turn).then(|| Replies::unfilled(&region, &mut space));
         if let Some(replies) = &mut replies {

@@ -48,8 +48,8 @@ struct Store {
 /// The work on one table.
 enum Job {
     Unpacking(Material, Pin<Box<dyn Future<Output = Result<Vec<Grid>, Error>> + Send>>),
-    /// Its halves move into the store one at a time.
-    Keeping(Material, Vec<Grid>),
+    /// So many of its planes have moved into the arena. Each may take a new huge page.
+    Keeping(Material, Vec<Grid>, usize),
 }
 
 impl Store {
@@ -58,14 +58,21 @@ impl Store {
         self.job = match self.job.take() {
             Some(Job::Unpacking(material, mut work)) => Some(match advance(work.as_mut()) {
                 Some(grids) => {
-                    Job::Keeping(material, grids.inspect_err(|_| self.failed.push(material))?)
+                    Job::Keeping(material, grids.inspect_err(|_| self.failed.push(material))?, 0)
                 }
                 None => Job::Unpacking(material, work),
             }),
-            Some(Job::Keeping(material, mut grids)) => {
-                let Some(grid) = grids.pop() else { return Ok(()) };
-                catalog.by_material(material)?.grids[grids.len()].get_or_init(|| self.keep(grid));
-                Some(Job::Keeping(material, grids))
+            Some(Job::Keeping(material, mut grids, moved)) => {
+                if let Some(Grid { values, .. }) = grids.get_mut(moved / 2) {
+                    let plane = if moved % 2 == 0 { &mut values.not_lost } else { &mut values.won };
+                    self.used += self.arena.adopt(plane);
+                    Some(Job::Keeping(material, grids, moved + 1))
+                } else {
+                    for (place, grid) in catalog.by_material(material)?.grids.iter().zip(grids) {
+                        place.get_or_init(|| self.keep(grid));
+                    }
+                    None
+                }
             }
             None => None,
         };
@@ -80,9 +87,6 @@ impl Store {
         } else {
             self.used += Layout::bytes(order);
             self.layouts.push(grid.layout.clone());
-        }
-        for plane in [&mut grid.values.not_lost, &mut grid.values.won] {
-            self.used += self.arena.adopt(plane);
         }
         Arc::new(grid)
     }
