@@ -8,8 +8,9 @@ use crate::index::{Layout, Order};
 
 /// One probe in so many is counted, so that threads seldom write to a shared counter.
 const SAMPLE: u64 = 16;
-/// A probe of a file costs about as much as unpacking so many placements.
-const PLACEMENTS_PER_PROBE: usize = 64;
+/// A probe of a file costs about as much as unpacking 64 placements. A table comes due somewhat
+/// sooner, because probes go on between the pieces of the work.
+const PLACEMENTS_PER_PROBE: usize = 80;
 
 /// The counted probes that are left until searching has cost as much as unpacking would. It stays
 /// at 1 until the table is unpacked, and is 0 once that is done or has failed.
