@@ -77,8 +77,6 @@ pub(crate) struct Solver<'a> {
     pub(crate) promotions: [Vec<Promotion>; 2],
     pub(crate) stages: Vec<Row>,
     pub(crate) collector: &'a Collector<'a>,
-    /// Who does the plies.
-    pub(crate) iterators: Workers,
 }
 
 /// The parts of every row, in the order in which to solve them.
@@ -104,11 +102,12 @@ pub(crate) fn stages(layout: &Layout) -> Vec<Row> {
 }
 
 impl Solver<'_> {
-    /// Solves `rows`, and hands the collector what its files store.
+    /// Solves `rows`, and hands the collector what its files store. The `iterators` do the plies.
     pub(crate) fn solve(
         &self,
         rows: Rows,
         ahead: &Ahead<'_>,
+        iterators: Workers,
         space: &mut SliceSpace,
         census: &mut Census,
     ) -> io::Result<SliceValues> {
@@ -133,7 +132,7 @@ impl Solver<'_> {
             if first.is_none() {
                 self.look_ahead(field, stage, ahead, &values, space, census)?;
             }
-            self.iterate(Field { workers: self.iterators, ..field }, first, space, census)?;
+            self.iterate(Field { workers: iterators, ..field }, first, space, census)?;
             for turn in Color::ALL.into_iter().filter(|&turn| is_kept(turn)) {
                 self.enter_values(field, stage, turn, &mut values[turn as usize])?;
             }

@@ -1,11 +1,12 @@
 //! Solves one table, family by family, and writes its files.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use antitb_rules::{Color, Material, Rules};
+use antitb_rules::{Color, Material, Role, Rules};
 use antitb_support::stored_as;
 use antitb_tables::Error;
 use antitb_tables::format::{Kind, Reader, Summary};
@@ -52,6 +53,22 @@ impl Request<'_> {
         let lanes = memory::loading_lanes(self.material, self.threads);
         let of = |turn| Captures::new(order, turn, self.source, self.workers, lanes);
         Ok([of(Color::White)?, of(Color::Black)?])
+    }
+
+    /// Unpacks all small tables that will be read. One thread does each, so the few that are needed
+    /// at any one time would leave threads idle.
+    fn read_ahead(&self, order: &Order) -> Result<(), Error> {
+        let promoting = Color::ALL.into_iter().flat_map(|turn| Promoting::all(order, turn));
+        let promoted =
+            promoting.flat_map(|pawns| Role::PIECES.map(|role| pawns.order(order, role)));
+        let mut halves = Vec::new();
+        for order in promoted.chain([order.clone()]) {
+            halves.extend(Color::ALL.into_iter().flat_map(|turn| Captures::halves(&order, turn)));
+        }
+        // Those with pawns take longest.
+        halves.sort_unstable_by_key(|half| (Reverse(half.table.pawns()), half.table, half.turn));
+        halves.dedup();
+        self.workers.in_lanes(self.threads, halves, |(), half| (self.source)(half).map(drop))
     }
 }
 
@@ -104,6 +121,9 @@ impl Done {
 pub(crate) fn build(request: &Request<'_>) -> Result<(), Error> {
     let layout = &Layout::new(Order::of(request.material));
     let (order, collector) = (layout.order(), &Collector::new(request, layout));
+    if request.threads > 1 && request.material.men() <= memory::SMALL_MEN {
+        request.read_ahead(order)?;
+    }
     // Promotions come first, because they need the most memory for a while.
     let promotions = |turn| -> Result<Vec<_>, Error> {
         Promoting::all(order, turn)
@@ -115,29 +135,21 @@ pub(crate) fn build(request: &Request<'_>) -> Result<(), Error> {
     let (families, captures) = (families(layout), request.captures(order)?);
     let lanes =
         request.lanes_for(Layout::most_rows_beside(order, order.outer_pawns())).min(families.len());
-    // Threads that share a slice meet after each ply, so they do so only if some would be idle.
-    let iterators = Workers { parallel: lanes < request.threads, ..request.workers };
-    let solver = Solver {
-        request,
-        layout,
-        captures,
-        promotions,
-        stages: stages(layout),
-        collector,
-        iterators,
-    };
+    let solver =
+        Solver { request, layout, captures, promotions, stages: stages(layout), collector };
     let census = solve(solver, families, lanes).map_err(|cause| request.scratch.failed(cause))?;
     write(request, order, collector, &census)
 }
 
 fn solve(solver: Solver<'_>, families: Vec<Vec<Vec<Rows>>>, lanes: usize) -> io::Result<Census> {
-    let Request { workers, checkpoint, .. } = *solver.request;
+    let Request { workers, threads, checkpoint, .. } = *solver.request;
     let has_pawns = solver.layout.order().has_pawns();
     let load = |saved: &mut _| {
         let done = Done::load(saved, lanes)?;
         solver.collector.load(saved).map(|()| done)
     };
     let done = has_pawns.then(|| checkpoint.load(load)).flatten().unwrap_or_default();
+    let count = families.len();
     let mut left = Vec::from_iter(families.into_iter().enumerate());
     left.retain(|(number, _)| !done.finished.contains(number));
     left.sort_by_key(|(number, _)| !done.begun.contains_key(number));
@@ -145,7 +157,10 @@ fn solve(solver: Solver<'_>, families: Vec<Vec<Vec<Rows>>>, lanes: usize) -> io:
     workers.in_lanes(lanes, left, |space, (number, waves)| {
         let mut family = lock(&done).begun.get(&number).cloned().unwrap_or_default();
         for wave in &waves[family.waves_done..] {
-            solve_wave(&solver, wave, &mut family, space)?;
+            // Threads that share a slice meet after each ply, so they do so only if some would be idle.
+            let in_hand = lanes.min(count - lock(&done).finished.len());
+            let iterators = Workers { parallel: in_hand < threads, ..workers };
+            solve_wave(&solver, (wave, iterators), &mut family, space)?;
             let mut done = lock(&done);
             if family.waves_done < waves.len() {
                 done.begun.insert(number, family.clone());
@@ -165,7 +180,7 @@ fn solve(solver: Solver<'_>, families: Vec<Vec<Vec<Rows>>>, lanes: usize) -> io:
 
 fn solve_wave(
     solver: &Solver<'_>,
-    wave: &[Rows],
+    (wave, iterators): (&[Rows], Workers),
     family: &mut Family,
     space: &mut SliceSpace,
 ) -> io::Result<()> {
@@ -175,7 +190,7 @@ fn solve_wave(
     slices.sort_unstable_by_key(|(rows, _)| rows.first());
     let ahead =
         [0, 1].map(|turn| Vec::from_iter(slices.iter().map(|(rows, both)| (*rows, &both[turn]))));
-    let solve = |&rows| Ok((rows, solver.solve(rows, &ahead, space, &mut census)?));
+    let solve = |&rows| Ok((rows, solver.solve(rows, &ahead, iterators, space, &mut census)?));
     let solved = wave.iter().map(solve).collect::<io::Result<_>>()?;
     family.ahead.push(Wave(Arc::new(solved)));
     family.ahead.drain(..family.ahead.len().saturating_sub(REACH));

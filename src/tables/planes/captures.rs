@@ -93,6 +93,12 @@ impl Captures {
         Captures { order: order.clone(), captures: captures.collect(), simd }
     }
 
+    /// The tables that [`Captures::new`] reads.
+    pub fn halves(order: &Order, turn: Color) -> Vec<Half> {
+        let choices = distinct_survivors(order, turn).into_iter().flat_map(|left| left.choices());
+        choices.map(|left| Half::of(Man::material(left.iter()), !turn).0).collect()
+    }
+
     /// The memory of each view.
     pub fn view_bytes(order: &Order, turn: Color) -> Vec<usize> {
         let firsts =
