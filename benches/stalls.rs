@@ -13,10 +13,6 @@ use antitb::{Material, Position, Rules, Tablebase};
 use clap::Parser;
 use cpu_time::ThreadTime;
 
-/// To read the thread's clock costs several probes, so it is read once for so many. No probe is
-/// slower than the slowest batch.
-const BATCH: usize = 32;
-
 #[derive(Parser)]
 struct Args {
     /// The folder of tables
@@ -29,6 +25,9 @@ struct Args {
     /// The budget for unpacked tables, in MiB
     #[arg(long, default_value_t = 1024)]
     memory: usize,
+    /// Read the thread's clock once for so many probes. That costs about as much as one of them
+    #[arg(long, default_value_t = 32, value_parser = clap::value_parser!(u16).range(1..=100))]
+    batch: u16,
     /// Ask for distances too
     #[arg(long)]
     dtz: bool,
@@ -44,8 +43,8 @@ fn time_batches(args: &Args, tables: &Tablebase) -> Result<(Vec<Duration>, i64),
         false => tables.wdl(position).map(|wdl| wdl as i32),
     };
     let (mut positions, mut sum) = (common::random_positions(&args.materials, 1), 0);
-    let times = (0..args.probes as usize / BATCH).map(|_| {
-        let batch = Vec::from_iter(positions.by_ref().take(BATCH));
+    let times = (0..args.probes / u32::from(args.batch)).map(|_| {
+        let batch = Vec::from_iter(positions.by_ref().take(args.batch.into()));
         let start = ThreadTime::now();
         for position in &batch {
             sum += i64::from(probe(position)?);
@@ -70,19 +69,20 @@ fn run(mut args: Args) -> Result<(), Box<dyn Error>> {
     }
 
     let (times, sum) = time_batches(&args, &tables)?;
-    let mean = |times: &[Duration]| times.iter().sum::<Duration>() / (times.len() * BATCH) as u32;
+    let batch = usize::from(args.batch);
+    let mean = |times: &[Duration]| times.iter().sum::<Duration>() / (times.len() * batch) as u32;
     let slower_than = |ms| times.iter().filter(|time| time.as_millis() >= ms).count();
     println!(
         "tables: {}, probes: {}, sum of answers: {sum}",
         args.materials.len(),
-        times.len() * BATCH
+        times.len() * batch
     );
     println!("mean: {:?}", mean(&times));
     println!(
         "mean by tenth: {:?}",
         Vec::from_iter(times.chunks(times.len().div_ceil(10)).map(mean))
     );
-    println!("worst batch of {BATCH}: {:.2?}", times.iter().max().ok_or("no probes")?);
+    println!("worst batch of {batch}: {:.2?}", times.iter().max().ok_or("no probes")?);
     println!("batches over 1 ms: {}, over 10 ms: {}", slower_than(1), slower_than(10));
     Ok(())
 }
