@@ -4,22 +4,51 @@ use antitb_rules::{Color, Material, Role};
 use antitb_tables::index::{Layout, Order};
 use antitb_tables::planes::Row;
 
-/// The cost of a placement, fitted to all tables of four and five men. Men of long range force
-/// captures, which settle a position early; slow men leave more to iterate over and to store.
+/// The cost of a placement, as a product of factors. They are a least-squares fit of its logarithm
+/// to all tables of four and five men, and ten of six.
+///
+/// Men of long range force captures, which settle a position early; slow men leave more to iterate
+/// over and to store.
 struct Cost {
-    /// For up to four men and for more, by 0, 1, 2 and more pawns.
-    base: [[f64; 4]; 2],
-    /// By role, the factor for a side of such men alone. A mixed side has their geometric mean.
-    factors: [f64; Role::ALL.len()],
+    /// For up to four men, five, and more.
+    by_men: [f64; 3],
+    /// For 0, 1, 2 and more pawns.
+    by_pawns: [f64; 4],
+    /// For a table in which a side has only one.
+    lone_man: f64,
+    /// For a side of such men alone. A mixed side has their geometric mean.
+    by_role: [f64; Role::ALL.len()],
+    /// For each two roles that face each other, by the later role and then the earlier.
+    by_opponents: [&'static [f64]; Role::ALL.len()],
 }
 
 const NANOSECONDS: Cost = Cost {
-    base: [[0.44, 0.6, 1.2, 2.5], [0.36, 0.5, 0.77, 1.9]],
-    factors: [4.6, 1.0, 1.4, 2.3, 3.8, 4.7],
+    by_men: [1.18, 0.857, 0.879],
+    by_pawns: [1.0, 1.37, 2.11, 6.92],
+    lone_man: 1.27,
+    by_role: [2.57, 1.0, 0.922, 1.25, 1.99, 1.89],
+    by_opponents: [
+        &[1.27],
+        &[0.7, 0.877],
+        &[1.03, 0.836, 0.898],
+        &[1.03, 0.797, 0.888, 1.08],
+        &[1.17, 0.732, 0.961, 1.15, 1.23],
+        &[1.05, 0.942, 1.17, 1.23, 1.12, 1.23],
+    ],
 };
 const BITS: Cost = Cost {
-    base: [[0.00064, 0.0015, 0.0036, 0.0028], [0.0003, 0.00086, 0.0016, 0.0036]],
-    factors: [22.2, 1.0, 2.3, 4.8, 17.1, 6.6],
+    by_men: [0.0061, 0.00355, 0.00172],
+    by_pawns: [1.0, 1.84, 5.2, 22.4],
+    lone_man: 1.44,
+    by_role: [4.13, 1.0, 0.726, 1.16, 3.33, 0.562],
+    by_opponents: [
+        &[1.32],
+        &[0.508, 0.54],
+        &[1.15, 0.528, 0.699],
+        &[1.11, 0.567, 0.799, 0.789],
+        &[1.26, 0.483, 0.881, 1.25, 1.39],
+        &[1.55, 1.21, 1.87, 1.94, 1.65, 1.09],
+    ],
 };
 /// What even the smallest pair of files is taken to need.
 const HEADER_BYTES: u64 = 512;
@@ -28,11 +57,25 @@ const SPILLED_PLANES: usize = 2;
 
 impl Cost {
     fn of(&self, material: Material) -> f64 {
-        let factor = |(color, role): (Color, Role)| {
-            self.factors[role as usize].powf(1.0 / material.side_men(color) as f64)
+        let mut cost = self.by_men[material.men().clamp(4, 6) - 4];
+        cost *= self.by_pawns[material.pawns().min(3)];
+        if Color::ALL.into_iter().any(|color| material.side_men(color) == 1) {
+            cost *= self.lone_man;
+        }
+        for (color, role) in material.list() {
+            cost *= self.by_role[role as usize].powf(1.0 / material.side_men(color) as f64);
+        }
+        let roles = |color| {
+            let present =
+                Role::ALL.into_iter().filter(move |&role| material.count(color, role) > 0);
+            present.map(|role| role as usize)
         };
-        let base = self.base[usize::from(material.men() > 4)][material.pawns().min(3)];
-        placements(material) * base * material.list().map(factor).product::<f64>()
+        for white in roles(Color::White) {
+            for black in roles(Color::Black) {
+                cost *= self.by_opponents[white.max(black)][white.min(black)];
+            }
+        }
+        cost * placements(material)
     }
 }
 

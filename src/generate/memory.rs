@@ -30,6 +30,9 @@ const BASE_BYTES: usize = 12 << 20;
 const BYTES_PER_THREAD: usize = 6 << 20;
 /// The cache has room for all small tables that one table reads, up to so much.
 const MOST_LEAST_CACHE: usize = 64 << 20;
+/// The most that the allocator is taken to hold back of the tables that a full cache drops. It was
+/// 33 MiB for NNPvPP.
+const MOST_HELD_BACK: usize = 48 << 20;
 /// For a slice's entry in its list, and what the allocator adds to its planes. With many pawns a
 /// slice is a single row, so this counts.
 const BYTES_PER_SLICE: usize = 384;
@@ -53,7 +56,11 @@ pub(crate) fn kept_shards(table: Material) -> usize {
 
 /// The least memory for a table on so many threads.
 pub(crate) fn floor(material: Material, threads: usize) -> u64 {
-    BASE_BYTES as u64 + least_cache(material) + least_scratch(material) + working(material, threads)
+    let held_back = cache_for_all(material).saturating_sub(MOST_LEAST_CACHE).min(MOST_HELD_BACK);
+    (BASE_BYTES + held_back) as u64
+        + least_cache(material)
+        + least_scratch(material)
+        + working(material, threads)
 }
 
 /// The smaller tables that are read, for the table or for its promotions.
@@ -73,9 +80,13 @@ fn smaller_tables(material: Material) -> Vec<Order> {
 
 /// Room for the largest table that is read, beside some small ones.
 pub(crate) fn least_cache(material: Material) -> u64 {
-    let grids = Vec::from_iter(smaller_tables(material).iter().map(Grid::bytes));
-    let largest = grids.iter().max().unwrap_or(&0);
-    (largest + (3 * grids.iter().sum::<usize>() / 2).min(MOST_LEAST_CACHE)) as u64
+    let largest = smaller_tables(material).iter().map(Grid::bytes).max().unwrap_or(0);
+    (largest + cache_for_all(material).min(MOST_LEAST_CACHE)) as u64
+}
+
+/// About what a cache takes that drops none of the tables that are read.
+fn cache_for_all(material: Material) -> usize {
+    3 * smaller_tables(material).iter().map(Grid::bytes).sum::<usize>() / 2
 }
 
 /// Room for the packed sets of a small slice.
