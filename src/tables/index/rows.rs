@@ -58,6 +58,12 @@ impl Rows {
         Rows { end: later.end, ..self }
     }
 
+    /// Splits them into runs of at most so many.
+    pub(crate) fn chunks(self, most: usize) -> impl Iterator<Item = Rows> {
+        let starts = (self.start..self.end).step_by(most);
+        starts.map(move |start| Rows { start, end: self.end.min(start + most) })
+    }
+
     /// Each in turn.
     #[inline(always)]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = TableRow> + use<> {

@@ -17,8 +17,9 @@ use crate::planes::{
     has_bare_pawns,
 };
 
-/// The most rows of a block: one for each square of its one outer man that moves.
-const BLOCK_ROWS: usize = 64;
+/// The most rows that are decoded in one piece. Where a file stores nearly every position, as for
+/// KKKvK, a whole block of 64 takes 6 ms.
+const PIECE_ROWS: usize = 32;
 /// An allowance for the small allocations of [`unpack`].
 const SMALL_BYTES: usize = 160 << 10;
 
@@ -79,11 +80,11 @@ async fn unpack_half(
         }
         let decoder =
             Decoder { reader, region, turn, captures: own, replies: replies.as_ref(), pushes };
-        for block in blocks {
+        for piece in blocks.into_iter().flat_map(|block| block.chunks(PIECE_ROWS)) {
             pause().await;
-            let mut found = vec![RowValues::won(); block.count()];
-            decoder.lower(block, &mut found, &mut lookups)?;
-            block
+            let mut found = vec![RowValues::won(); piece.count()];
+            decoder.lower(piece, &mut found, &mut lookups)?;
+            piece
                 .iter()
                 .zip(&found)
                 .for_each(|(row, found)| values.set(row.in_whole_table(), found));
@@ -105,7 +106,7 @@ pub fn peak_bytes(order: &Order) -> usize {
     let region = Layout::most_rows_beside(order, still_men(order));
     // A list may have twice the room that it needs.
     let lookups =
-        rows.min(BLOCK_ROWS) * (2 * Row::BITS * size_of::<u64>() + size_of::<RowValues>());
+        rows.min(PIECE_ROWS) * (2 * Row::BITS * size_of::<u64>() + size_of::<RowValues>());
     let halves = Grid::bytes(order) + Values::bytes(rows) + Workspace::bytes(region) + lookups;
     views.iter().sum::<usize>() + halves.max(Captures::passing_bytes(order)) + SMALL_BYTES
 }
