@@ -30,9 +30,6 @@ const BASE_BYTES: usize = 12 << 20;
 const BYTES_PER_THREAD: usize = 6 << 20;
 /// The cache has room for all small tables that one table reads, up to so much.
 const MOST_LEAST_CACHE: usize = 64 << 20;
-/// The most that the allocator is taken to hold back of the tables that a full cache drops. It was
-/// 33 MiB for NNPvPP.
-const MOST_HELD_BACK: usize = 48 << 20;
 /// For a slice's entry in its list, and what the allocator adds to its planes. With many pawns a
 /// slice is a single row, so this counts.
 const BYTES_PER_SLICE: usize = 384;
@@ -56,7 +53,9 @@ pub(crate) fn kept_shards(table: Material) -> usize {
 
 /// The least memory for a table on so many threads.
 pub(crate) fn floor(material: Material, threads: usize) -> u64 {
-    let held_back = cache_for_all(material).saturating_sub(MOST_LEAST_CACHE).min(MOST_HELD_BACK);
+    // What a full cache drops, the allocator keeps for the thread that made it: 33 MiB in NNPvPP.
+    let dropped = cache_for_all(material).saturating_sub(MOST_LEAST_CACHE);
+    let held_back = (2 * dropped).min(MOST_LEAST_CACHE);
     (BASE_BYTES + held_back) as u64
         + least_cache(material)
         + least_scratch(material)
