@@ -30,6 +30,8 @@ const BASE_BYTES: usize = 12 << 20;
 const BYTES_PER_THREAD: usize = 6 << 20;
 /// The cache has room for all small tables that one table reads, up to so much.
 const MOST_LEAST_CACHE: usize = 64 << 20;
+/// Twice what the allocator was seen to hold back for NNPvPP.
+const MOST_HELD_BACK: usize = 64 << 20;
 /// For a slice's entry in its list, and what the allocator adds to its planes. With many pawns a
 /// slice is a single row, so this counts.
 const BYTES_PER_SLICE: usize = 384;
@@ -53,10 +55,7 @@ pub(crate) fn kept_shards(table: Material) -> usize {
 
 /// The least memory for a table on so many threads.
 pub(crate) fn floor(material: Material, threads: usize) -> u64 {
-    // What a full cache drops, the allocator keeps for the thread that made it: 33 MiB in NNPvPP.
-    let dropped = cache_for_all(material).saturating_sub(MOST_LEAST_CACHE);
-    let held_back = (2 * dropped).min(MOST_LEAST_CACHE);
-    (BASE_BYTES + held_back) as u64
+    (BASE_BYTES + held_back(material)) as u64
         + least_cache(material)
         + least_scratch(material)
         + working(material, threads)
@@ -81,6 +80,12 @@ fn smaller_tables(material: Material) -> Vec<Order> {
 pub(crate) fn least_cache(material: Material) -> u64 {
     let largest = smaller_tables(material).iter().map(Grid::bytes).max().unwrap_or(0);
     (largest + cache_for_all(material).min(MOST_LEAST_CACHE)) as u64
+}
+
+/// The allocator keeps what a full cache drops, for the thread that made it. Two threads may each
+/// have made a table that is read again.
+fn held_back(material: Material) -> usize {
+    (2 * cache_for_all(material).saturating_sub(MOST_LEAST_CACHE)).min(MOST_HELD_BACK)
 }
 
 /// About what a cache takes that drops none of the tables that are read.

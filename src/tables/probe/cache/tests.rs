@@ -63,7 +63,7 @@ fn answers_are_the_same_before_while_and_after_probes_unpack_a_table() {
 }
 
 #[test]
-fn a_piece_is_at_most_a_block_and_a_rest_follows_it() {
+fn a_piece_is_a_part_of_a_block_and_a_rest_follows_it() {
     let (folder, [material]) = build(Rules::Lichess, ["KRvBN"]);
     let tables = Tablebase::open(folder.path(), Rules::Lichess);
     assert!(material.dependencies().into_iter().all(|smaller| tables.preload(smaller).unwrap()));
@@ -72,9 +72,11 @@ fn a_piece_is_at_most_a_block_and_a_rest_follows_it() {
         prober.cache.offer(&prober.catalog, table);
         table.is_unpacked()
     });
-    // For each side, a block's replies are one piece and its values another.
+    // For each side, a block's replies are one piece, and its values take two if it is full.
     let layout = Layout::new(Order::of(material));
-    let pieces = 2 * Color::ALL.len() * layout.blocks(layout.rows()).len();
+    let blocks = layout.blocks(layout.rows());
+    let pieces: usize = blocks.iter().map(|block| 1 + block.count().div_ceil(32)).sum();
+    let pieces = Color::ALL.len() * pieces;
     assert!(offers.unwrap() > pieces * REST as usize, "{offers:?} for {pieces}");
 }
 
