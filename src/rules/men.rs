@@ -28,6 +28,7 @@ impl Color {
     }
 
     /// The rank, from 0, that is this side's `rank`-th.
+    #[inline(always)]
     pub const fn relative_rank(self, rank: u8) -> u8 {
         match self {
             Color::White => rank,
@@ -36,6 +37,7 @@ impl Color {
     }
 
     /// The squares of this side's `rank`-th rank, from 0.
+    #[inline(always)]
     pub const fn rank_mask(self, rank: u8) -> u64 {
         0xff << (8 * self.relative_rank(rank))
     }
@@ -169,6 +171,7 @@ impl Square {
         self.0 & 7
     }
 
+    #[inline(always)]
     pub const fn rank(self) -> u8 {
         self.0 >> 3
     }

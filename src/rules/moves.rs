@@ -50,6 +50,17 @@ impl Move {
         };
         Move(from.index() as u16 | (to.index() as u16) << 6 | promotion << 12)
     }
+
+    /// The top bit is never set, and no move has all bits clear.
+    #[inline(always)]
+    pub const fn to_bits(self) -> u16 {
+        self.0
+    }
+
+    #[inline(always)]
+    pub const fn from_bits(bits: u16) -> Move {
+        Move(bits)
+    }
 }
 
 impl fmt::Display for Move {

@@ -54,6 +54,18 @@ impl Simd {
     }
 }
 
+/// Starts to bring a value into the processor's cache.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it changes nothing.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+    }
+}
+
 /// Runs a closure with the instructions of a [`Simd`]. A profile shows it as `…::NAME::avx2`, and
 /// so on.
 ///
