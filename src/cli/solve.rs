@@ -119,11 +119,12 @@ impl Search {
     fn show(&self, event: Event, checkpoint: &Path) {
         let (progress, path) = (&self.progress, checkpoint.display());
         match event {
-            Event::Searching { nodes, odds, bytes } => {
+            Event::Searching { nodes, size, bytes } => {
                 let (count, speed) = (units::count(nodes), units::count(self.speed(nodes)));
-                let memory = units::size(bytes as u64);
-                progress
-                    .show(format!("{count} nodes, {speed} a second, outlook {odds:+.1}, {memory}"));
+                let (guess, memory) = (units::count(size as u64), units::size(bytes as u64));
+                progress.show(format!(
+                    "{count} nodes, {speed} a second, a proof of about {guess} in view, {memory}"
+                ));
             }
             Event::Resumed { nodes } => {
                 self.resumed_nodes.store(nodes, Relaxed);
@@ -193,8 +194,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         .stop(&interrupted)
         .proofs(&stored.proofs)
         .guide(&guide)
-        .report(&report)
-        .shrink();
+        .report(&report);
     if let Some(time) = args.time {
         solver = solver.deadline(solver.now() + time);
     }
@@ -264,7 +264,7 @@ fn print(
         Verdict::Unknown => ("unknown", Exit::NoAnswer, None),
     };
     let root = proof.map(|proof| &proof.roots()[0]);
-    let first = outcome.moves.first().filter(|_| proof.is_some()).map(|m| san::write(&end, m.0));
+    let first = outcome.best.map(|mv| san::write(&end, mv));
     let mut output = Output::new();
     if is_json {
         output.json(&json!({

@@ -4,37 +4,56 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use antitb_solve::train::{Learner, train};
+use antitb_solve::train::{Learner, Window, train};
 use antitb_support::files::write_output;
 use antitb_tables::Error;
 
 use super::note::note;
-use super::{Exit, Failure, Options, destination};
+use super::{Exit, Failure, Options, destination, units};
+
+/// The weights are written, and the mean losses shown, after so many rounds.
+const ROUNDS_BETWEEN_SAVES: u64 = 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Each round is 128 games
+    /// Each round is 256 games
     #[arg(long, value_name = "N")]
     rounds: u64,
-    /// The weights, written after each round. If the file is there, training starts from it
+    /// The samples to learn from for each new one
+    #[arg(long, value_name = "N", default_value = "4")]
+    passes: u16,
+    /// The weights. Training goes on from them if they are there, and from the samples beside them
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     destination::check(&args.out, &[], options)?;
-    let learner = match fs::read(&args.out) {
+    let mut learner = match fs::read(&args.out) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Learner::untrained(),
         file => Learner::resume(&file.map_err(|cause| Error::io("read", &args.out, cause))?)
             .ok_or_else(|| {
                 Failure::usage(format_args!("{} holds no weights", args.out.display()))
             })?,
     };
-    let tables = options.tablebase(Some(1 << 30));
-    train(learner, &tables, args.rounds, |learner, round, samples, error| {
-        note(format_args!("round {round}: {samples} samples, error {error:.3}"));
-        write_output(&args.out, |file| file.write_all(&learner.file()))
-            .map_err(|cause| Error::io("write", &args.out, cause))
+    let mut window = Window::open(args.out.with_added_extension("samples"))?;
+    let (tables, mut recent) = (options.tablebase(Some(1 << 30)), Vec::new());
+    let plan = (args.rounds, args.passes.into());
+    train(&mut learner, &mut window, &tables, plan, |learner, window, round, losses| {
+        recent.push(losses);
+        if round % ROUNDS_BETWEEN_SAVES != 0 && round != args.rounds {
+            return Ok(());
+        }
+        let mean =
+            |at: usize| recent.iter().map(|losses| losses[at]).sum::<f32>() / recent.len() as f32;
+        let ([own, other, result, moves], samples) =
+            (std::array::from_fn(mean), units::count(window.len() as u64));
+        note(format_args!(
+            "round {round}: {samples} samples; losses {own:.5} and {other:.5} for sizes, {result:.5} for results, {moves:.4} for moves"
+        ));
+        recent.clear();
+        let written = write_output(&args.out, |file| file.write_all(&learner.file()));
+        written.map_err(|cause| Error::io("write", &args.out, cause).into())
     })?;
     Ok(Exit::Success)
 }

@@ -62,7 +62,7 @@ impl Strategies {
     }
 
     /// Adds a strategy under the next number. Its moves must be in order.
-    pub fn append(&mut self, edges: &[(Move, Strategy)]) -> Strategy {
+    fn append(&mut self, edges: &[(Move, Strategy)]) -> Strategy {
         let strategy = Strategy(LEAVES + self.entries.len() as u32);
         let size = edges.iter().fold(1u32, |sum, edge| sum.saturating_add(self.size(edge.1)));
         self.edges.extend_from_slice(edges);
@@ -86,32 +86,6 @@ impl Strategies {
     /// Every strategy that is no leaf, oldest first.
     pub fn all(&self) -> impl ExactSizeIterator<Item = Strategy> + use<> {
         (LEAVES..LEAVES + self.entries.len() as u32).map(Strategy)
-    }
-
-    /// The memory in use. An entry of the hash table takes 9 bytes, and the table is never full.
-    pub fn bytes(&self) -> usize {
-        8 * (self.entries.len() + self.edges.len()) + 11 * self.by_hash.capacity()
-    }
-
-    /// Drops all that `wanted` do not lead to, and gives those their new numbers.
-    pub fn retain<'a>(&mut self, wanted: impl IntoIterator<Item = &'a mut Strategy>) {
-        let (old, mut copies) = (std::mem::take(self), Vec::new());
-        copies.resize(old.entries.len(), Strategy::OVER);
-        let Strategies { entries, edges, .. } = old;
-        let old = Strategies { entries, edges, by_hash: KeyMap::default() };
-        for strategy in wanted {
-            *strategy = self.copy(&old, *strategy, &mut copies);
-        }
-    }
-
-    fn copy(&mut self, old: &Strategies, strategy: Strategy, copies: &mut [Strategy]) -> Strategy {
-        let Some(index) = strategy.index() else { return strategy };
-        if copies[index].is_leaf() {
-            let mut edges = old.edges(strategy).to_vec();
-            edges.iter_mut().for_each(|edge| edge.1 = self.copy(old, edge.1, copies));
-            copies[index] = self.join(&mut edges);
-        }
-        copies[index]
     }
 
     /// Copies a node of a file, unless it is unreadable. `copies` remembers the nodes of that file.

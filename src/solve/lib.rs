@@ -4,8 +4,9 @@
 //! This is a part of `antitb`, and its interface may change in any release.
 
 pub mod engine;
-mod hash_table;
+mod math;
 mod network;
 pub mod prove;
+mod search;
 #[cfg(feature = "train")]
 pub mod train;

@@ -60,10 +60,6 @@ impl Listener for Output {
         ));
     }
 
-    fn refuted(&self, mv: Move) {
-        self.note(format_args!("{mv} loses by force"));
-    }
-
     fn failed(&self, fault: &dyn Display) {
         self.warn(fault);
     }

@@ -3,9 +3,7 @@
 use antitb_proof::Proof;
 use antitb_rules::{Move, Position, Wdl};
 use antitb_solve::engine::score::{self, KNOWN_WIN, WIN};
-use antitb_solve::engine::{
-    Book, Cache, Endgames, Game, Limits, Settings, Signals, Thinker, Timer,
-};
+use antitb_solve::engine::{Book, Cache, Endgames, Game, Limits, Signals, Thinker, Timer};
 
 use super::command::quote;
 use super::delegate::Delegate;
@@ -83,7 +81,7 @@ impl<'a> Player<'a> {
             output.line(format_args!("info depth 0 {}", spell_score(score)));
             return Vec::new();
         }
-        let mut timer = Timer::new(signals, limits.budget(position.turn(), self.options.overhead));
+        let timer = Timer::new(signals, limits.budget(position.turn(), self.options.overhead));
         let known = |mv: Move, score: i32, source: &str| {
             output
                 .line(format_args!("info depth 1 {} pv {mv} string {source}", spell_score(score)));
@@ -102,7 +100,8 @@ impl<'a> Player<'a> {
         self.endgames.keep_best_results(position, &mut moves);
         self.book.drop_losing_moves(position, &mut moves);
         if timer.budget.is_some() {
-            if moves.len() == 1 {
+            // Only a clock saves the time. Otherwise it goes into the tree for the next move.
+            if moves.len() == 1 && limits.time != [None; 2] {
                 return moves;
             }
             if let Some(mv) = self.book.opening_move(position, &moves) {
@@ -110,34 +109,46 @@ impl<'a> Player<'a> {
             }
         }
 
-        if let Some(delegate) = &mut self.delegate {
-            match delegate.choose(game, &moves, limits, signals, self.options.overhead, output) {
+        let Player { options, book, endgames, cache, delegate, .. } = self;
+        let mut thinker =
+            Thinker { game, limits, timer, threads: options.threads, endgames, listener: output };
+        let mut won = None;
+        if let Some(engine) = delegate {
+            let mut ask = || engine.choose(game, &moves, limits, signals, options.overhead, output);
+            // A limit of depth or nodes asks for the same move every time.
+            let (answer, own) =
+                match options.solver && (timer.budget.is_some() || !limits.is_bounded()) {
+                    true => thinker.think_beside(cache, &moves, ask),
+                    false => (ask(), None),
+                };
+            let losing =
+                own.as_ref().map(|own| &own.losing).filter(|losing| losing.len() < moves.len());
+            let loses = answer
+                .as_ref()
+                .is_ok_and(|line| losing.is_some_and(|losing| losing.contains(&line[0])));
+            won = own.filter(|own| own.wins);
+            match answer {
+                Ok(_) if won.is_some() => {}
+                Ok(line) if loses => output.note(format_args!("{} loses by force", line[0])),
                 Ok(line) if moves.contains(&line[0]) => return line,
                 // Some engines know no `searchmoves`.
                 Ok(line) => output.note(format_args!("the engine's {} is ruled out", line[0])),
                 Err(fault) => {
-                    report_delegate(&self.options, &fault, output);
-                    self.delegate = None;
+                    report_delegate(options, &fault, output);
+                    *delegate = None;
                 }
             }
-            timer = timer.for_the_rest(limits, position.turn(), self.options.overhead);
+            thinker.timer = timer.for_the_rest(limits, position.turn(), options.overhead);
         }
 
-        let Player { options, endgames, cache, .. } = &*self;
-        let settings = Settings {
-            threads: options.threads,
-            uses_solver: options.solver,
-            solver_memory: bytes(options.hash_mebibytes),
-        };
-        let thinker = Thinker { game, limits, timer, settings, endgames, cache, listener: output };
-        let proof = thinker.find_win();
-        match proof.as_ref().and_then(|proof| proof.winning_move(position)) {
-            Some(mv) if moves.contains(&mv) => {
-                self.book.set_found(proof);
-                known(mv, KNOWN_WIN, "solver")
-            }
-            _ => thinker.choose(moves),
+        let was_silent = won.is_some();
+        let thought = won.unwrap_or_else(|| thinker.think(cache, &moves));
+        if was_silent || thought.wins && options.solver && timer.budget.is_some() {
+            // The rest of the game then takes no thinking.
+            book.set_found(if timer.expired() { None } else { thinker.proof(cache) });
+            known(thought.line[0], KNOWN_WIN, "solver");
         }
+        thought.line
     }
 }
 
@@ -178,9 +189,9 @@ fn open_endgames<'a>(options: &Options, output: &'a Output) -> Endgames<'a> {
 }
 
 fn new_cache(options: &Options, output: &Output) -> Cache {
-    Cache::new(options.hash_mebibytes).unwrap_or_else(|_| {
+    Cache::new(bytes(options.hash_mebibytes)).unwrap_or_else(|_| {
         output.note(format_args!("no room for a Hash of {} MiB; using 1", options.hash_mebibytes));
-        Cache::new(1).unwrap_or_default()
+        Cache::new(bytes(1)).expect("a process has room for a mebibyte")
     })
 }
 

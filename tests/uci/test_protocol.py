@@ -267,6 +267,19 @@ def test_the_other_engine_cannot_play_a_move_that_is_proved_to_lose(client, tmp_
     assert "ruled out" in said
 
 
+@pytest.mark.parametrize(
+    ("line", "wanted", "played", "words"),
+    [("e2e3 d7d6", "a2a3", "d1g4", "string solver"), ("e2e3", "d7d6", "b7b6", "loses by force")],
+)
+def test_the_solver_overrules_the_other_engine(client, tmp_path, line, wanted, played, words):
+    on_go = f'__import__("time").sleep(1); print("bestmove {wanted}")'
+    options = "OwnBook value false", f"Engine value {other_engine(tmp_path, on_go)}"
+    client.send(*(f"setoption name {option}" for option in options))
+    go = f"go movetime 600000 nodes 1000 searchmoves {wanted} {played}"
+    move, said = client.go(f"position startpos moves {line}", go)
+    assert (move, words in said) == (played, True)
+
+
 def test_a_bad_proof_leaves_the_others_in_use(client, tmp_path):
     shutil.copy(Path(__file__).parents[1] / "fixtures/e4.proof", tmp_path)
     (tmp_path / "a.proof").write_text("junk")
@@ -291,6 +304,7 @@ def test_our_search_takes_over_from_an_engine_that_fails(client, tmp_path, on_go
     setup = f"setoption name Engine value {other_engine(tmp_path, on_go)}", MIDDLEGAME
     move, said = client.go(*setup, "go movetime 200")
     assert words in said
+    assert "info depth 1 " in said
     assert is_legal(move, moves="g2g3 b7b6")
 
 

@@ -147,7 +147,7 @@ impl<'a> Judge<'a> {
             _ if time.is_zero() => return Ok(()),
             _ => {
                 let outcome = self.solver.deadline(deadline).solve(&line, self.side)?;
-                let (basis, best) = (Basis::Search, outcome.moves.first().map(|best| best.0));
+                let (basis, best) = (Basis::Search, outcome.best);
                 match outcome.verdict {
                     Verdict::Proved(proof) => {
                         match check_with_tables_at_hand(&proof, self.tables) {

@@ -9,8 +9,8 @@ use std::time::Duration;
 use antitb_proof::Proof;
 use antitb_rules::{Move, Position};
 
+use super::STACK_BYTES;
 use super::game::Game;
-use super::search::STACK_BYTES;
 
 #[derive(Default)]
 pub struct Book {

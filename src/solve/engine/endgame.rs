@@ -63,15 +63,12 @@ impl<'a> Endgames<'a> {
         self.tables.rules()
     }
 
-    /// Whether a search should probe here. WDL is exact only at clock 0.
-    #[inline]
-    pub fn may_answer(&self, position: &Position) -> bool {
-        position.clock() == 0
-            && position.occupied().count_ones() <= self.largest
-            && !position.may_die_before_table_win(self.rules())
+    /// The men in the largest table.
+    pub(super) fn largest(&self) -> u32 {
+        self.largest
     }
 
-    pub fn probe(&self, position: &Position) -> Option<Wdl> {
+    fn probe(&self, position: &Position) -> Option<Wdl> {
         self.tables.wdl(position).inspect_err(|error| self.report(position, error)).ok()
     }
 
@@ -84,7 +81,7 @@ impl<'a> Endgames<'a> {
     }
 
     #[cold]
-    fn report(&self, position: &Position, error: &Error) {
+    pub(super) fn report(&self, position: &Position, error: &Error) {
         if !self.is_fault(error) {
             return;
         }

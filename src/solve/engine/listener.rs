@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use antitb_rules::Move;
 
-/// One finished depth of the search.
+/// How the search stands.
 pub struct Iteration {
     pub depth: u32,
     pub score: i32,
@@ -19,9 +19,22 @@ pub struct Iteration {
 /// Its methods are called from any thread.
 pub trait Listener: Sync {
     fn searched(&self, iteration: &Iteration);
-    /// The solver has shown that the search's choice loses.
-    fn refuted(&self, mv: Move);
     /// Something has failed, and play goes on without it.
     fn failed(&self, fault: &dyn Display);
     fn found_no_tables(&self, folder: &Path);
+}
+
+/// Passes on only what has gone wrong.
+pub(super) struct Faults<'a>(pub(super) &'a dyn Listener);
+
+impl Listener for Faults<'_> {
+    fn searched(&self, _: &Iteration) {}
+
+    fn failed(&self, fault: &dyn Display) {
+        self.0.failed(fault);
+    }
+
+    fn found_no_tables(&self, folder: &Path) {
+        self.0.found_no_tables(folder);
+    }
 }

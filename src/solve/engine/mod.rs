@@ -1,14 +1,13 @@
-//! Playing a game: from proofs, from tables, and by alpha-beta search with the solver beside it.
+//! Playing a game: from proofs, from tables, and by search.
 
 mod book;
 mod cache;
 mod clock;
 mod endgame;
-mod eval;
 mod game;
 mod listener;
+mod principal;
 pub mod score;
-mod search;
 mod think;
 
 pub use book::Book;
@@ -17,5 +16,7 @@ pub use clock::{Budget, FALLBACK_TIME, Limits, Signals, Timer};
 pub use endgame::Endgames;
 pub use game::Game;
 pub use listener::{Iteration, Listener};
-pub use search::STACK_BYTES;
-pub use think::{Settings, Thinker};
+pub use think::{Thinker, Thought};
+
+/// Enough for the longest line of a proof, with a probe on top.
+pub const STACK_BYTES: usize = 16 << 20;

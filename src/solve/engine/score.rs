@@ -2,13 +2,10 @@
 
 use antitb_rules::Wdl;
 
-pub const MAX_PLY: usize = 160;
 /// A finished game that is won. Each ply on the way takes 1 off.
 pub const WIN: i32 = 30_000;
 /// A win that a table or a proof vouches for, whose end is not in sight.
 pub const KNOWN_WIN: i32 = 20_000;
-/// Scores beyond this are wins and not guesses.
-pub const DECIDED: i32 = KNOWN_WIN - 1000;
 
 /// A result `plies` from the root, where a win at the root itself is worth `win`.
 pub fn of_result(wdl: Wdl, win: i32, plies: usize) -> i32 {
@@ -19,7 +16,7 @@ pub fn of_result(wdl: Wdl, win: i32, plies: usize) -> i32 {
     }
 }
 
-/// The score as counted from `plies` further down the line.
-pub fn shifted(score: i32, plies: i32) -> i32 {
-    if score.abs() > DECIDED { score + score.signum() * plies } else { score }
+/// An expected result from -1 to 1, as centipawns: 100 for each step of the logarithm of its odds.
+pub(super) fn of_guess(result: f32) -> i32 {
+    (200.0 * result.clamp(-0.9999, 0.9999).atanh()) as i32
 }

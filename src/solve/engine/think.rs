@@ -1,153 +1,147 @@
-//! Our own middlegame. Alpha-beta weighs the moves, and the solver, which sees much further down
-//! narrow lines, looks for a forced win first and for a refutation of the chosen move last.
+//! Our own middlegame: the solver's search, made to look for the best move of either side.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use antitb_proof::Proof;
-use antitb_rules::{Color, Move};
+use antitb_rules::Move;
 
+use super::STACK_BYTES;
 use super::cache::Cache;
-use super::clock::{Limits, Timer};
+use super::clock::{Limits, Signals, Timer};
 use super::endgame::Endgames;
 use super::game::Game;
-use super::listener::{Iteration, Listener};
-use super::score::DECIDED;
-use super::search::{STACK_BYTES, Searcher, Shared, expected_line};
-use crate::prove::{Solver, Verdict};
+use super::listener::{Faults, Iteration, Listener};
+use super::principal::{expected_line, score_of, winner};
+use crate::network::NETWORK;
+use crate::search::{Goal, Link, Node, SolveError, Solved, Task, TerminalTest, Tree};
 
-const MAX_DEPTH: u32 = 100;
-/// The share of a move's time for each run of the solver.
-const SOLVER_SHARE: f64 = 0.2;
-/// The share of a move's time after which the search starts no deeper iteration.
-const SEARCH_SHARE: f64 = 0.55;
-/// The solver's time when only `stop` ends the thinking.
-const ANALYSIS_SOLVER_TIME: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Copy)]
-pub struct Settings {
-    pub threads: usize,
-    pub uses_solver: bool,
-    /// In bytes.
-    pub solver_memory: usize,
-}
+/// A best-first search has no depth. For clients that ask for one, it is the cube root of the nodes,
+/// in units of this many. Any depth that a client would ask for is then soon reached.
+const FIRST_DEPTH_NODES: u64 = 32;
+const MAX_DEPTH: u32 = 100_000;
+/// A fuller tree is dropped before a move, so that collecting it seldom takes from a short clock.
+const KEPT_FULLNESS: f32 = 0.5;
 
 /// The thinking about one move.
 pub struct Thinker<'a> {
     pub game: &'a Game,
     pub limits: &'a Limits,
     pub timer: Timer<'a>,
-    pub settings: Settings,
+    pub threads: usize,
     pub endgames: &'a Endgames<'a>,
-    pub cache: &'a Cache,
     pub listener: &'a dyn Listener,
 }
 
-impl Thinker<'_> {
-    /// A proof that the mover wins, if one is found in the solver's share of the time.
-    pub fn find_win(&self) -> Option<Proof> {
-        self.prove(self.game, self.game.position().turn())
-    }
+/// What the thinking has come to.
+pub struct Thought {
+    /// The move to play, and the replies that are expected.
+    pub line: Vec<Move>,
+    /// The moves that lose by force.
+    pub losing: Vec<Move>,
+    /// Whether the line wins by force.
+    pub wins: bool,
+}
 
-    /// The best line that starts with one of `moves`, which must not be empty.
-    pub fn choose(&self, mut moves: Vec<Move>) -> Vec<Move> {
-        let (first_choice, mut score) = self.search(&mut moves, SEARCH_SHARE);
-        let (mut line, mut share) = (first_choice.clone(), SEARCH_SHARE);
-        while score.abs() < DECIDED && moves.len() > 1 && self.is_refuted(line[0]) {
-            self.listener.refuted(line[0]);
-            moves.remove(0);
-            share += 2.0 * SOLVER_SHARE;
-            (line, score) = self.search(&mut moves, share);
-            if score < -DECIDED {
-                // All is lost, and the first choice has the loss that is hardest to see.
-                return first_choice;
-            }
-        }
-        line
-    }
+/// Stops a search when it is dropped, and so after a panic too.
+struct Stopper<'a>(&'a Signals);
 
-    fn is_refuted(&self, mv: Move) -> bool {
-        let mut game = self.game.clone();
-        game.push(mv);
-        self.timer.budget.is_some() && self.prove(&game, game.position().turn()).is_some()
-    }
-
-    fn prove(&self, game: &Game, winner: Color) -> Option<Proof> {
-        let time = match self.timer.budget {
-            _ if !self.settings.uses_solver || self.timer.expired() => return None,
-            Some(budget) => {
-                let left = budget.limit.saturating_sub(self.timer.elapsed());
-                budget.target.mul_f64(SOLVER_SHARE).min(left)
-            }
-            // A search to a depth or a node count should give the same move every time.
-            None if self.limits.is_bounded() => return None,
-            None => ANALYSIS_SOLVER_TIME,
-        };
-        let outcome = Solver::new(self.endgames.tables())
-            .threads(self.settings.threads)
-            .memory(self.settings.solver_memory)
-            .deadline(Instant::now() + time)
-            .stop(&self.timer.signals.stop)
-            .solve(&game.line(), winner);
-        match outcome.inspect_err(|error| self.listener.failed(error)).ok()?.verdict {
-            Verdict::Proved(proof) => Some(proof),
-            _ => None,
-        }
-    }
-
-    /// Deepens until `share` of the move's time has gone. The best move ends up first in `moves`.
-    fn search(&self, moves: &mut [Move], share: f64) -> (Vec<Move>, i32) {
-        let shared = &Shared {
-            game: self.game,
-            endgames: self.endgames,
-            cache: self.cache,
-            timer: self.timer,
-            node_limit: self.limits.nodes.unwrap_or(u64::MAX),
-            nodes: 0.into(),
-            table_hits: 0.into(),
-            abort: false.into(),
-        };
-        let last_depth = self.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
-        let (start, mut score) = (Instant::now(), 0);
-        thread::scope(|scope| {
-            for number in 1..self.settings.threads as u32 {
-                let moves = moves.to_vec();
-                let help = move || fill_cache(shared, moves, 1 + number % 2);
-                let thread = thread::Builder::new().stack_size(STACK_BYTES);
-                if let Err(error) = thread.spawn_scoped(scope, help) {
-                    self.listener.failed(&format_args!("cannot start a thread: {error}"));
-                }
-            }
-            let (mut searcher, mut decided_depths) = (Searcher::new(shared), 0);
-            for depth in 1..=last_depth {
-                let Some(found) = searcher.root(moves, depth) else { break };
-                score = found;
-                self.report(shared, moves[0], depth, score, start.elapsed());
-                // A few more iterations may find a shorter way to a result that is already known.
-                decided_depths += u32::from(score.abs() > DECIDED);
-                if searcher.aborted() || self.timer.has_used(share) || decided_depths > 3 {
-                    break;
-                }
-            }
-            shared.abort.store(true, Relaxed);
-        });
-        (expected_line(self.cache, self.game.position(), moves[0]), score)
-    }
-
-    fn report(&self, shared: &Shared, best: Move, depth: u32, score: i32, time: Duration) {
-        let [nodes, table_hits] = [&shared.nodes, &shared.table_hits].map(|sum| sum.load(Relaxed));
-        let line = expected_line(self.cache, self.game.position(), best);
-        self.listener.searched(&Iteration { depth, score, nodes, table_hits, time, line });
+impl Drop for Stopper<'_> {
+    fn drop(&mut self) {
+        self.0.stop.store(true, Relaxed);
     }
 }
 
-/// An extra thread's work: the same search, whose findings reach the others through the cache.
-fn fill_cache<'a>(shared: &'a Shared<'a>, mut moves: Vec<Move>, first_depth: u32) {
-    let mut searcher = Searcher::new(shared);
-    for depth in first_depth..=MAX_DEPTH {
-        if searcher.root(&mut moves, depth).is_none() {
-            break;
+impl Thinker<'_> {
+    /// Searches some of the legal moves, which must not be none.
+    pub fn think(&self, Cache(tree): &mut Cache, moves: &[Move]) -> Thought {
+        tree.uproot();
+        if tree.fullness() > KEPT_FULLNESS {
+            tree.clear();
         }
+        if let Err(error) = self.search(tree, moves) {
+            self.listener.failed(&error);
+        }
+        let (position, root) = (self.game.position(), tree.root_node());
+        let branches = root.into_iter().flat_map(Node::branches);
+        let losing = branches.filter(|branch| winner(branch.link) == Some(!position.turn()));
+        Thought {
+            line: root.map_or(vec![moves[0]], |root| expected_line(tree, root, position)),
+            losing: losing.map(|branch| branch.mv).collect(),
+            wins: winner(tree.root()) == Some(position.turn()),
+        }
+    }
+
+    /// Thinks in silence for as long as `other` runs, unless the system refuses a thread.
+    pub fn think_beside<T>(
+        &self,
+        cache: &mut Cache,
+        moves: &[Move],
+        other: impl FnOnce() -> T,
+    ) -> (T, Option<Thought>) {
+        let (limits, signals, listener) =
+            (Limits::default(), Signals::default(), Faults(self.listener));
+        let thinker = Thinker {
+            limits: &limits,
+            timer: Timer::new(&signals, None),
+            listener: &listener,
+            ..*self
+        };
+        thread::scope(|scope| {
+            let builder = thread::Builder::new().stack_size(STACK_BYTES);
+            let beside = builder.spawn_scoped(scope, || thinker.think(cache, moves));
+            let stopper = Stopper(&signals);
+            let answer = other();
+            drop(stopper);
+            (answer, beside.ok().map(|beside| beside.join().expect("no thread has panicked")))
+        })
+    }
+
+    /// The proof of a win that the last thinking has found.
+    pub fn proof(&self, Cache(tree): &Cache) -> Option<Proof> {
+        let Link::Solved(Solved::Won(winner, win)) = tree.root() else { return None };
+        let (strategies, claim) = tree.export(self.game.line(), winner, win);
+        let proof = Proof::build(self.endgames.rules(), strategies, vec![claim]);
+        proof.inspect_err(|error| self.listener.failed(error)).ok()
+    }
+
+    fn search(&self, tree: &mut Tree, moves: &[Move]) -> Result<(), SolveError> {
+        let (position, history) = (self.game.position(), self.game.recent_history());
+        let (tables, report) = (self.endgames, |at: &_, error: &_| self.endgames.report(at, error));
+        let mut terminal = TerminalTest::new(
+            tables.tables(),
+            tables.largest(),
+            position.seen_twice(history),
+            Goal::Play,
+        );
+        terminal.bystander = Some(&report);
+        let (task, start) =
+            (Task { history, ..Task::new(&NETWORK, terminal, *position) }, Instant::now());
+        if !tree.plant(&task, moves)? {
+            tree.clear();
+            tree.plant(&task, moves)?;
+        }
+        let most_nodes = self.limits.nodes.unwrap_or(u64::MAX);
+        let is_over = |tree: &Tree| tree.nodes() >= most_nodes || self.timer.has_used(1.0);
+        for depth in 1..=self.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
+            let goal = FIRST_DEPTH_NODES * u64::from(depth).pow(3);
+            let has_room =
+                tree.grow(&task, self.threads, &|tree| tree.nodes() >= goal || is_over(tree))?;
+            let Some(root) = tree.root_node() else { break };
+            let (line, score) =
+                (expected_line(tree, root, position), score_of(tree, root, position.turn()));
+            let (nodes, table_hits, time) = (tree.nodes(), tree.table_hits(), start.elapsed());
+            // What is solved holds at any depth.
+            let depth = self.limits.depth.filter(|_| root.solved().is_some()).unwrap_or(depth);
+            self.listener.searched(&Iteration { depth, score, nodes, table_hits, time, line });
+            if !has_room {
+                self.listener.failed(&"what the search has proved fills its memory; raise Hash");
+            }
+            if !has_room || is_over(tree) || root.solved().is_some() {
+                break;
+            }
+        }
+        Ok(())
     }
 }

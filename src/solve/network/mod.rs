@@ -1,108 +1,278 @@
-//! A small neural network that guesses how large a proof each side would need to win a position.
+//! A neural network that guesses a position's result, the size of each side's proof, and the best moves.
 //!
-//! The guesses steer the solver and the engine. No verdict rests on them. `train` makes the
-//! weights. The layers use whole numbers, so every processor gets the same outputs.
+//! The guesses steer the search, and no verdict rests on them. `train` makes the weights.
 
-mod features;
+mod army;
+mod boards;
+pub(crate) mod features;
+pub(crate) mod move_features;
+#[cfg(test)]
+mod tests;
+pub(crate) mod weights;
 
-use std::array::from_fn;
 use std::sync::LazyLock;
 
-pub(crate) use features::{Features, ROWS};
+use antitb_rules::{Color, MIRROR_RANKS, Move, Position, Square, squares};
+use antitb_support::kernel;
+use antitb_support::simd::Simd;
 
-use antitb_rules::Position;
+use self::features::Features;
+use self::move_features::Lookahead;
+use self::weights::{HIDDEN, Head, Line, OUTPUTS, SCALE, SCALE_BITS, SUMMARY, WIDTH, Weights};
+use crate::math::{exp, ln, sigmoid, softmax};
 
-/// The neurons of the first layer, and of the second.
-pub(crate) const WIDTH: usize = 64;
-pub(crate) const HIDDEN: usize = 16;
-/// A weight of 1 is stored as this.
-pub(crate) const SCALE: i32 = 512;
-/// The natural logarithm of the size of a proof that is out of reach, or does not exist.
-pub(crate) const MAX_COST: f32 = 18.0;
+/// The network gives a proof of `n` positions as the *chance* `n^-DISCOUNT`, which is 0 where there is
+/// none. A mean of chances leans toward the small proofs, as a search that tries them first does.
+pub(crate) const DISCOUNT: f32 = 0.2;
+const ONE: i16 = 1 << SCALE_BITS;
 
-#[repr(align(64))]
-struct Line([i16; WIDTH]);
+/// No guess is larger.
+pub(crate) const MAX_SIZE: f32 = 1e17;
 
-/// The layers above the first.
-struct Head {
-    weights: [Line; HIDDEN],
-    biases: [i32; HIDDEN],
-    outputs: [[i32; HIDDEN]; 2],
-    output_biases: [i32; 2],
-}
+pub(crate) type Network = Weights<i16>;
 
-pub(crate) struct Network {
-    rows: Vec<Line>,
-    /// For a mover who is free, and for one who must capture.
-    heads: [Head; 2],
-}
-
+pub(crate) static WEIGHTS: &[u8] = include_bytes!("weights.bin");
 pub(crate) static NETWORK: LazyLock<Network> =
-    LazyLock::new(|| Network::new(read_weights(include_bytes!("weights.bin"))));
+    LazyLock::new(|| Network::read(WEIGHTS, |weight| weight).expect("it has the right length"));
 
-/// A file of weights is little-endian 16-bit numbers: the rows, and then each head in lines of
-/// [`HIDDEN`]. Those are one for each neuron of the first layer, the biases, one for each output,
-/// and one that starts with the biases of the outputs.
-pub(crate) fn read_weights(file: &[u8]) -> impl Iterator<Item = i16> {
-    file.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair))
+/// What the network makes of a position, for the mover.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Guess {
+    /// The positions in a proof of the mover's win, and of the other side's.
+    pub(crate) sizes: [f32; 2],
+    /// The expected result, from -1 to 1.
+    pub(crate) result: f32,
 }
 
-impl Network {
-    pub(crate) fn new(mut weights: impl Iterator<Item = i16>) -> Network {
-        let mut next = |_| weights.next().expect("there is a weight for every place");
-        let rows = (0..ROWS).map(|_| Line(from_fn(&mut next))).collect();
-        let heads = from_fn(|_| {
-            let lines: [[i16; HIDDEN]; WIDTH] = from_fn(|_| from_fn(&mut next));
-            let [biases, own, other, last] = from_fn(|_| from_fn(&mut next).map(i32::from));
-            let weights = from_fn(|neuron| Line(lines.map(|line| line[neuron])));
-            Head { weights, biases, outputs: [own, other], output_biases: [last[0], last[1]] }
-        });
-        Network { rows, heads }
+/// The first layer of the last position that one side had to move in.
+#[derive(Clone)]
+struct Accumulator {
+    features: Features,
+    sums: Line<i16, WIDTH>,
+}
+
+/// Runs the network, and is the quicker the more alike its positions are.
+pub(crate) struct Evaluator<'a> {
+    network: &'a Network,
+    simd: Simd,
+    accumulators: Box<[Accumulator; 2]>,
+    lookahead: Lookahead,
+    neurons: Vec<Line<i16, HIDDEN>>,
+    /// For each move of the last position, its chance of being the best.
+    pub(crate) shares: Vec<f32>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn new(network: &'a Network, simd: Simd) -> Evaluator<'a> {
+        let empty = Accumulator { features: Features::NONE, sums: Line::default() };
+        let accumulators = Box::new([empty.clone(), empty]);
+        Evaluator {
+            network,
+            simd,
+            accumulators,
+            lookahead: Lookahead::new(),
+            neurons: Vec::new(),
+            shares: Vec::new(),
+        }
     }
 
-    /// It has an array of its own for the sums, which then stay in registers.
-    #[inline(always)]
-    fn first_layer(&self, features: &Features) -> [i16; WIDTH] {
-        let (mut sums, mut neurons) = ([0i16; WIDTH], [0; WIDTH]);
-        for &row in &features.rows {
-            let Line(weights) = self.rows[usize::from(row)];
-            for lane in 0..WIDTH {
-                sums[lane] = sums[lane].wrapping_add(weights[lane]);
-            }
-        }
-        // A compiler that knows the neurons to be positive passes over the fast signed multiply-add.
-        let zero = std::hint::black_box(0);
-        for lane in 0..WIDTH {
-            neurons[lane] = sums[lane].max(zero);
-        }
-        neurons
-    }
+    /// `moves` are the legal ones, of which there must be some.
+    #[inline(never)]
+    pub(crate) fn evaluate(&mut self, position: &Position, moves: &[Move]) -> Guess {
+        kernel!(self.simd, run_network, || {
+            let is_black = position.turn() == Color::Black;
+            let seen = &if is_black { position.with_colors_swapped() } else { *position };
+            let accumulator = &mut self.accumulators[usize::from(is_black)];
+            accumulator.update(self.network, Features::of(seen));
+            let (summary, features) = (accumulator.summary(), &accumulator.features);
+            let head = &self.network.heads[features.head()];
+            let middle = layer(*head.biases, &summary, &head.middle);
+            self.lookahead.run(seen, features, moves.iter().map(|&mv| flipped(mv, is_black)));
+            let [context, last] = middle.as_chunks().0 else { unreachable!() };
 
-    /// For a win of the mover and of the other side, the numbers that [`cost`] makes sense of.
-    ///
-    /// Sums wrap, which no position met in play makes them do.
-    #[inline(always)]
-    pub(crate) fn outputs(&self, position: &Position) -> [f32; 2] {
-        let features = Features::of(position);
-        let first = self.first_layer(&features);
-        let head = &self.heads[usize::from(features.must_capture)];
-        let mut sums = [0i32; HIDDEN];
-        for (sum, line) in sums.iter_mut().zip(&head.weights) {
-            for (&input, &weight) in first.iter().zip(&line.0) {
-                *sum = sum.wrapping_add(i32::from(input) * i32::from(weight));
+            self.neurons.resize(moves.len(), Line::default());
+            self.shares.resize(moves.len(), 0.0);
+            // The moves of one man come in a row.
+            let (mut origin, mut by_origin) = (u16::MAX, 0);
+            let by_square = |row: u16| dot(&summary, &self.network.squares[usize::from(row)]);
+            for ((mv, neurons), logit) in
+                self.lookahead.moves.iter().zip(&mut self.neurons).zip(&mut self.shares)
+            {
+                let mut sums = *context;
+                for row in mv.rows {
+                    add(&mut sums, &self.network.moves[usize::from(row)]);
+                }
+                rectify(&mut sums);
+                **neurons = sums;
+                if mv.squares[0] != origin {
+                    (origin, by_origin) = (mv.squares[0], by_square(mv.squares[0]));
+                }
+                *logit = to_float(
+                    dot(&sums, &head.policy)
+                        .wrapping_add(by_origin)
+                        .wrapping_add(by_square(mv.squares[1])),
+                );
             }
-        }
-        let [mut own, mut other] = head.output_biases.map(|bias| bias * SCALE);
-        for (neuron, sum) in sums.into_iter().enumerate() {
-            let second = 0.max((sum >> SCALE.ilog2()) + head.biases[neuron]);
-            own = own.wrapping_add(second.wrapping_mul(head.outputs[0][neuron]));
-            other = other.wrapping_add(second.wrapping_mul(head.outputs[1][neuron]));
-        }
-        [own, other].map(|output| output as f32 / (SCALE * SCALE) as f32)
+            softmax(&mut self.shares);
+            let [own, other, result] = outputs(head, last, &pool(&self.neurons, &self.shares));
+            Guess { sizes: [size(own), size(other)], result: 2.0 * sigmoid(result) - 1.0 }
+        })
     }
 }
 
-/// The natural logarithm of the positions in a proof.
-pub(crate) fn cost(output: f32) -> f32 {
-    MAX_COST / (1.0 + (-output).exp())
+/// A move as it is on the board with the colours exchanged.
+#[inline(always)]
+pub(crate) fn flipped(mv: Move, flips: bool) -> Move {
+    let flip = |square: Square| Square::at(square.index() ^ (MIRROR_RANKS * usize::from(flips)));
+    Move::new(flip(mv.from()), flip(mv.to()), mv.promotion())
+}
+
+/// The size of a proof whose chance has this logit. A game that is not over needs two positions.
+#[inline(always)]
+fn size(logit: f32) -> f32 {
+    exp(ln(1.0 + exp(-logit)) / DISCOUNT).clamp(2.0, MAX_SIZE)
+}
+
+impl Accumulator {
+    /// Adds and takes away only the rows that differ. Sums wrap, so that loses nothing.
+    #[inline(always)]
+    fn update(&mut self, network: &Network, features: Features) {
+        let (mut lists, mut counts) = ([[0; 128]; 2], [0; 2]);
+        let mut note = |old: u16, new: u16| {
+            for (which, row) in [old, new].into_iter().enumerate() {
+                lists[which][counts[which] % 128] = row;
+                counts[which] += usize::from((old != new) & (row != 0));
+            }
+        };
+        for at in squares(self.features.occupied | features.occupied) {
+            let (old, new) = (self.features.men[at.index()], features.men[at.index()]);
+            note(old[0], new[0]);
+            note(old[1], new[1]);
+        }
+        for (&old, &new) in self.features.totals.iter().zip(&features.totals) {
+            note(old, new);
+        }
+        // So many sums fit in the registers.
+        const TILE: usize = 128;
+        for (tile, stored) in self.sums.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+            let mut sums = *stored;
+            let weights =
+                |row: u16| &network.position[usize::from(row)].as_chunks::<TILE>().0[tile];
+            for &row in &lists[0][..counts[0]] {
+                let weights = weights(row);
+                for lane in 0..TILE {
+                    sums[lane] = sums[lane].wrapping_sub(weights[lane]);
+                }
+            }
+            for &row in &lists[1][..counts[1]] {
+                add(&mut sums, weights(row));
+            }
+            *stored = sums;
+        }
+        self.features = features;
+    }
+
+    #[inline(always)]
+    fn summary(&self) -> [i16; SUMMARY] {
+        // The high half of a product is one instruction, so each factor is first scaled up.
+        let clipped =
+            |lane: usize| i32::from(self.sums[lane].clamp(0, ONE) << ((16 - SCALE_BITS) / 2));
+        let mut summary = [0; SUMMARY];
+        for (lane, product) in summary.iter_mut().enumerate() {
+            *product = ((clipped(lane) * clipped(SUMMARY + lane)) >> 16) as i16;
+        }
+        // A compiler that knows them to be positive passes over the fast signed multiply-add.
+        std::hint::black_box(summary)
+    }
+}
+
+/// The mean of the moves' neurons by their shares, and then their greatest.
+#[inline(always)]
+fn pool(neurons: &[Line<i16, HIDDEN>], shares: &[f32]) -> [i16; 2 * HIDDEN] {
+    let (mut mean, mut greatest) = ([0i16; HIDDEN], [0; HIDDEN]);
+    for (neurons, &share) in neurons.iter().zip(shares) {
+        let share = u32::from((share * f32::from(u16::MAX)) as u16);
+        for lane in 0..HIDDEN {
+            mean[lane] =
+                mean[lane].wrapping_add(((u32::from(neurons[lane] as u16) * share) >> 16) as i16);
+            greatest[lane] = greatest[lane].max(neurons[lane]);
+        }
+    }
+    let mut both = [0; 2 * HIDDEN];
+    both[..HIDDEN].copy_from_slice(&mean);
+    both[HIDDEN..].copy_from_slice(&greatest);
+    both
+}
+
+#[inline(always)]
+fn outputs(head: &Head<i16>, start: &[i16; HIDDEN], pooled: &[i16; 2 * HIDDEN]) -> [f32; OUTPUTS] {
+    let (mut last, mut outputs) = (layer(*start, pooled, &head.pooled), [0.0; OUTPUTS]);
+    rectify(&mut last);
+    for (at, output) in outputs.iter_mut().enumerate() {
+        let bias = i32::from(head.output_biases[at]) << SCALE_BITS;
+        *output = to_float(dot(&last, &head.outputs[at]).wrapping_add(bias));
+    }
+    outputs
+}
+
+/// Adds each input times its weights to `sums`. Most inputs are 0, and cost nothing.
+///
+/// The high half of a product is one instruction, so both factors are first scaled up as far as they
+/// can be. That gives half of each term, rounded down, which takes 1 from it on average.
+#[inline(always)]
+fn layer<const INPUTS: usize, const N: usize>(
+    mut sums: [i16; N],
+    inputs: &[i16; INPUTS],
+    weights: &[Line<i16, N>; INPUTS],
+) -> [i16; N] {
+    const WEIGHT_SHIFT: u32 = 3;
+    const INPUT_SHIFT: u32 = 15 - SCALE_BITS - WEIGHT_SHIFT;
+    let (mut halves, mut terms) = ([0i16; N], 0);
+    for (inputs, weights) in inputs.as_chunks::<64>().0.iter().zip(weights.as_chunks::<64>().0) {
+        let mut active = 0;
+        for (lane, &input) in inputs.iter().enumerate() {
+            active |= u64::from(input != 0) << lane;
+        }
+        terms += active.count_ones();
+        for lane in squares(active).map(Square::index) {
+            let input = i32::from(inputs[lane].min(i16::MAX >> INPUT_SHIFT) << INPUT_SHIFT);
+            for (sum, &weight) in halves.iter_mut().zip(&*weights[lane]) {
+                *sum = sum.wrapping_add(((input * i32::from(weight << WEIGHT_SHIFT)) >> 16) as i16);
+            }
+        }
+    }
+    add(&mut sums, &halves);
+    add(&mut sums, &halves);
+    add(&mut sums, &[terms as i16; N]);
+    sums
+}
+
+#[inline(always)]
+fn rectify(sums: &mut [i16; HIDDEN]) {
+    let zero = std::hint::black_box(0);
+    for sum in sums {
+        *sum = zero.max(*sum);
+    }
+}
+
+#[inline(always)]
+fn add<const N: usize>(sums: &mut [i16; N], terms: &[i16; N]) {
+    for lane in 0..N {
+        sums[lane] = sums[lane].wrapping_add(terms[lane]);
+    }
+}
+
+#[inline(always)]
+fn dot<const N: usize>(a: &[i16; N], b: &[i16; N]) -> i32 {
+    let mut sum = 0i32;
+    for lane in 0..N {
+        sum = sum.wrapping_add(i32::from(a[lane]) * i32::from(b[lane]));
+    }
+    sum
+}
+
+/// A sum of products of two scaled numbers.
+#[inline(always)]
+fn to_float(sum: i32) -> f32 {
+    sum as f32 / (SCALE * SCALE)
 }

@@ -1,51 +1,30 @@
-//! Proves wins far above the tables, by proof-number search on two levels.
-//!
-//! The `graph` holds what is known so far, and picks a leaf. A thread searches that leaf in a small
-//! `tree`, whose top is then grafted onto the graph, and whose other findings go to the table of `transpositions`. The
-//! `terminal` test ends lines.
+//! Proves wins far above the tables, or that there is none.
 
 mod checkpoint;
-mod collect;
-mod estimate;
-mod graph;
-mod guide;
-mod rounds;
-mod shrink;
 mod stored;
-mod terminal;
 #[cfg(test)]
 mod tests;
-mod transpositions;
-mod tree;
 
 use std::io;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use antitb_rules::{Position, Rules};
+use antitb_proof::Proof;
+use antitb_rules::{Color, Line, Move, Position, Rules};
 use antitb_support::checkpoint::Checkpoint;
-
-pub use checkpoint::checkpoint;
-pub use guide::Guide;
-pub use stored::Stored;
-
-use antitb_proof::{Claim, Proof, ProofError, Strategy};
-use antitb_rules::{Color, Line, Move};
 use antitb_tables::{Error, Tablebase};
 
-use graph::{Graph, ROOT, Task};
-use terminal::{Status, TerminalTest};
+pub use self::checkpoint::checkpoint;
+pub use self::stored::Stored;
+use crate::network::NETWORK;
+use crate::search::{Goal, Link, Solved, Task, TerminalTest, Tree};
+pub use crate::search::{Guide, SolveError};
 
-/// Nodes and strategies are numbered in 32 bits.
-const MAX_GRAPH_BYTES: u64 = 30 << 30;
-
-#[derive(Debug, thiserror::Error)]
-pub enum SolveError {
-    #[error(transparent)]
-    Table(#[from] Error),
-    #[error(transparent)]
-    Proof(#[from] ProofError),
-}
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
+/// Saving takes at most one part in this many of the time.
+const CHECKPOINT_SHARE: u32 = 50;
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
@@ -68,16 +47,15 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Positions created, each with its moves counted, including those of a resumed search.
     pub nodes: u64,
-    /// The root's moves, best first, each with the logarithm of the mover's odds. A settled root
-    /// has only the move that settles it for the mover, if there is one.
-    pub moves: Vec<(Move, f32)>,
+    /// The move that wins, if the winner is to move and the proof has one.
+    pub best: Option<Move>,
 }
 
 pub enum Event {
-    /// `odds` is the logarithm of the winner's odds.
+    /// `size` is a guess at that of the proof.
     Searching {
         nodes: u64,
-        odds: f32,
+        size: f32,
         bytes: usize,
     },
     Resumed {
@@ -104,7 +82,6 @@ pub struct Solver<'a> {
     guide: Option<&'a Guide>,
     checkpoint: Option<&'a Checkpoint>,
     report: Option<&'a (dyn Fn(Event) + Sync)>,
-    shrinks: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -123,7 +100,6 @@ impl<'a> Solver<'a> {
             guide: None,
             checkpoint: None,
             report: None,
-            shrinks: false,
         }
     }
 
@@ -168,11 +144,6 @@ impl<'a> Solver<'a> {
         Solver { report: Some(report), ..self }
     }
 
-    /// Spends some time on making a proof smaller, once it is found.
-    pub fn shrink(self) -> Self {
-        Solver { shrinks: true, ..self }
-    }
-
     /// For each side, whether it wins by force from the end of a line, if that is known without a
     /// search.
     pub fn glance(&self, line: &Line) -> Result<[Option<(bool, Basis)>; 2], Error> {
@@ -188,19 +159,20 @@ impl<'a> Solver<'a> {
         end: Position,
         seen_twice: Vec<Position>,
     ) -> Result<[Option<(bool, Basis)>; 2], Error> {
-        let mut terminal = TerminalTest::new(self.tables, self.table_men, seen_twice, Color::White);
+        let goal = Goal::Prove(Color::White);
+        let mut terminal = TerminalTest::new(self.tables, self.table_men, seen_twice, goal);
         let mut known = [None; 2];
         for winner in Color::ALL {
-            terminal.winner = winner;
-            let status = terminal.status(&end, &[])?;
-            known[winner as usize] = (status != Status::Open).then(|| {
-                let basis = if end.outcome(self.rules()).is_some() {
-                    Basis::GameEnd
-                } else {
-                    Basis::Tables
-                };
-                (status != Status::Failed, basis)
-            });
+            terminal.goal = Goal::Prove(winner);
+            known[winner as usize] =
+                terminal.solve(&end, &[]).map_err(|error| *error)?.map(|solved| {
+                    let basis = if end.outcome(self.rules()).is_some() {
+                        Basis::GameEnd
+                    } else {
+                        Basis::Tables
+                    };
+                    (matches!(solved, Solved::Won(side, _) if side == winner), basis)
+                });
         }
         let find = |proof: &'a Proof| proof.find_avoiding(&end, &terminal.seen_twice);
         if known.contains(&None)
@@ -215,37 +187,85 @@ impl<'a> Solver<'a> {
 
     /// Finds out whether `winner` wins by force from the end of a line.
     pub fn solve(&self, line: &Line, winner: Color) -> Result<Outcome, SolveError> {
-        if line.drawn_after(self.tables.rules()).is_some() {
-            return Ok(Outcome { verdict: Verdict::Refuted, nodes: 0, moves: Vec::new() });
+        if line.drawn_after(self.rules()).is_some() {
+            return Ok(Outcome { verdict: Verdict::Refuted, nodes: 0, best: None });
         }
-        self.proofs.iter().try_for_each(|proof| proof.check_rules(self.tables.rules()))?;
-        let terminal = TerminalTest::new(self.tables, self.table_men, line.seen_twice(), winner);
-        let task = Task { root: line.end(), terminal, guide: self.guide, proofs: self.proofs };
-        let mut graph = self.resume();
-        graph.consult_proofs(&task, ROOT, &task.root);
-        let graph = self.search(&task, graph)?;
-
-        let root = *graph.root();
-        let mut moves: Vec<_> =
-            graph.children(ROOT).map(|(mv, child)| (mv, -child.odds())).collect();
-        moves.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let verdict = if !root.is_settled() {
-            Verdict::Unknown
-        } else if (root.odds() > 0.0) != (task.root.turn() == winner) {
-            Verdict::Refuted
-        } else {
-            let (mut strategies, mut strategy) = ({ graph }.strategies, Strategy(root.first));
-            if self.shrinks {
-                strategies.retain([&mut strategy]);
-                strategy = shrink::shrink(self, &task, &mut strategies, strategy)?;
-            }
-            if root.odds() > 0.0 {
-                moves.extend(strategies.edges(strategy).iter().map(|edge| (edge.0, root.odds())));
-            }
-            let claim = Claim { line: line.clone(), winner, strategy };
-            Verdict::Proved(Proof::build(self.tables.rules(), strategies, vec![claim])?)
+        self.proofs.iter().try_for_each(|proof| proof.check_rules(self.rules()))?;
+        let terminal =
+            TerminalTest::new(self.tables, self.table_men, line.seen_twice(), Goal::Prove(winner));
+        let task = Task {
+            guide: self.guide,
+            proofs: self.proofs,
+            ..Task::new(&NETWORK, terminal, line.end())
         };
-        Ok(Outcome { verdict, nodes: root.work, moves })
+        let mut tree = self.resume()?;
+        let root = match task.terminal.solve(&task.root, &[]).map_err(|error| *error)? {
+            Some(solved) => Link::Solved(solved),
+            None => self.search(&task, &mut tree, winner)?,
+        };
+        let (nodes, mut best) = (tree.nodes().max(1), None);
+        let verdict = match root {
+            Link::Solved(Solved::Won(side, win)) if side == winner => {
+                best = tree
+                    .continuations(win)
+                    .next()
+                    .filter(|_| task.root.turn() == winner)
+                    .map(|first| first.0);
+                let (strategies, claim) = { tree }.export(line.clone(), winner, win);
+                Verdict::Proved(Proof::build(self.rules(), strategies, vec![claim])?)
+            }
+            Link::Solved(_) => Verdict::Refuted,
+            _ => Verdict::Unknown,
+        };
+        Ok(Outcome { verdict, nodes, best })
+    }
+
+    /// Grows the tree, with pauses for saving it, and gives its root.
+    fn search(&self, task: &Task, tree: &mut Tree, winner: Color) -> Result<Link, SolveError> {
+        // The root is always looked at, so that what needs no search is answered in no time.
+        let is_planted =
+            tree.root() != Link::Untried || tree.plant(task, &task.root.legal_moves())?;
+        let (mut pause, next_report) =
+            (CHECKPOINT_INTERVAL, Mutex::new(Instant::now() + PROGRESS_INTERVAL));
+        let is_over = |tree: &Tree| self.should_stop() || tree.nodes() >= self.max_nodes;
+        loop {
+            let next_save = self.checkpoint.map(|_| Instant::now() + pause);
+            let has_room = is_planted
+                && tree.grow(task, self.threads, &|tree| {
+                    let now = Instant::now();
+                    if self.report.is_some()
+                        && let Ok(mut due) = next_report.try_lock()
+                        && let Some(root) = tree.root_node().filter(|_| now >= *due)
+                    {
+                        *due = now + PROGRESS_INTERVAL;
+                        self.tell(Event::Searching {
+                            nodes: tree.nodes(),
+                            size: root.estimate().size(winner),
+                            bytes: tree.bytes(),
+                        });
+                    }
+                    is_over(tree) || next_save.is_some_and(|time| now >= time)
+                })?;
+            if let solved @ Link::Solved(_) = tree.root() {
+                return Ok(solved);
+            }
+            if !has_room {
+                self.tell(Event::OutOfMemory);
+            }
+            let is_last = !has_room || is_over(tree);
+            if let Some(checkpoint) = self.checkpoint {
+                let started = Instant::now();
+                self.tell(
+                    checkpoint
+                        .save(&tree.to_save())
+                        .map_or_else(Event::NotSaved, |()| Event::Saved),
+                );
+                pause = CHECKPOINT_INTERVAL.max(CHECKPOINT_SHARE * started.elapsed());
+            }
+            if is_last {
+                return Ok(tree.root());
+            }
+        }
     }
 
     /// The time on a clock that stands still while stored proofs are being indexed, so that their
@@ -268,27 +288,17 @@ impl<'a> Solver<'a> {
             || self.deadline.is_some_and(|deadline| self.now() >= deadline)
     }
 
-    /// Collecting the graph, and the growth of a hash table, need as much again for a moment.
-    fn graph_bytes(&self) -> usize {
-        (self.memory as u64 * 3 / 8).min(MAX_GRAPH_BYTES) as usize
-    }
-
-    /// The small searches of all threads get an eighth of the memory.
-    fn job_limit(&self) -> usize {
-        (self.memory / 8 / self.threads / tree::Tree::BYTES_PER_NODE).max(64)
-    }
-
-    fn resume(&self) -> Graph {
-        match self.checkpoint.map(Checkpoint::load::<Graph>) {
-            Some(Ok(graph)) => {
-                self.tell(Event::Resumed { nodes: graph.root().work });
-                return graph;
+    fn resume(&self) -> io::Result<Tree> {
+        match self.checkpoint.map(|checkpoint| Tree::load(&mut checkpoint.open()?, self.memory)) {
+            Some(Ok(tree)) => {
+                self.tell(Event::Resumed { nodes: tree.nodes() });
+                return Ok(tree);
             }
             Some(Err(error)) if error.kind() != io::ErrorKind::NotFound => {
                 self.tell(Event::UnusableCheckpoint(error));
             }
             _ => {}
         }
-        Graph::new()
+        Tree::new(self.memory)
     }
 }

@@ -25,7 +25,7 @@ fn wins(solver: Solver, line: &Line, winner: Color) -> Option<bool> {
 fn compare(truth: &Tablebase, smaller: &Tablebase, men: usize, positions: usize) -> [usize; 4] {
     let (mut rng, mut counts) = (fastrand::Rng::with_seed(men as u64), [0; 4]);
     let materials: Vec<_> = Material::all(men).into_iter().filter(|m| m.men() == men).collect();
-    let solver = Solver::new(smaller).max_nodes(20_000).shrink();
+    let solver = Solver::new(smaller).max_nodes(20_000);
     for _ in 0..positions {
         let position = random_position(*rng.choice(&materials).unwrap(), &mut rng);
         let value = truth.value(&position).unwrap();
@@ -70,9 +70,26 @@ fn with_smaller_tables_the_solver_agrees_with_those_of_four_men() {
 #[test]
 fn e4_d4_and_d3_lose() {
     for first in ["e2e4", "d2d4", "d2d3"] {
-        let solver = Solver::new(tables(0)).threads(2).shrink();
+        let solver = Solver::new(tables(0)).threads(2);
         assert_eq!(wins(solver, &line("", first), Color::Black), Some(true), "{first}");
     }
+}
+
+#[test]
+fn a_draw_by_repetition_needs_no_tables() {
+    for clock in [0, 60] {
+        let root = line(&format!("8/8/8/3k4/8/8/8/K7 w - - {clock} 1"), "");
+        assert_eq!(
+            wins(Solver::new(tables(0)).max_nodes(500_000), &root, Color::White),
+            Some(false)
+        );
+    }
+}
+
+#[test]
+fn a_loss_is_found_when_a_win_was_asked_for() {
+    let solver = Solver::new(tables(3)).max_nodes(1_000_000);
+    assert_eq!(wins(solver, &line("", "e2e3 g7g6"), Color::Black), Some(false));
 }
 
 #[test]
@@ -143,17 +160,33 @@ fn minimax(game: &mut Vec<Position>, winner: Color) -> bool {
 fn a_search_in_pieces_and_in_little_memory_finds_the_proof() {
     let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3 b8a6"));
     let checkpoint = checkpoint(&folder.path().join("out"), Rules::Lichess, &root, Color::White);
-    let solver = Solver::new(tables(3)).memory(4 << 20).checkpoint(&checkpoint);
+    let solver = Solver::new(tables(3)).memory(1 << 20).checkpoint(&checkpoint);
     let pieces =
-        (1..200).position(|n| wins(solver.max_nodes(n * 300_000), &root, Color::White).is_some());
+        (1..200).position(|n| wins(solver.max_nodes(n * 20_000), &root, Color::White).is_some());
     assert!(pieces > Some(0));
     assert_eq!(wins(solver, &root, Color::White), Some(true));
 
     let mut bytes = fs::read(checkpoint.path()).unwrap();
     bytes[200] ^= 1;
     fs::write(checkpoint.path(), bytes).unwrap();
-    assert!(checkpoint.load::<Graph>().is_err());
-    assert!(solver.max_nodes(1).solve(&root, Color::White).unwrap().nodes < 100_000);
+    assert!(solver.max_nodes(1).solve(&root, Color::White).unwrap().nodes < 10_000);
+}
+
+#[test]
+fn many_threads_in_little_memory_find_proofs_that_pass_the_checker() {
+    for reply in ["d7d6", "g7g6", "b8a6"] {
+        let solver = Solver::new(tables(3)).threads(7).memory(2 << 20).max_nodes(5_000_000);
+        assert_eq!(wins(solver, &line("", &format!("e2e3 {reply}")), Color::White), Some(true));
+    }
+}
+
+#[test]
+fn a_search_stops_when_what_it_has_proved_fills_its_memory() {
+    let is_full = AtomicBool::new(false);
+    let report = |event| is_full.store(matches!(event, Event::OutOfMemory), Relaxed);
+    let solver = Solver::new(tables(0)).memory(0).max_nodes(5_000_000).report(&report);
+    assert_eq!(wins(solver, &line("", "e2e3 g8f6"), Color::White), None);
+    assert!(is_full.into_inner());
 }
 
 #[test]
@@ -178,9 +211,8 @@ fn proofs_of_every_defence_add_up_to_one_of_the_position() {
 }
 
 #[test]
-fn a_raised_flag_stops_the_search_with_ranked_moves() {
+fn a_raised_flag_stops_the_search() {
     let flag = AtomicBool::new(true);
     let outcome = Solver::new(tables(0)).stop(&flag).solve(&line("", ""), Color::White).unwrap();
     assert!(matches!(outcome.verdict, Verdict::Unknown) && outcome.nodes < 2000);
-    assert_eq!(outcome.moves.len(), 20);
 }

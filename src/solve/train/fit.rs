@@ -1,180 +1,141 @@
-//! Fits the weights to samples, by Adam on the cross-entropy of each cost as a share of the most.
+//! Fits the weights to samples, by Adam.
 
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 use fastrand::Rng;
 
-use super::games::Sample;
-use crate::network::{self, Features, HIDDEN, MAX_COST, ROWS, WIDTH};
+use super::gradient::{Losses, Pass};
+use super::sample::Sample;
+use super::window::Window;
+use crate::network::Network;
+use crate::network::weights::{SCALE, Weights};
 
-/// The layers above the first: a line of weights for each of its neurons, then the lines below.
-type Head = [[f32; HIDDEN]; HEAD_LINES];
-const BIASES: usize = WIDTH;
-const OUTPUTS: usize = WIDTH + 1;
-const OUTPUT_BIASES: usize = WIDTH + 3;
-const HEAD_LINES: usize = WIDTH + 4;
-
-const SCALE: f32 = network::SCALE as f32;
-const BATCH: usize = 2048;
-const FIRST_WEIGHTS: usize = ROWS * WIDTH;
-const WEIGHTS: usize = FIRST_WEIGHTS + 2 * HEAD_LINES * HIDDEN;
-/// Keeps the sums of the first layer within 16 bits.
-const MAX_WEIGHT: f32 = 4.0;
+/// The samples of one step.
+pub const BATCH: usize = 1024;
 const DECAY: f32 = 0.02;
+/// The average is over about so many steps, and takes in the weights of one in so many.
+const HORIZON: f32 = 600.0;
+const STEPS_BETWEEN_MEANS: u32 = 16;
+/// Keeps the sums of every layer within 16 bits.
+const MAX_WEIGHT: f32 = 3.99;
 
-/// Each vector is in the order of the file of weights.
 pub struct Learner {
-    weights: Vec<f32>,
-    gradients: Vec<f32>,
+    weights: Weights<f32>,
+    /// The mean of the recent weights, which has less of the steps' noise. It plays, and is saved.
+    average: Weights<f32>,
+    gradients: Weights<f32>,
     /// The running means of each gradient, and of its square.
-    means: Vec<f32>,
-    squares: Vec<f32>,
+    means: Weights<f32>,
+    squares: Weights<f32>,
+    steps: u32,
+    is_new: bool,
+    pass: Pass,
     rng: Rng,
 }
 
-fn layers(all: &mut [f32]) -> (&mut [[f32; WIDTH]], &mut [Head]) {
-    let (rows, heads) = all.split_at_mut(FIRST_WEIGHTS);
-    (rows.as_chunks_mut().0, heads.as_chunks_mut().0.as_chunks_mut().0)
-}
-
 impl Learner {
+    fn new(weights: Weights<f32>) -> Learner {
+        let [gradients, means, squares] = [(); 3].map(|()| Weights::zero());
+        Learner {
+            average: weights.clone(),
+            weights,
+            gradients,
+            means,
+            squares,
+            steps: 0,
+            is_new: false,
+            pass: Pass::new(),
+            rng: Rng::new(),
+        }
+    }
+
     /// Starts from random weights.
     pub fn untrained() -> Learner {
-        let mut rng = Rng::with_seed(1);
-        let spread = |place| if place < FIRST_WEIGHTS { 0.1 } else { 0.4 };
-        let mut weights: Vec<_> = (0..WEIGHTS).map(|at| spread(at) * (rng.f32() - 0.5)).collect();
-        // At first every win is out of reach, and knowledge spreads back from the ends of games.
-        for head in layers(&mut weights).1 {
-            (head[BIASES], head[OUTPUT_BIASES]) = ([0.3; HIDDEN], [1.0; HIDDEN]);
+        let (mut rng, mut weights) = (Rng::with_seed(1), Weights::zero());
+        for line in weights.lines() {
+            let spread = if line.len() > 128 { 0.12 } else { 0.3 };
+            line.fill_with(|| spread * (rng.f32() - 0.5));
         }
-        let zeros = || vec![0.0; WEIGHTS];
-        Learner { weights, gradients: zeros(), means: zeros(), squares: zeros(), rng }
+        weights
+            .position
+            .iter_mut()
+            .flat_map(|line| &mut **line)
+            .for_each(|weight| *weight += 0.005);
+        weights.squares.fill(Default::default());
+        // At first every win is out of reach, and knowledge spreads back from the ends of games.
+        weights.heads.iter_mut().for_each(|head| head.output_biases = [-2.5, -2.5, 0.0]);
+        Learner { is_new: true, rng, ..Learner::new(weights) }
     }
 
     /// Goes on from a file of weights, unless its length is wrong.
     pub fn resume(file: &[u8]) -> Option<Learner> {
-        let weights = network::read_weights(file).map(|weight| f32::from(weight) / SCALE).collect();
-        (file.len() == 2 * WEIGHTS).then(|| Learner { weights, ..Learner::untrained() })
+        Weights::read(file, |weight| f32::from(weight) / SCALE).map(Learner::new)
     }
 
-    pub(super) fn stored_weights(&self) -> impl Iterator<Item = i16> {
-        self.weights.iter().map(|weight| (weight * SCALE).round() as i16)
+    pub fn file(&mut self) -> Vec<u8> {
+        let weights = self.average.lines().into_iter().flatten();
+        weights.flat_map(|weight| ((*weight * SCALE).round() as i16).to_le_bytes()).collect()
     }
 
-    pub fn file(&self) -> Vec<u8> {
-        self.stored_weights().flat_map(i16::to_le_bytes).collect()
+    pub(super) fn network(&mut self) -> Network {
+        Network::read(&self.file(), |weight| weight).expect("it has the same shape")
     }
 
-    /// Learns from `count` of the samples, drawn at random. Gives their mean squared error of cost.
-    pub(super) fn fit(&mut self, samples: &[Sample], count: usize, rate: f32) -> f32 {
-        let (mut error, batches, simd) = (0.0, count.div_ceil(BATCH), Simd::detect());
-        for _ in 0..batches {
-            let batch: Vec<_> =
-                (0..BATCH).map(|_| samples[self.rng.usize(..samples.len())]).collect();
-            kernel!(simd, fit_batch, || {
-                for sample in &batch {
-                    error += self.add_gradients(sample);
+    /// Whether it started from random weights.
+    pub(super) fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    /// The mean losses.
+    pub(super) fn test(&mut self, samples: &[Sample]) -> Losses {
+        let mut losses = Losses::default();
+        kernel!(Simd::detect(), test_samples, || for sample in samples {
+            self.pass.forward(&self.average, sample, false);
+            self.pass.add_losses(sample, &mut losses);
+        });
+        losses.map(|sum| sum / samples.len() as f32)
+    }
+
+    /// Learns from one batch of the samples, drawn at random.
+    pub(super) fn fit(&mut self, window: &Window, rate: f32) {
+        let batch = window.draw(BATCH, &mut self.rng);
+        kernel!(Simd::detect(), fit_batch, || {
+            for sample in &batch {
+                self.pass.forward(&self.weights, sample, self.rng.bool());
+                self.pass.backward(&self.weights, sample, &mut self.gradients);
+            }
+            self.step(rate);
+            if self.steps.is_multiple_of(STEPS_BETWEEN_MEANS) {
+                let pull = STEPS_BETWEEN_MEANS as f32 / HORIZON;
+                for (means, weights) in self.average.lines().into_iter().zip(self.weights.lines()) {
+                    means
+                        .iter_mut()
+                        .zip(weights)
+                        .for_each(|(mean, weight)| *mean += pull * (*weight - *mean));
                 }
-                self.step(rate);
-            },);
-        }
-        error / (2 * batches * BATCH) as f32
-    }
-
-    #[inline(always)]
-    fn add_gradients(&mut self, sample: &Sample) -> f32 {
-        let mut features = Features::of(&sample.position);
-        if self.rng.bool() {
-            features.mirror();
-        }
-        let ((rows, heads), (row_slopes, head_slopes)) =
-            (layers(&mut self.weights), layers(&mut self.gradients));
-        let which = usize::from(features.must_capture);
-        let (head, slopes) = (&heads[which], &mut head_slopes[which]);
-
-        let mut first = [0.0; WIDTH];
-        for &row in &features.rows {
-            add(&mut first, 1.0, &rows[usize::from(row)]);
-        }
-        first.iter_mut().for_each(|neuron| *neuron = neuron.max(0.0));
-        let mut second = head[BIASES];
-        for neuron in 0..WIDTH {
-            add(&mut second, first[neuron], &head[neuron]);
-        }
-        second.iter_mut().for_each(|neuron| *neuron = neuron.max(0.0));
-
-        let (mut error, mut by_second, mut by_first) = (0.0, [0.0; HIDDEN], [0.0; WIDTH]);
-        for side in 0..2 {
-            let output = head[OUTPUT_BIASES][side] + dot(&head[OUTPUTS + side], &second);
-            let excess = network::cost(output) - sample.costs[side];
-            error += excess * excess;
-            slopes[OUTPUT_BIASES][side] += excess / MAX_COST;
-            add(&mut slopes[OUTPUTS + side], excess / MAX_COST, &second);
-            add(&mut by_second, excess / MAX_COST, &head[OUTPUTS + side]);
-        }
-        pass_where_active(&mut by_second, &second);
-        add(&mut slopes[BIASES], 1.0, &by_second);
-        for neuron in 0..WIDTH {
-            add(&mut slopes[neuron], first[neuron], &by_second);
-            by_first[neuron] = dot(&head[neuron], &by_second);
-        }
-        pass_where_active(&mut by_first, &first);
-        for &row in &features.rows {
-            add(&mut row_slopes[usize::from(row)], 1.0, &by_first);
-        }
-        error
+            }
+        });
     }
 
     #[inline(always)]
     fn step(&mut self, rate: f32) {
-        let moments = self.means.iter_mut().zip(&mut self.squares);
-        for ((weight, gradient), (mean, square)) in
-            self.weights.iter_mut().zip(&mut self.gradients).zip(moments)
+        self.steps += 1;
+        // The mean squares start at 0, which makes the first steps too long.
+        let rate = rate * (self.steps as f32 / 300.0).min(1.0);
+        let moments = self.means.lines().into_iter().zip(self.squares.lines());
+        for ((weights, gradients), (means, squares)) in
+            self.weights.lines().into_iter().zip(self.gradients.lines()).zip(moments)
         {
-            // The tiny term keeps the moments of unused rows from becoming slow subnormal numbers.
-            let gradient = std::mem::take(gradient) + 1e-12;
-            *mean += 0.1 * (gradient - *mean);
-            *square += 0.005 * (gradient * gradient - *square);
-            *weight -= rate * (*mean / (square.sqrt() + 1e-3) + DECAY * *weight);
-            *weight = weight.clamp(-MAX_WEIGHT, MAX_WEIGHT);
-        }
-    }
-}
-
-#[inline(always)]
-fn add<const N: usize>(sums: &mut [f32; N], factor: f32, terms: &[f32; N]) {
-    for lane in 0..N {
-        sums[lane] += factor * terms[lane];
-    }
-}
-
-#[inline(always)]
-fn dot(a: &[f32; HIDDEN], b: &[f32; HIDDEN]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-#[inline(always)]
-fn pass_where_active<const N: usize>(slopes: &mut [f32; N], neurons: &[f32; N]) {
-    for lane in 0..N {
-        slopes[lane] = if neurons[lane] > 0.0 { slopes[lane] } else { 0.0 };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::network::Network;
-
-    #[test]
-    fn the_stored_network_gives_the_costs_that_it_was_taught() {
-        let lessons = [("8/8/8/8/8/8/7R/k7 w", [2.0, 15.0]), ("r6k/8/8/8/8/8/8/R7 b", [12.0, 6.0])];
-        let samples = lessons.map(|(fen, costs)| Sample { position: fen.parse().unwrap(), costs });
-        let mut learner = Learner::untrained();
-        learner.fit(&samples, 150 * BATCH, 0.003);
-        let network = Network::new(learner.stored_weights());
-        for Sample { position, costs } in samples {
-            let found = network.outputs(&position).map(network::cost);
-            assert!((0..2).all(|side| (found[side] - costs[side]).abs() < 0.3), "{found:?}");
+            for ((weight, gradient), (mean, square)) in
+                weights.iter_mut().zip(gradients).zip(means.iter_mut().zip(squares))
+            {
+                // The tiny term keeps the moments of unused rows from becoming slow subnormal numbers.
+                let gradient = std::mem::take(gradient) + 1e-12;
+                *mean += 0.1 * (gradient - *mean);
+                *square += 0.005 * (gradient * gradient - *square);
+                *weight -= rate * (*mean / (square.sqrt() + 1e-2) + DECAY * *weight);
+                *weight = weight.clamp(-MAX_WEIGHT, MAX_WEIGHT);
+            }
         }
     }
 }

@@ -1,48 +1,67 @@
 //! Trains the network on games against itself.
 //!
-//! Each round plays some games with the current weights, and then fits them to the newest samples.
+//! Each round plays some games with the current weights, and meanwhile fits them to the samples of
+//! earlier games.
 
 mod fit;
 mod games;
-mod search;
+mod gradient;
+mod sample;
+#[cfg(test)]
+mod tests;
+mod window;
 
-use antitb_tables::{Error, Tablebase};
+use antitb_tables::Tablebase;
 use rayon::prelude::*;
 
-use crate::network::Network;
-pub use fit::Learner;
+pub use self::fit::{BATCH, Learner};
+pub use self::gradient::Losses;
+use self::sample::Sample;
+pub use self::window::Window;
+use crate::search::{SolveError, Tree};
 
-const GAMES_PER_ROUND: u64 = 128;
-/// How often a sample is learnt from, on average.
-const PASSES: usize = 6;
-/// The samples that are kept, at most. They are never more than the newer half of all.
-const MAX_SAMPLES: usize = 12_000_000;
-const FIRST_RATE: f32 = 0.0015;
-const LAST_RATE: f32 = 0.00003;
+/// The games of a round.
+const GAMES: u32 = 256;
+/// No game has needed a quarter of this.
+const TREE_BYTES: usize = 64 << 20;
+const RATE: f32 = 0.0008;
+/// The rate falls to this share over the second half of a run, which leaves less of the steps' noise.
+const LAST_RATE_SHARE: f32 = 0.05;
+/// A trained network would learn fewer samples by heart, and get worse.
+const ENOUGH_SAMPLES: f32 = 8e6;
 
-/// After each round, `report` gets its number, the samples so far and the error of the costs.
+/// Fits `passes` samples for each that the games make. After each round, `report` hears its number,
+/// and the losses on samples that the learner has yet to see.
 pub fn train(
-    mut learner: Learner,
+    learner: &mut Learner,
+    window: &mut Window,
     tables: &Tablebase,
-    rounds: u64,
-    mut report: impl FnMut(&Learner, u64, usize, f32) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let (mut samples, mut made) = (Vec::new(), 0);
+    (rounds, passes): (u64, usize),
+    mut report: impl FnMut(&mut Learner, &Window, u64, Losses) -> Result<(), SolveError>,
+) -> Result<(), SolveError> {
+    let (mut seeds, mut newest) = (fastrand::Rng::new(), 0);
     for round in 0..rounds {
-        let network = Network::new(learner.stored_weights());
-        let seeds = round * GAMES_PER_ROUND..(round + 1) * GAMES_PER_ROUND;
-        let games = seeds.into_par_iter().map(|seed| games::play(&network, tables, seed));
-        let fresh = games.collect::<Result<Vec<_>, _>>()?.concat();
-        made += fresh.len();
-        samples.extend_from_slice(&fresh);
-        let kept = MAX_SAMPLES.min(made / 2).max(fresh.len());
-        if samples.len() > 2 * kept {
-            samples.drain(..samples.len() - kept);
-        }
-        let newest = &samples[samples.len().saturating_sub(kept)..];
-        let rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * round as f32 / rounds as f32;
-        let error = learner.fit(newest, PASSES * fresh.len(), rate);
-        report(&learner, round + 1, made, error.sqrt())?;
+        let (network, first) = (learner.network(), seeds.u64(..) / 2);
+        let play = || {
+            let games = (0..GAMES).into_par_iter().with_min_len(8).map_init(
+                || Tree::new(TREE_BYTES),
+                |tree, game| match tree {
+                    Ok(tree) => games::play(&network, tables, tree, first + u64::from(game)),
+                    Err(cause) => Err(SolveError::Memory(cause.kind().into())),
+                },
+            );
+            games.collect::<Result<Vec<_>, _>>()
+        };
+        let left = 1.0 - round as f32 / rounds as f32;
+        let caution = (window.len() as f32 / ENOUGH_SAMPLES).min(1.0);
+        let caution = if learner.is_new() { caution.max(0.2) } else { caution * caution };
+        let rate = RATE * caution * (2.0 * left).clamp(LAST_RATE_SHARE, 1.0);
+        let fit = || (0..passes * newest / BATCH).for_each(|_| learner.fit(window, rate));
+        let fresh: Vec<Sample> = rayon::join(fit, play).1?.into_iter().flatten().collect();
+        newest = fresh.len();
+        window.extend(&fresh)?;
+        let losses = learner.test(&fresh[..newest / 8]);
+        report(learner, window, round + 1, losses)?;
     }
     Ok(())
 }

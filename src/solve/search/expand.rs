@@ -1,0 +1,191 @@
+//! Tries a move: its position is terminal, or known already, or else gets a node.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use antitb_proof::Key;
+use antitb_rules::{Color, Move, Position};
+use antitb_support::kernel;
+
+use super::edge::{Edge, Link, Solved};
+use super::estimate::{Estimate, Goal, Size};
+use super::node::{HEADER_WORDS, MAX_HINTS, Node, Prior};
+use super::searcher::{Halt, Searcher};
+use super::transpositions::Entry;
+use super::win::Win;
+use crate::math::ln;
+use crate::network::MAX_SIZE;
+
+/// A smaller proof is sooner found again than looked up among the stored ones.
+const LEAST_STORED_SIZE: f32 = 16.0;
+
+impl<'a> Searcher<'a> {
+    /// A new node for some of a position's legal moves, which must not be none.
+    pub(crate) fn open(&mut self, position: &Position, allowed: &[Move]) -> Result<Node<'a>, Halt> {
+        self.nodes += 1;
+        position.list_moves(&mut self.moves);
+        let prior = self.evaluate(position);
+        let mut kept = self.moves.iter().map(|mv| allowed.contains(mv));
+        self.evaluator.shares.retain(|_| kept.next() == Some(true));
+        self.moves.retain(|mv| allowed.contains(mv));
+        self.create(position, prior, 1.0)
+    }
+
+    /// Gives every move of a node its first look.
+    pub(crate) fn try_all(&mut self, node: Node<'a>, position: &Position) -> Result<(), Halt> {
+        self.path.push(*position);
+        let is_untried = |&at: &usize| Edge(node.edges()[at].load(Acquire)).is_untried();
+        let tried =
+            (0..node.edges().len()).filter(is_untried).try_for_each(|at| self.try_move(node, at));
+        self.path.pop();
+        tried
+    }
+
+    /// Plays a move of the path's last position and the forced captures after it, and links its edge
+    /// to where they end. The edge is untried, or leads to a node that was cut down.
+    #[inline(never)]
+    pub(super) fn try_move(&mut self, node: Node<'a>, at: usize) -> Result<(), Halt> {
+        kernel!(self.simd, try_move, || {
+            let (word, arena) = (&node.edges()[at], &self.tree.arena);
+            let old = Edge(word.load(Acquire));
+            let (mut position, mut forced) = (self.path[self.path.len() - 1].after(old.mv()), 0);
+            let link = loop {
+                self.nodes += 1;
+                self.table_hits +=
+                    u64::from(position.occupied().count_ones() <= self.task.terminal.table_men);
+                if let Some(solved) = self.task.terminal.solve(&position, &self.path)? {
+                    break Link::Solved(solved);
+                }
+                let Some(capture) = position.only_capture() else {
+                    break self.reach(node, old, &position, forced)?;
+                };
+                (position, forced) = (position.after(capture), forced + 1);
+            };
+            let new = match link {
+                Link::Solved(solved) => Edge::solved(arena, old.mv(), forced, solved),
+                _ => Edge::new(old.mv(), forced, link, old.weight()),
+            };
+            // Another thread may have been quicker, and a result is never undone.
+            if !matches!(old.link(), Link::Solved(_)) {
+                let _ = word.compare_exchange(old.0, new.0, Release, Relaxed);
+            }
+            Ok(())
+        })
+    }
+
+    /// What is known of a position that has a choice of moves, or else a new node for it.
+    #[inline(always)]
+    fn reach(
+        &mut self,
+        parent: Node<'a>,
+        edge: Edge,
+        position: &Position,
+        forced: u8,
+    ) -> Result<Link, Halt> {
+        let (key, arena) = (Key::of(position), &self.tree.arena);
+        self.tree.transpositions.prefetch(key);
+        position.list_moves(&mut self.moves);
+        let mut stump =
+            if let Link::Open(stump) = edge.link() { Some(Node::at(arena, stump)) } else { None };
+        match self.tree.transpositions.get(key) {
+            // At clock 0 a position has no history, so all ways to it can share a node.
+            Link::Open(twin) if position.clock() == 0 => match Node::at(arena, twin) {
+                twin if twin.edges().is_empty() && twin.solved().is_none() => stump = Some(twin),
+                _ => return Ok(Link::Open(twin)),
+            },
+            Link::Solved(Solved::Won(winner, win)) => {
+                if self.wins_again(position, winner, win)? {
+                    return Ok(Link::Solved(Solved::Won(winner, win)));
+                }
+                position.list_moves(&mut self.moves);
+            }
+            _ => {}
+        }
+        let loser = self.path[self.path.len() - 1].turn();
+        let mut prior = self.evaluate(position);
+        let [white, black] = Color::ALL.map(|side| prior.estimate.size(side));
+        if !self.imports.is_empty()
+            && (self.ancestors.is_empty() || white.min(black) >= LEAST_STORED_SIZE)
+            && let Some(solved) = self.consult_proofs(position)?
+        {
+            return Ok(Link::Solved(solved));
+        }
+        if let Some(win) = self.borrow(parent, position, !loser, prior.estimate.size(!loser))? {
+            return Ok(Link::Solved(Solved::Won(!loser, win)));
+        }
+        let mut work = 1.0 + f32::from(forced);
+        if let Some(stump) = stump {
+            let size = |side| Size { open: stump.estimate().size(side).min(MAX_SIZE), found: 0.0 };
+            prior.estimate = Estimate { sizes: Color::ALL.map(size), ..stump.estimate() };
+            work = stump.work();
+        }
+        let link = Link::Open(self.create(position, prior, work)?.number);
+        if position.clock() == 0 {
+            self.tree.transpositions.put(Entry::new(key, link));
+        }
+        Ok(link)
+    }
+
+    /// The position's moves must be listed. The evaluator is left with their shares.
+    #[inline(always)]
+    fn evaluate(&mut self, position: &Position) -> Prior {
+        let guess = self.evaluator.evaluate(position, &self.moves);
+        let mut estimate = Estimate::guessed(self.goal, position.turn(), guess);
+        let mut cost = 0.0;
+        if let Goal::Prove(winner) = self.aim {
+            let size = &mut estimate.sizes[winner as usize].open;
+            cost = ln(*size);
+            let analogy = self.tree.analogies.slot(position, winner).get();
+            analogy.correct(size, &self.moves, &mut self.evaluator.shares);
+        }
+        Prior { estimate, cost, top_share: 0.0 }
+    }
+
+    /// A node for the listed moves, with the evaluator's shares.
+    #[inline(always)]
+    fn create(
+        &mut self,
+        position: &Position,
+        mut prior: Prior,
+        work: f32,
+    ) -> Result<Node<'a>, Halt> {
+        let (shares, mut hints) = (&mut self.evaluator.shares, 0);
+        if let Some(guide) = self.task.guide.filter(|_| self.goal == Goal::Prove(position.turn())) {
+            for &hint in guide.moves(position).iter().take(MAX_HINTS) {
+                let Some(at) = self.moves.iter().position(|&mv| mv == hint) else { continue };
+                self.moves.swap(hints, at);
+                (shares[at], shares[hints]) = (shares[hints], 1.0);
+                hints += 1;
+            }
+        }
+        let arena = &self.tree.arena;
+        let number = self.run.take(arena, HEADER_WORDS + self.moves.len()).ok_or(Halt::Full)?;
+        let (words, mut top) = (&arena.words[number as usize + HEADER_WORDS..], 0);
+        for ((word, &mv), &share) in words.iter().zip(&self.moves).zip(&*shares) {
+            let edge = Edge::new(mv, 0, Link::Untried, share);
+            word.store(edge.0, Relaxed);
+            top = top.max(edge.0);
+        }
+        prior.top_share = Edge(top).weight();
+        let node = Node::at(arena, number);
+        node.start(self.goal, prior, self.moves.len(), hints, work);
+        Ok(node)
+    }
+
+    /// The result of a position that follows the path, if a stored proof has it.
+    #[inline(never)]
+    pub(super) fn consult_proofs(&mut self, position: &Position) -> Result<Option<Solved>, Halt> {
+        let mut avoided =
+            Vec::from_iter(self.path.iter().rev().take(position.clock() as usize).copied());
+        avoided.extend(self.task.terminal.seen_twice.iter().filter(|_| position.clock() > 0));
+        for (proof, import) in self.task.proofs.iter().zip(&mut self.imports) {
+            let Some(found) = proof.find_avoiding(position, &avoided) else { continue };
+            let winner = found.root.winner;
+            let win = match self.goal == Goal::Prove(!winner) {
+                true => Some(Win::UNRECORDED),
+                false => import.copy(&self.tree.arena, &mut self.run, winner, found.node, 0),
+            };
+            return Ok(Some(Solved::Won(winner, win.ok_or(Halt::Full)?)));
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,66 @@
+//! The one search above the tables. It goes best first, toward the smallest proof for each side.
+//!
+//! A [`Tree`] holds a [`Node`] for each position that has a choice of moves, with an [`Estimate`]
+//! of how far each side is from a proof. A [`Searcher`] walks down from the root, and at each node a
+//! `survey` of the moves says where to go on. A node that is solved leaves a [`Win`], and the rest
+//! of it is garbage. Threads share the tree, and take no lock.
+
+mod analogy;
+mod arena;
+mod collect;
+mod edge;
+mod estimate;
+mod expand;
+mod guide;
+mod manner;
+mod node;
+mod replay;
+mod searcher;
+mod survey;
+mod terminal;
+mod transpositions;
+mod tree;
+mod win;
+
+use std::io;
+
+use antitb_proof::{Proof, ProofError};
+use antitb_rules::Position;
+
+pub(crate) use self::edge::{Link, Solved};
+pub(crate) use self::estimate::{Estimate, Goal};
+pub use self::guide::Guide;
+pub(crate) use self::node::{Branch, Node};
+#[cfg(feature = "train")]
+pub(crate) use self::searcher::{Halt, Searcher};
+pub(crate) use self::terminal::TerminalTest;
+pub(crate) use self::tree::Tree;
+pub(crate) use self::win::Win;
+use crate::network::Network;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SolveError {
+    #[error(transparent)]
+    Table(#[from] antitb_tables::Error),
+    #[error(transparent)]
+    Proof(#[from] ProofError),
+    #[error("the system refuses the memory for the search: {0}")]
+    Memory(#[from] io::Error),
+}
+
+/// What stays the same throughout a search.
+pub(crate) struct Task<'a> {
+    pub(crate) network: &'a Network,
+    pub(crate) terminal: TerminalTest<'a>,
+    /// A return to one of these counts as a draw. They end with the root's parent.
+    pub(crate) history: &'a [Position],
+    pub(crate) root: Position,
+    pub(crate) guide: Option<&'a Guide>,
+    pub(crate) proofs: &'a [Proof],
+}
+
+impl<'a> Task<'a> {
+    pub(crate) fn new(network: &'a Network, terminal: TerminalTest<'a>, root: Position) -> Self {
+        Task { network, terminal, history: &[], root, guide: None, proofs: &[] }
+    }
+}

@@ -1,0 +1,286 @@
+//! One thread's walk through the tree: down to a move that is worth trying, and back with the news.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use antitb_proof::{Key, MAX_PLIES};
+use antitb_rules::{Color, Move, MoveList, Position};
+use antitb_support::kernel;
+use antitb_support::simd::Simd;
+use antitb_tables::Error;
+
+use super::Task;
+use super::arena::Run;
+use super::edge::{Edge, Link, Solved};
+use super::estimate::{Estimate, Goal};
+use super::node::Node;
+use super::survey::{Survey, Surveyor};
+use super::transpositions::Entry;
+use super::tree::Tree;
+use super::win::{Import, Win};
+use crate::math::ln;
+use crate::network::Evaluator;
+
+/// Leaves room in a proof for the forced captures, and for a strategy that is found elsewhere.
+pub(super) const MAX_DEPTH: usize = MAX_PLIES * 4 / 5;
+/// About a tenth of a millisecond.
+const STEPS_BETWEEN_POLLS: u32 = 64;
+/// A visit adds this share to a node's work, so that few walks start from far above.
+const GROWTH: f32 = 0.4;
+/// The aim is chosen anew when the work has grown by one part in so many, and by so many nodes.
+const TURNS: u64 = 16;
+const LEAST_TURN: u64 = 256;
+/// A visit with a smaller budget says too little about a guess to learn from.
+const LEAST_LESSON: u64 = 4;
+
+/// Why a thread leaves the tree early.
+pub(crate) enum Halt {
+    /// The search is over, or another thread has solved a node above.
+    Recalled,
+    Full,
+    Table(Box<Error>),
+}
+
+impl From<Box<Error>> for Halt {
+    fn from(error: Box<Error>) -> Halt {
+        Halt::Table(error)
+    }
+}
+
+pub(crate) struct Searcher<'a> {
+    pub(super) tree: &'a Tree,
+    pub(super) task: &'a Task<'a>,
+    pub(super) goal: Goal,
+    /// What steers it: the goal, or for a while the other side's proof, which would refute that.
+    pub(super) aim: Goal,
+    should_stop: &'a dyn Fn() -> bool,
+    pub(super) simd: Simd,
+    pub(super) evaluator: Evaluator<'a>,
+    surveyor: Surveyor,
+    pub(super) run: Run,
+    pub(super) imports: Vec<Import<'a>>,
+    /// The positions above, from before the root.
+    pub(crate) path: Vec<Position>,
+    /// The nodes that it is below.
+    pub(super) ancestors: Vec<Node<'a>>,
+    pub(super) moves: MoveList,
+    pub(super) answers: Vec<Win>,
+    edges: Vec<(Move, Win)>,
+    /// The positions that it has created, and how many of them the tree has been told of.
+    pub(super) nodes: u64,
+    nodes_told: u64,
+    pub(super) table_hits: u64,
+    steps: u32,
+}
+
+impl<'a> Searcher<'a> {
+    pub(crate) fn new(
+        tree: &'a Tree,
+        task: &'a Task<'a>,
+        should_stop: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let simd = Simd::detect();
+        Searcher {
+            tree,
+            task,
+            goal: task.terminal.goal,
+            aim: task.terminal.goal,
+            should_stop,
+            simd,
+            evaluator: Evaluator::new(task.network, simd),
+            surveyor: Surveyor::new(),
+            run: Run::default(),
+            imports: task.proofs.iter().map(|proof| Import::new(proof.nodes())).collect(),
+            path: task.history.to_vec(),
+            ancestors: Vec::new(),
+            moves: MoveList::new(),
+            answers: Vec::new(),
+            edges: Vec::new(),
+            nodes: 0,
+            nodes_told: 0,
+            table_hits: 0,
+            steps: 0,
+        }
+    }
+
+    /// Searches for a while, toward whichever answer looks the nearer.
+    pub(super) fn visit_root(&mut self, root: Node<'a>) -> Result<Estimate, Halt> {
+        if let Goal::Prove(winner) = self.goal {
+            self.aim = Goal::Prove(root.estimate().prover(winner));
+        }
+        self.visit(root, &self.task.root, LEAST_TURN.max(root.work() as u64 / TURNS))
+    }
+
+    /// Searches below a node until it is solved, or about `budget` positions have been created.
+    #[inline(never)]
+    pub(crate) fn visit(
+        &mut self,
+        node: Node<'a>,
+        position: &Position,
+        budget: u64,
+    ) -> Result<Estimate, Halt> {
+        self.path.push(*position);
+        self.ancestors.push(node);
+        let estimate = kernel!(self.simd, visit_node, || self.work_on(node, position, budget));
+        self.ancestors.pop();
+        self.path.pop();
+        estimate
+    }
+
+    #[inline(always)]
+    fn work_on(
+        &mut self,
+        node: Node<'a>,
+        position: &Position,
+        budget: u64,
+    ) -> Result<Estimate, Halt> {
+        let (goal, mover, start) = (self.aim, position.turn(), self.nodes);
+        let (end, mut counted, mut progress) = (start.saturating_add(budget), start, Ok(()));
+        let survey = loop {
+            let survey = self.surveyor.survey(&self.tree.arena, goal, node, mover);
+            if survey.end.is_some() {
+                break survey;
+            }
+            node.update(goal, &survey.estimate, self.nodes - counted);
+            counted = self.nodes;
+            if let Some(answer) = survey.answer
+                && self.lend(node, answer)?
+            {
+                continue;
+            }
+            if node.hints() > 0 {
+                self.surveyor.follow_hints(node.hints());
+            }
+            if self.nodes >= end || progress.is_err() || node.solved().is_some() {
+                break survey;
+            }
+            let Some(at) = self.surveyor.choose(&survey) else { break survey };
+            progress = self.step(node, position, at, end - self.nodes);
+        };
+        if let Some(winner) = survey.end {
+            self.settle(node, position, winner)?;
+        }
+        if let Goal::Prove(winner) = goal
+            && (survey.end.is_some() || budget >= LEAST_LESSON)
+        {
+            self.learn(node, position, winner, &survey);
+        }
+        progress.map(|()| survey.estimate)
+    }
+
+    /// Spends part of a budget on one edge.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        node: Node<'a>,
+        position: &Position,
+        at: usize,
+        budget: u64,
+    ) -> Result<(), Halt> {
+        self.poll()?;
+        let edge = Edge(node.edges()[at].load(Acquire));
+        let child = match edge.link() {
+            Link::Solved(_) => return Ok(()),
+            Link::Open(child) if !Node::at(&self.tree.arena, child).edges().is_empty() => {
+                Node::at(&self.tree.arena, child)
+            }
+            _ => return self.try_move(node, at),
+        };
+        if self.ancestors.len() >= MAX_DEPTH {
+            // It stays open, and looks ever less worth the while.
+            self.nodes += budget.min(1 + child.work() as u64).min(1 << 10);
+            return Ok(());
+        }
+        let budget = budget.min(1 + (child.work() * GROWTH) as u64);
+        child.enter();
+        let visited = self.visit(child, &end_of(position, edge), budget);
+        child.leave();
+        visited.map(drop)
+    }
+
+    #[inline(always)]
+    pub(super) fn poll(&mut self) -> Result<(), Halt> {
+        self.steps += 1;
+        if self.steps < STEPS_BETWEEN_POLLS {
+            return Ok(());
+        }
+        self.steps = 0;
+        self.tell_counts();
+        let is_needless = self.ancestors.iter().any(|node| node.solved().is_some());
+        if is_needless || (self.should_stop)() { Err(Halt::Recalled) } else { Ok(()) }
+    }
+
+    fn tell_counts(&mut self) {
+        self.tree.nodes.fetch_add(self.nodes - self.nodes_told, Relaxed);
+        self.tree.table_hits.fetch_add(self.table_hits, Relaxed);
+        (self.nodes_told, self.table_hits) = (self.nodes, 0);
+    }
+
+    /// Records the result of a node whose edges decide it.
+    #[inline(always)]
+    fn settle(
+        &mut self,
+        node: Node<'a>,
+        position: &Position,
+        winner: Option<Color>,
+    ) -> Result<(), Halt> {
+        let Some(winner) = winner else {
+            node.solve(Solved::Drawn);
+            return Ok(());
+        };
+        let arena = &self.tree.arena;
+        let won = node.edges().iter().map(|word| Edge(word.load(Acquire)));
+        let won = won.filter(
+            |edge| matches!(edge.link(), Link::Solved(Solved::Won(side, _)) if side == winner),
+        );
+        // The weight is an edge's highest part.
+        let smallest = won.clone().min_by_key(|edge| edge.0).filter(|_| winner == position.turn());
+        self.edges.clear();
+        for edge in won.filter(|edge| smallest.is_none_or(|smallest| smallest.mv() == edge.mv())) {
+            let (mut captures, mut end) =
+                (arrayvec::ArrayVec::<Move, 32>::new(), position.after(edge.mv()));
+            for _ in 0..edge.forced() {
+                captures.extend(end.only_capture());
+                end = end.after(captures[captures.len() - 1]);
+            }
+            let mut win = Win(edge.0 as u32);
+            for &capture in captures.iter().rev() {
+                win = Win::record(arena, &mut self.run, winner, &[(capture, win)])
+                    .ok_or(Halt::Full)?;
+            }
+            self.edges.push((edge.mv(), win));
+        }
+        let win = Win::record(arena, &mut self.run, winner, &self.edges).ok_or(Halt::Full)?;
+        node.solve(Solved::Won(winner, win));
+        // A root may have only some of its moves.
+        if self.ancestors.len() > 1 {
+            self.tree
+                .transpositions
+                .put(Entry::new(Key::of(position), Link::Solved(Solved::Won(winner, win))));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn learn(&self, node: Node<'a>, position: &Position, winner: Color, survey: &Survey) {
+        let slot = self.tree.analogies.slot(position, winner);
+        let error = ln(survey.estimate.size(winner)) - node.prior().cost;
+        let best = survey.best.filter(|_| position.turn() == winner);
+        slot.set(slot.get().taught(error, survey.end.is_some(), best));
+    }
+}
+
+impl Drop for Searcher<'_> {
+    fn drop(&mut self) {
+        self.tell_counts();
+    }
+}
+
+/// The position that an edge leads to from its node's.
+#[inline(always)]
+pub(super) fn end_of(position: &Position, edge: Edge) -> Position {
+    let mut end = position.after(edge.mv());
+    for _ in 0..edge.forced() {
+        end = end.after(end.only_capture().expect("it was forced before"));
+    }
+    end
+}
