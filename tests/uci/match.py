@@ -13,6 +13,8 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -25,87 +27,96 @@ import games
 
 Record = dict[str, Any]
 
-# Beside 1.e3, the first moves that are not known to lose.
-FIRST_MOVES = ["a2a4", "b2b3", "c2c4", "g2g3", "g2g4", "b1a3", "g1h3"]
+# The first moves that are not known to lose, nor to win as 1.e3 does.
+FIRST_MOVES = ["a2a4", "b2b3", "c2c4", "g2g3", "g2g4", "g1h3"]
 # Its own defaults would leave it almost no time to think in games this short.
 FAIRY_OPTIONS = {"Hash": 16, "Move Overhead": 10, "Minimum Thinking Time": 5}
 HANG_SECONDS = 60
+OPENING_PLIES = 4
+# An opening is kept if a search of so many nodes by the peer scores it within so many centipawns.
+OPENING_NODES = 20_000
+OPENING_SCORE = 200
 
 
-class Takeovers(logging.Handler):
-    """Hears, in all that python-chess logs, when antitb's search stands in for the other engine."""
+class Overheard(logging.Handler):
+    """Picks two things out of all that python-chess logs."""
 
-    heard: str | None = None
+    takeover: str | None = None
+    uses_network = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        if "takes over" in record.getMessage():
-            self.heard = record.getMessage()
+        message = record.getMessage()
+        if "takes over" in message:
+            self.takeover = message
+        self.uses_network |= "NNUE evaluation using" in message
 
 
-def openings(seed: int) -> list[list[str]]:
-    """A hundred openings of two plies: every reply to 1.e3, and eighty others."""
-
-    def lines(first: str) -> list[list[str]]:
-        board = AntichessBoard()
-        board.push_uci(first)
-        return [[first, reply] for reply in sorted(move.uci() for move in board.legal_moves)]
-
-    rng = random.Random(seed)
-    chosen = lines("e2e3") + rng.sample([line for m in FIRST_MOVES for line in lines(m)], 80)
-    rng.shuffle(chosen)
-    return chosen
+def fairy_options(args: argparse.Namespace) -> dict[str, str | int]:
+    return {**FAIRY_OPTIONS, **({"EvalFile": args.network} if args.network else {})}
 
 
-def start_engines(args: argparse.Namespace, stack: ExitStack) -> list[SimpleEngine]:
-    """The player, then the opponent."""
+def start_fairy(args: argparse.Namespace) -> SimpleEngine:
+    engine = SimpleEngine.popen_uci(args.fairy, timeout=None)
+    engine.configure({k: v for k, v in fairy_options(args).items() if k in engine.options})
+    return engine
 
-    def fairy() -> SimpleEngine:
-        engine = stack.enter_context(SimpleEngine.popen_uci(args.fairy, timeout=None))
-        engine.configure({k: v for k, v in FAIRY_OPTIONS.items() if k in engine.options})
-        return engine
 
+def start_player(args: argparse.Namespace) -> SimpleEngine:
     if args.player == "plain":
-        return [fairy(), fairy()]
-    player = stack.enter_context(games.start_antitb(args))
-    player.configure({"Hash": 16, "Move Overhead": args.overhead})
+        return start_fairy(args)
+    player = games.start_antitb(args)
+    player.configure({"Move Overhead": args.overhead})
     if args.player == "fronted":
-        options = ";".join(f"{name}={value}" for name, value in FAIRY_OPTIONS.items())
+        options = ";".join(f"{name}={value}" for name, value in fairy_options(args).items())
         player.configure({"Engine": args.fairy, "EngineOptions": options})
     player.configure(dict(option.split("=", 1) for option in args.option))
-    return [player, fairy()]
+    return player
+
+
+def openings(fairy: SimpleEngine, seed: int, count: int) -> list[list[str]]:
+    """Random lines that the peer takes to be even, each to another position."""
+    rng = random.Random(seed)
+    lines: dict[str, list[str]] = {}
+    while len(lines) < count:
+        board = AntichessBoard()
+        board.push_uci(rng.choice(FIRST_MOVES))
+        while board.ply() < OPENING_PLIES:
+            board.push_uci(rng.choice(sorted(move.uci() for move in board.legal_moves)))
+        score = fairy.analyse(board, Limit(nodes=OPENING_NODES), game=object())["score"]
+        if abs(score.relative.score(mate_score=10 * OPENING_SCORE)) <= OPENING_SCORE:
+            lines.setdefault(board.epd(), [move.uci() for move in board.move_stack])
+    return list(lines.values())
 
 
 def play(engines: dict[chess.Color, SimpleEngine], line: list[str], time_control: str) -> Record:
-    base, increment = map(float, time_control.split("+"))
-    board, game = AntichessBoard(), object()
-    clocks = dict.fromkeys(chess.COLORS, base)
-    least, fault = dict(clocks), None
+    base, has_clock, increment = time_control.partition("+")
+    board, game, fault = AntichessBoard(), object(), None
+    clocks = dict.fromkeys(chess.COLORS, float(base))
+    spent = dict.fromkeys(chess.COLORS, 0.0)
     for uci in line:
         board.push_uci(uci)
     for engine in engines.values():
         # python-chess sends ucinewgame with a game's first search, so that one is off the clock.
         engine.play(board, Limit(depth=1), game=game)
     while not fault and (outcome := games.result(board)) is None:
-        side = board.turn
-        limit = Limit(
-            white_clock=clocks[chess.WHITE],
-            black_clock=clocks[chess.BLACK],
-            white_inc=increment,
-            black_inc=increment,
-        )
+        side, limit = board.turn, Limit(time=float(base))
+        if has_clock:
+            limit = Limit(white_clock=clocks[chess.WHITE], black_clock=clocks[chess.BLACK])
+            limit.white_inc = limit.black_inc = float(increment)
         watchdog = threading.Timer(clocks[side] + HANG_SECONDS, engines[side].close)
         watchdog.start()
         start = time.perf_counter()
         try:
             answer = engines[side].play(board, limit, game=game)
-            clocks[side] -= time.perf_counter() - start
-            least[side] = min(least[side], clocks[side])
-            if clocks[side] < 0:
-                raise EngineError("lost on time")
+            seconds = time.perf_counter() - start
+            spent[side] += seconds
+            if has_clock:
+                if seconds > clocks[side]:
+                    raise EngineError("lost on time")
+                clocks[side] += float(increment) - seconds
             if not answer.move:
                 raise EngineError("no move")
             board.push(answer.move)
-            clocks[side] += increment
         except EngineError as error:
             fault = f"{chess.COLOR_NAMES[side]}: {error}"
             outcome = "0-1" if side == chess.WHITE else "1-0"
@@ -114,7 +125,7 @@ def play(engines: dict[chess.Color, SimpleEngine], line: list[str], time_control
     return {
         "result": outcome,
         "fault": fault,
-        "least_clock": {chess.COLOR_NAMES[side]: round(least[side], 3) for side in chess.COLORS},
+        "seconds": {chess.COLOR_NAMES[side]: round(spent[side], 3) for side in chess.COLORS},
         "moves": " ".join(move.uci() for move in board.move_stack),
     }
 
@@ -129,16 +140,12 @@ def score(records: list[Record]) -> str:
 
 def report(records: list[Record]) -> bool:
     """Prints the standing, and says whether any game had a fault."""
-    counted = [r for r in records if not r["suspended"]]
-    print(f"{len(counted)} games; {len(records) - len(counted)} more were suspended and replayed")
-    for name, part in {
-        "all": counted,
-        "1.e3": [r for r in counted if r["moves"].startswith("e2e3")],
-        "other first moves": [r for r in counted if not r["moves"].startswith("e2e3")],
-    }.items():
-        if part:
-            print(f"{name}: {score(part)}")
-    faults = [r for r in counted if r["fault"]]
+    player, opponent = (
+        sum(r["seconds"][chess.COLOR_NAMES[r["number"] % 2 == parity]] for r in records)
+        for parity in (0, 1)
+    )
+    print(f"{len(records)} games: {score(records)}, in {player:.0f} s against {opponent:.0f} s")
+    faults = [r for r in records if r["fault"]]
     for record in faults:
         side = chess.COLOR_NAMES[record["number"] % 2 == 0]
         print(f"FAULT in game {record['number']}, where the player has {side}: {record['fault']}")
@@ -150,41 +157,57 @@ def main() -> int:
     parser.add_argument("player", choices=["own", "fronted", "plain"])
     parser.add_argument("log", type=Path, help="gets one JSON line for each game")
     parser.add_argument("--fairy", default="fairy-stockfish")
-    parser.add_argument("--games", type=int, default=200)
-    parser.add_argument("--time", default="10+0.1", help="seconds for the game + for each move")
-    parser.add_argument("--overhead", type=int, default=30, help="antitb's Move Overhead")
+    parser.add_argument("--network", help="its NNUE file")
+    parser.add_argument("--games", type=int, default=400)
+    parser.add_argument("--time", default="0.1", help="seconds for a move, or GAME+INCREMENT")
+    parser.add_argument("--jobs", type=int, default=1, help="games at a time")
+    parser.add_argument("--overhead", type=int, default=0, help="antitb's Move Overhead")
     parser.add_argument("--option", action="append", default=[], help="NAME=VALUE for antitb")
     args = parser.parse_args()
 
     if not any(Path(args.tables).glob("*.wdl")):
         parser.error(f"no tables in {args.tables}")
-    takeovers = Takeovers()
-    logging.getLogger("chess.engine").addHandler(takeovers)
+    overheard = Overheard()
+    logging.getLogger("chess.engine").addHandler(overheard)
     logging.getLogger("chess.engine").setLevel(logging.DEBUG)
 
-    setup = [args.player, args.time, args.seed, args.overhead, args.option]
+    setup = [args.player, args.time, args.seed, args.overhead, args.option, args.network]
     rows = args.log.read_text().splitlines() if args.log.exists() else []
     records: list[Record] = [json.loads(row) for row in rows]
     if any(record["setup"] != setup for record in records):
         parser.error(f"{args.log} holds a match with other settings")
+    with start_fairy(args) as fairy:
+        lines = openings(fairy, args.seed, (args.games + 1) // 2)
+    # It plays on without a word if the file is wrong, and far more weakly.
+    if args.network and not overheard.uses_network:
+        parser.error(f"{args.fairy} does not use {args.network}")
 
-    suspended = threading.Event()
-    signal.signal(signal.SIGCONT, lambda *_: suspended.set())
-    lines = openings(args.seed)
-    with ExitStack() as stack:
-        engines = start_engines(args, stack)
-        while (number := sum(not record["suspended"] for record in records)) < args.games:
-            suspended.clear()
-            sides = {number % 2 == 0: engines[0], number % 2 == 1: engines[1]}
-            record = play(sides, lines[number // 2 % len(lines)], args.time)
-            record |= {"number": number, "suspended": suspended.is_set(), "setup": setup}
-            record["fault"], takeovers.heard = record["fault"] or takeovers.heard, None
-            records.append(record)
-            with args.log.open("a") as log:
-                log.write(json.dumps(record) + "\n")
-            if record["fault"] and "lost on time" not in record["fault"]:
-                stack.close()
-                engines = start_engines(args, stack)
+    resumptions: list[int] = []
+    signal.signal(signal.SIGCONT, lambda number, _: resumptions.append(number))
+    unplayed = sorted(set(range(args.games)) - {record["number"] for record in records})
+    lock = threading.Lock()
+
+    def work(numbers: Iterator[int]) -> None:
+        with ExitStack() as stack:
+            engines: list[SimpleEngine] = []
+            for number in numbers:
+                engines = engines or [
+                    stack.enter_context(start(args)) for start in (start_player, start_fairy)
+                ]
+                sides = {number % 2 == 0: engines[0], number % 2 == 1: engines[1]}
+                before = -1
+                while before != len(resumptions):
+                    before, record = len(resumptions), play(sides, lines[number // 2], args.time)
+                with lock, args.log.open("a") as log:
+                    fault, overheard.takeover = record["fault"] or overheard.takeover, None
+                    records.append(record | {"number": number, "fault": fault, "setup": setup})
+                    log.write(json.dumps(records[-1]) + "\n")
+                if fault and "lost on time" not in fault:
+                    stack.close()
+                    engines = []
+
+    with ThreadPoolExecutor(args.jobs) as pool:
+        list(pool.map(work, [iter(unplayed)] * args.jobs))
     return report(records)
 
 
