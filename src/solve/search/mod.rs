@@ -28,7 +28,9 @@ use antitb_proof::{Proof, ProofError};
 use antitb_rules::Position;
 
 pub(crate) use self::edge::{Link, Solved};
-pub(crate) use self::estimate::{Estimate, Goal};
+#[cfg(feature = "train")]
+pub(crate) use self::estimate::Estimate;
+pub(crate) use self::estimate::Goal;
 pub use self::guide::Guide;
 pub(crate) use self::node::{Branch, Node};
 #[cfg(feature = "train")]
