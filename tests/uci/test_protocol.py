@@ -268,15 +268,18 @@ def test_the_other_engine_cannot_play_a_move_that_is_proved_to_lose(client, tmp_
 
 
 @pytest.mark.parametrize(
-    ("line", "wanted", "played", "words"),
-    [("e2e3 d7d6", "a2a3", "d1g4", "string solver"), ("e2e3", "d7d6", "b7b6", "loses by force")],
+    ("fen", "wanted", "played", "words"),
+    [
+        ("8/2ppppp1/8/8/8/8/7R/k7 w - - 0 1", "h2h3", "h2b2", "string solver"),
+        ("k7/7R/1P6/8/8/8/2PPPP2/8 w - - 99 90", "b6b7", "h7h6", "loses by force"),
+    ],
 )
-def test_the_solver_overrules_the_other_engine(client, tmp_path, line, wanted, played, words):
-    on_go = f'__import__("time").sleep(1); print("bestmove {wanted}")'
-    options = "OwnBook value false", f"Engine value {other_engine(tmp_path, on_go)}"
-    client.send(*(f"setoption name {option}" for option in options))
+def test_the_solver_overrules_the_other_engine(client, tmp_path, fen, wanted, played, words):
+    # The first look at the moves settles these, so the other engine cannot be too quick.
+    path = other_engine(tmp_path, on_go=f'print("bestmove {wanted}")')
+    client.send(f"setoption name Engine value {path}")
     go = f"go movetime 600000 nodes 1000 searchmoves {wanted} {played}"
-    move, said = client.go(f"position startpos moves {line}", go)
+    move, said = client.go(f"position fen {fen}", go)
     assert (move, words in said) == (played, True)
 
 
