@@ -48,6 +48,46 @@ fn a_proof_is_found_verified_merged_and_used() {
 }
 
 #[test]
+fn a_proof_survives_export_and_import() {
+    let folder = TempDir::new().unwrap();
+    let [d4, both, tree, back] = ["d4", "both", "tree", "back"].map(|name| file(&folder, name));
+    without_tables(&["export", "watkins", FIXTURE, "--out", &tree]).exits(0);
+    let imported = &without_tables(&["import", &tree, "--out", &back, "--json"]).exits(0).json()[0];
+    assert_eq!((&imported["whole"], &imported["finished"]), (&json!(true), &json!(0)));
+    let verified = &without_tables(&["verify", "--proof", &back, "--json"]).exits(0).json()[0];
+    assert_eq!((&verified["line"], &verified["for"]), (&json!("1. e4"), &json!("black")));
+
+    // With two roots, the position before them is in the file and is not proved.
+    without_tables(&["solve", "--line", "d4", "--for", "black", "--out", &d4]).exits(0);
+    without_tables(&["merge", &d4, FIXTURE, "--out", &both]).exits(0);
+    without_tables(&["export", "watkins", &both, "--out", &tree]).exits(0);
+    let run = without_tables(&["import", &tree, "--out", &back, "--nodes", "100"]).exits(3);
+    assert!(
+        run.stderr.contains("starting position is not proved") && run.stdout.contains("2 lines")
+    );
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
+}
+
+#[test]
+fn import_finishes_the_lines_of_a_tree_that_stops_early() {
+    // The root and one node: 1.e4, and Black's b7-b5.
+    let (e2_e4, b7_b5) = ((12u16 << 6 | 28).to_le_bytes(), (49u16 << 6 | 33).to_le_bytes());
+    let bytes = [&[2, 0, 0, 0x40, 1, 0][..], &e2_e4, &[0; 4], &b7_b5].concat();
+    let folder = TempDir::new().unwrap();
+    let (tree, out) = (file(&folder, "tree"), file(&folder, "out"));
+    fs::write(&tree, &bytes).unwrap();
+    let imported = &without_tables(&["import", &tree, "--out", &out, "--json"]).exits(0).json()[0];
+    assert_eq!(imported["finished"], 1);
+
+    for (bytes, words) in
+        [(&bytes[..13], "cut short"), (b"BZh91AY&SY", "bunzip2"), (b"", "cut short")]
+    {
+        fs::write(&tree, bytes).unwrap();
+        assert!(without_tables(&["import", &tree, "--out", &out]).exits(1).stderr.contains(words));
+    }
+}
+
+#[test]
 fn nothing_is_written_for_a_refuted_or_illegal_line() {
     let folder = TempDir::new().unwrap();
     let solve = |line| without_tables(&["solve", "--line", line, "--out", &file(&folder, "x")]);

@@ -1,10 +1,8 @@
 //! `antitb book`: the winning moves of proofs, as a Polyglot opening book.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use antitb_lines::polyglot;
-use antitb_support::files::write_output;
 use serde_json::json;
 
 use super::output::Output;
@@ -25,18 +23,14 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     destination::check(&args.polyglot, &destination::proof_files(&args.proofs), options)?;
-    let entries =
-        polyglot::entries(&proofs::open_some(&args.proofs, options.rules)?, args.lead_in)?;
-    write_output(&args.polyglot, |file| {
-        entries.iter().try_for_each(|entry| file.write_all(&entry.bytes()))
-    })
-    .map_err(|cause| destination::unwritable(&args.polyglot, cause))?;
-    let (mut output, count) = (Output::new(), entries.len() as u64);
+    let proofs = proofs::open_some(&args.proofs, options.rules)?;
+    let count = polyglot::write(&proofs, args.lead_in, &args.polyglot)?;
+    let (mut output, bytes) = (Output::new(), polyglot::ENTRY_BYTES * count);
     if options.json {
-        output.json(&json!({"entries": count, "bytes": 16 * count}))?;
+        output.json(&json!({"entries": count, "bytes": bytes}))?;
     } else {
         let (positions, size) =
-            (units::counted(count, "position", "positions"), units::size(16 * count));
+            (units::counted(count, "position", "positions"), units::size(bytes));
         output.line(format_args!("wrote {}: {positions}, {size}", args.polyglot.display()))?;
     }
     output.flush().map(|()| Exit::Success)

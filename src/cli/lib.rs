@@ -6,13 +6,17 @@ mod book;
 mod check;
 mod destination;
 mod exit;
+mod export;
 mod generate;
+mod import;
 mod merge;
 mod note;
 mod output;
 mod probe;
 mod progress;
 mod proofs;
+mod publish;
+mod repairs;
 mod serve;
 mod solve;
 mod stats;
@@ -97,10 +101,15 @@ enum Command {
     Check(check::Args),
     /// Search for a proof that one side wins
     Solve(solve::Args),
-    /// Join proofs into one file
+    /// Join proofs into one file of the newest format
     Merge(merge::Args),
     /// Write the winning moves of proofs as an opening book
     Book(book::Args),
+    /// Write a proof in another program's format
+    #[command(subcommand)]
+    Export(export::Format),
+    /// Make a proof of one of Watkins's files, and check it
+    Import(import::Args),
     /// Play as a UCI engine
     Uci,
     /// Train the network that steers the solver and the engine
@@ -119,6 +128,8 @@ fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Fa
         Command::Solve(args) => solve::run(args, options),
         Command::Merge(args) => merge::run(args, options),
         Command::Book(args) => book::run(args, options),
+        Command::Export(format) => export::run(format, options),
+        Command::Import(args) => import::run(args, options),
         Command::Uci => uci::run(options),
         #[cfg(feature = "train")]
         Command::Train(args) => train::run(args, options),

@@ -1,13 +1,10 @@
-//! `antitb merge`: joins proofs into one file.
+//! `antitb merge`: joins proofs into one file of the newest format.
 
 use std::path::PathBuf;
 
-use antitb_proof::Proof;
-use serde_json::json;
-
 use super::output::Output;
 use super::proofs::open_some;
-use super::{Exit, Failure, Options, destination, units};
+use super::{Exit, Failure, Options, destination, publish};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -22,17 +19,14 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     // Every root of an input is kept, so the output may be one of them.
     destination::check(&args.out, &[], options)?;
-    let merged = Proof::merge(&open_some(&args.proofs, options.rules)?, options.rules)?;
+    let proofs = open_some(&args.proofs, options.rules)?;
+    let merged = publish::write(&args.out, options.rules, |writer| Ok(writer.add_all(&proofs)?))?;
     merged.save(&args.out)?;
-    let (roots, bytes) = (merged.roots().len() as u64, merged.bytes().len() as u64);
-    let positions: u64 = merged.roots().iter().map(|root| root.positions).sum();
     let mut output = Output::new();
     if options.json {
-        output.json(&json!({"roots": roots, "proof_nodes": positions, "bytes": bytes}))?;
+        output.json(&publish::json(&merged))?;
     } else {
-        let (lines, size) = (units::counted(roots, "line", "lines"), units::size(bytes));
-        let positions = units::counted(positions, "position", "positions");
-        output.line(format_args!("wrote {}: {lines}, {positions}, {size}", args.out.display()))?;
+        output.line(publish::words(&merged, &args.out))?;
     }
     output.flush().map(|()| Exit::Success)
 }

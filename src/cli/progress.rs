@@ -69,3 +69,28 @@ impl Progress {
         self.bar.finish_and_clear();
     }
 }
+
+/// Progress that is counted in the positions of a proof.
+pub(super) struct Tally {
+    progress: Progress,
+    /// What has been done to them, such as `checked`.
+    verb: &'static str,
+    done: AtomicU64,
+    all: Option<u64>,
+}
+
+impl Tally {
+    pub(super) fn new(verb: &'static str, all: Option<u64>) -> Tally {
+        let progress = if all.is_some() { Progress::bounded() } else { Progress::endless() };
+        Tally { progress, verb, done: 0.into(), all }
+    }
+
+    pub(super) fn add(&self, positions: u64) {
+        let done = self.done.fetch_add(positions, Relaxed) + positions;
+        let row = format!("{} {}", units::counted(done, "position", "positions"), self.verb);
+        match self.all {
+            Some(all) => self.progress.show_share((done as f64 / all as f64).min(1.0), row),
+            None => self.progress.show(row),
+        }
+    }
+}

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use antitb_lines::san;
+use antitb_lines::{pgn, san};
 use antitb_proof::{Proof, ProofError, Root};
-use antitb_rules::{Color, Line, Position, Rules};
+use antitb_rules::{Color, Line, Move, Position, Rules};
 use antitb_solve::prove::SolveError;
 use clap::ValueEnum;
 
-use super::{Failure, units};
+use super::{Exit, Failure, units};
 
 /// Names the proofs that come with antitb, unless a file has this name.
 const REPERTOIRE: &str = "repertoire";
@@ -81,6 +81,12 @@ pub(super) fn open_some(paths: &[PathBuf], rules: Rules) -> Result<Vec<Proof>, F
     Ok(proofs)
 }
 
+/// Tells of the damage that has cost look-ups their answers.
+pub(super) fn report_faults(proofs: &[Proof]) -> Exit {
+    let faults = proofs.iter().filter_map(Proof::take_fault);
+    faults.fold(Exit::Success, |exit, fault| exit.and(Failure::finding(fault).report()))
+}
+
 /// A line in words: its moves, after its FEN unless it starts as a game does.
 pub(super) fn describe(line: &Line) -> String {
     let moves = san::write_line(&line.start, &line.moves);
@@ -90,6 +96,11 @@ pub(super) fn describe(line: &Line) -> String {
         (false, true) => line.start.to_string(),
         (false, false) => format!("{}: {moves}", line.start),
     }
+}
+
+/// A move with its number, such as `2. Bb5`.
+pub(super) fn numbered(position: &Position, mv: Move) -> String {
+    pgn::numbered(position, &san::write(position, mv))
 }
 
 pub(super) fn extent(root: &Root) -> String {

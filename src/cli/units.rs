@@ -1,5 +1,7 @@
 //! Sizes, times and counts, as people type and read them.
 
+use super::Failure;
+
 const MAX_THREADS: usize = 1024;
 const SIZE_UNITS: [&str; 6] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 
@@ -25,6 +27,11 @@ pub(super) fn parse_threads(text: &str) -> Result<usize, String> {
 /// The number of threads that was asked for, or else one for each core.
 pub(super) fn threads_or_all(threads: Option<usize>) -> usize {
     threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+pub(super) fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Failure> {
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads_or_all(threads));
+    builder.build().map_err(Failure::finding)
 }
 
 pub(super) fn size(bytes: u64) -> String {

@@ -29,15 +29,16 @@ pub(super) struct Verify {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
     threads: Option<usize>,
-    /// Memory for unpacked tables [default: 1G, or 64M with --sample]
+    /// Memory for unpacked tables [default: 1G, 64M with --sample, 512M with --proof]
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
     memory: Option<u64>,
 }
 
 impl Verify {
     pub(super) fn run(self, options: &Options, digests: Digests) -> Result<Exit, Failure> {
+        let pool = units::pool(self.threads)?;
         if let Some(path) = &self.proof {
-            return super::verify_proof::run(path, options);
+            return pool.install(|| super::verify_proof::run(path, self.memory, options));
         }
         let open = |folder: &PathBuf| {
             Syzygy::open(folder, options.rules).map_err(|error| {
@@ -54,10 +55,6 @@ impl Verify {
             syzygy: self.against.as_ref().map(open).transpose()?,
         };
         let materials = self.tables(options, verifier.syzygy.as_ref())?;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(units::threads_or_all(self.threads))
-            .build()
-            .map_err(Failure::finding)?;
 
         let (started, mut output) = (Instant::now(), Output::new());
         let (mut exit, mut sound, mut positions) = (Exit::Success, 0, 0);

@@ -6,18 +6,22 @@ use std::time::Instant;
 use antitb_lines::san;
 use antitb_proof::Proof;
 use antitb_tables::Tablebase;
-use antitb_verify::proof::{self as checker, Fault, Refusal};
+use antitb_verify::proof::{Checker, Fault, Refusal};
 use serde_json::json;
 
 use super::output::Output;
+use super::progress::Tally;
 use super::proofs::{describe, extent, is_repertoire};
 use super::{Exit, Failure, Options, units};
 
-pub(super) fn run(path: &Path, options: &Options) -> Result<Exit, Failure> {
+/// The default for unpacked tables. All of four men fit, and the check stays within 1 GiB.
+const TABLE_BYTES: u64 = 512 << 20;
+
+pub(super) fn run(path: &Path, memory: Option<u64>, options: &Options) -> Result<Exit, Failure> {
     let proof =
         if is_repertoire(path) { Proof::repertoire() } else { Proof::open_unchecked(path)? };
     // After a failed checksum the check goes on, to find the line that the damage spoils.
-    let mut exit = match proof.check_nodes() {
+    let mut exit = match proof.check_body() {
         Ok(()) => Exit::Success,
         Err(error) => Failure::from(error).report(),
     };
@@ -25,11 +29,14 @@ pub(super) fn run(path: &Path, options: &Options) -> Result<Exit, Failure> {
         let first = describe(&proof.roots()[0].line);
         return Err(Failure::finding(format_args!("{error}\n  line: {first}")));
     }
-    let (tables, mut output) = (options.tablebase(None), Output::new());
+    let (tables, mut output) = (options.tablebase(memory.or(Some(TABLE_BYTES))), Output::new());
     let is_intact = exit == Exit::Success;
     for root in proof.roots() {
         let started = Instant::now();
-        let result = checker::check(&proof, root, &tables);
+        let tally = Tally::new("checked", Some(root.positions));
+        let report = |positions| tally.add(positions);
+        let result = Checker::new(&proof, &tables).report(&report).check(root).map(drop);
+        drop(tally);
         let seconds = started.elapsed().as_secs_f64();
         let (line, fault) = match result.map_err(|refusal| *refusal) {
             Ok(()) if is_intact => (root.line.clone(), None),

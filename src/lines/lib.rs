@@ -7,5 +7,6 @@ pub mod compression;
 pub mod guide;
 pub mod pgn;
 pub mod polyglot;
+pub mod published;
 pub mod san;
 pub mod text;

@@ -1,31 +1,28 @@
 //! The winning moves of proofs, as a Polyglot opening book.
 
-use antitb_proof::format::Node;
+use std::io::{self, Write};
+use std::path::Path;
+
 use antitb_proof::{Proof, ProofError};
 use antitb_rules::{Move, Position, Rules, interop};
+use antitb_support::files;
+use antitb_support::sort::Sorter;
 use shakmaty::zobrist::{Zobrist64, ZobristValue};
 use shakmaty::{CastlingSide, Color, EnPassantMode, File, Position as _, Square};
 
-/// Sorts by position, and then by how soon the move resets the clock.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    key: u64,
-    plies: u8,
-    mv: u16,
+pub const ENTRY_BYTES: u64 = 16;
+
+/// Each is a key, the plies in which its move resets the clock, and that move. They sort in that order.
+fn candidates(position: &Position, m: Move, plies: u8, rules: Rules) -> impl Iterator<Item = u128> {
+    // Polyglot counts from 1 for a knight to 4 for a queen. Antichess readers take 5 as a king.
+    let promotion = m.promotion().map_or(0, |role| interop::their_role(role) as usize - 1);
+    let rest = usize::from(plies) << 16 | promotion << 12 | m.from().index() << 6 | m.to().index();
+    keys(position, rules).into_iter().map(move |key| u128::from(key) << 64 | rest as u128)
 }
 
-impl Entry {
-    fn all(position: &Position, m: Move, plies: u8, rules: Rules) -> impl Iterator<Item = Entry> {
-        // Polyglot counts from 1 for a knight to 4 for a queen. Antichess readers take 5 as a king.
-        let promotion = m.promotion().map_or(0, |role| interop::their_role(role) as usize - 1);
-        let mv = m.to().index() | m.from().index() << 6 | promotion << 12;
-        keys(position, rules).into_iter().map(move |key| Entry { key, plies, mv: mv as u16 })
-    }
-
-    /// The key, the move, a weight of 1 and four bytes that are not used.
-    pub fn bytes(&self) -> [u8; 16] {
-        (u128::from(self.key) << 64 | u128::from(self.mv) << 48 | 1 << 32).to_be_bytes()
-    }
+/// The key, the move, a weight of 1 and four bytes that are not used.
+fn entry(key: u64, mv: u16) -> [u8; ENTRY_BYTES as usize] {
+    (u128::from(key) << 64 | u128::from(mv) << 48 | 1 << 32).to_be_bytes()
 }
 
 /// The keys under which readers may look for a position.
@@ -52,30 +49,38 @@ fn keys(position: &Position, rules: Rules) -> Vec<u64> {
     keys
 }
 
-/// One move for each key. Taking the one that resets the clock soonest leaves no cycle.
+/// Writes one move for each key, and gives their number. Taking the one that resets the clock soonest
+/// leaves no cycle.
 ///
 /// `lead_in` adds the winner's moves on the way to the roots, which are not proved.
-pub fn entries(proofs: &[Proof], lead_in: bool) -> Result<Vec<Entry>, ProofError> {
-    let mut entries = Vec::new();
-    for (proof, root) in proofs.iter().flat_map(|p| p.roots().iter().map(move |root| (p, root))) {
-        proof.walk(root, |visit| {
-            if let Some(Node::Moves(edges)) = proof.nodes().get(visit.node)
-                && visit.position.turn() == root.winner
-            {
-                entries.extend(
-                    edges.flat_map(|(m, _)| {
-                        Entry::all(visit.position, m, visit.plies, proof.rules())
-                    }),
-                );
-            }
+pub fn write(proofs: &[Proof], lead_in: bool, out: &Path) -> Result<u64, ProofError> {
+    let failed = |cause: io::Error| ProofError::io("write", out, cause);
+    let mut sorter = files::scratch_folder(out).and_then(|at| Sorter::new(&at)).map_err(failed)?;
+    for proof in proofs {
+        let mut add = |position: &Position, m, plies| {
+            let mut candidates = candidates(position, m, plies, proof.rules());
+            candidates.try_for_each(|candidate| sorter.push(candidate)).map_err(failed)
+        };
+        proof.walk(|subproof, visit| match subproof.winning_move(visit.position, visit.node) {
+            Some(m) => add(visit.position, m, visit.plies),
+            None => Ok(()),
         })?;
-        for (position, &m) in root.line.positions().zip(&root.line.moves) {
-            if lead_in && position.turn() == root.winner {
-                entries.extend(Entry::all(&position, m, u8::MAX, proof.rules()));
-            }
+        for root in proof.roots().iter().filter(|_| lead_in) {
+            let steps = root.line.positions().zip(&root.line.moves);
+            let mut own = steps.filter(|(position, _)| position.turn() == root.winner);
+            own.try_for_each(|(position, &m)| add(&position, m, u8::MAX))?;
         }
     }
-    entries.sort_unstable();
-    entries.dedup_by_key(|entry| entry.key);
-    Ok(entries)
+    let (mut last, mut count) = (None, 0);
+    let written = files::write_output(out, |file| {
+        sorter.for_each(|candidate| {
+            let key = (candidate >> 64) as u64;
+            if last.replace(key) == Some(key) {
+                return Ok(());
+            }
+            count += 1;
+            file.write_all(&entry(key, candidate as u16))
+        })
+    });
+    written.map(|()| count).map_err(failed)
 }

@@ -66,4 +66,8 @@ impl ProofError {
     pub fn damaged(name: &str, reason: impl Into<String>) -> ProofError {
         ProofError::Damaged { name: name.into(), reason: reason.into() }
     }
+
+    pub fn unsound(name: &str) -> ProofError {
+        ProofError::damaged(name, "its moves are no proof; antitb verify --proof shows where")
+    }
 }

@@ -1,22 +1,25 @@
 //! An open proof file.
 
-use std::fmt;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::ops::Range;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::{fmt, io};
 
 use antitb_rules::{Material, Rules};
 
-use super::ProofError;
-use super::format::{self, Catalog, Nodes, Root};
-use super::tiers::Tiers;
+use super::catalog::Catalog;
+use super::header::Header;
+use super::lookup::Lookups;
+use super::nodes::MAX_POSITIONS_PER_BYTE;
+use super::source::Source;
+use super::unpack::unpack;
+use super::{Directory, ProofError, Root, Subproof, Visit};
 
 /// Winning strategies from one or more positions, with an answer to every defence.
 ///
-/// A look-up trusts what the file says of tables; `antitb verify --proof` trusts nothing.
-/// The first look-up in each part of a proof indexes that part in memory. Clones share the index.
+/// A look-up trusts what the file says of tables and of its other parts; `antitb verify --proof`
+/// trusts nothing. It reads only the part that it needs, and the parts that were used lately stay in
+/// memory, up to 128 MiB. Clones share them.
 ///
 /// ```
 /// let repertoire = antitb::Proof::repertoire();
@@ -26,23 +29,24 @@ use super::tiers::Tiers;
 /// # Ok::<(), antitb::PositionError>(())
 /// ```
 #[derive(Clone)]
-pub struct Proof(Arc<Contents>);
+pub struct Proof(pub(super) Arc<Contents>);
 
-struct Contents {
-    name: String,
-    bytes: Arc<Vec<u8>>,
-    /// The repertoire, which the tests have checked.
-    is_trusted: bool,
-    catalog: Catalog,
-    nodes: Range<usize>,
-    /// One for each root.
-    indexes: Vec<Tiers>,
+pub(super) struct Contents {
+    pub(super) source: Source,
+    header: Header,
+    pub(super) catalog: Catalog,
+    /// All the nodes of a file of format 1.
+    uncut_nodes: Option<Arc<[u8]>>,
+    directory: OnceLock<Directory>,
+    pub(super) lookups: Lookups,
 }
 
-pub(super) const PACKED_REPERTOIRE: &[u8] = include_bytes!("e3.proof.zst");
+const REPERTOIRE: &[u8] = include_bytes!("e3.proof.zst");
 
 impl Proof {
-    /// Reads a proof file into memory, and checks its checksums.
+    /// Opens a proof file, which takes the same time whatever its size. Each part is checked against
+    /// its checksum when it is read, and a damaged one gives no answer. A file of format 1 is read
+    /// and checked at once.
     ///
     /// ```
     /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof");
@@ -53,53 +57,54 @@ impl Proof {
     /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Proof, ProofError> {
         let proof = Proof::open_unchecked(path.as_ref())?;
-        proof.check_nodes()?;
+        if proof.is_uncut() || proof.0.source.is_in_memory() {
+            proof.check_body()?;
+        }
         Ok(proof)
     }
 
-    /// The lines after 1.e3 that come with antitb, under lichess rules. The first call unpacks them.
+    /// The proofs that come with antitb, under lichess rules: White's wins after 1.e3, and Black's
+    /// after first moves that lose.
     pub fn repertoire() -> Proof {
-        static REPERTOIRE: OnceLock<Proof> = OnceLock::new();
-        let open = || {
-            let bytes = zstd::decode_all(PACKED_REPERTOIRE).expect("a test unpacks it");
-            Proof::parse("the 1.e3 repertoire".into(), bytes, true)
-                .expect("a test opens the repertoire")
+        static OPEN: OnceLock<Proof> = OnceLock::new();
+        let source = || {
+            Source::of_bytes(
+                "the 1.e3 repertoire",
+                zstd::decode_all(REPERTOIRE).expect("a test unpacks it").into(),
+            )
         };
-        REPERTOIRE.get_or_init(open).clone()
+        OPEN.get_or_init(|| Proof::read(source()).expect("a test opens the repertoire")).clone()
     }
 
     /// The rules under which the proof holds.
     pub fn rules(&self) -> Rules {
-        self.0.catalog.rules
+        self.0.header.rules
     }
 
-    fn parse(name: String, bytes: Vec<u8>, is_trusted: bool) -> Result<Proof, ProofError> {
-        let (catalog, nodes) = format::parse(&name, &bytes)?;
-        Ok(Proof::new(name, bytes.into(), is_trusted, catalog, nodes))
+    pub(super) fn read(source: Source) -> Result<Proof, ProofError> {
+        let header = Header::read(&source)?;
+        let catalog = Catalog::parse(&header.catalog_text(&source)?)
+            .filter(|catalog| catalog.parts.is_none() == header.is_uncut)
+            .ok_or_else(|| source.damaged("its list of roots is unreadable"))?;
+        let mut uncut_nodes = None;
+        if header.is_uncut {
+            let nodes = source.read(header.catalog.end..source.length)?;
+            catalog
+                .roots
+                .iter()
+                .try_for_each(|root| check_size(&source, root.positions, &nodes))?;
+            uncut_nodes = Some(nodes.into());
+        }
+        let (lookups, directory) = (Lookups::new(&catalog.roots), OnceLock::new());
+        Ok(Proof(Arc::new(Contents { source, header, catalog, uncut_nodes, directory, lookups })))
     }
+}
 
-    fn new(
-        name: String,
-        bytes: Arc<Vec<u8>>,
-        is_trusted: bool,
-        catalog: Catalog,
-        nodes: Range<usize>,
-    ) -> Proof {
-        let indexes = catalog.roots.iter().map(Tiers::new).collect();
-        Proof(Arc::new(Contents { name, bytes, is_trusted, catalog, nodes, indexes }))
+fn check_size(source: &Source, positions: u64, nodes: &[u8]) -> Result<(), ProofError> {
+    if positions > MAX_POSITIONS_PER_BYTE * nodes.len() as u64 {
+        return Err(source.damaged("it claims more positions than a file of its size may hold"));
     }
-
-    pub(super) fn tiers(&self, root: usize) -> &Tiers {
-        &self.0.indexes[root]
-    }
-
-    pub(super) fn is_trusted(&self) -> bool {
-        self.0.is_trusted
-    }
-
-    pub(super) fn damaged(&self, reason: impl Into<String>) -> ProofError {
-        ProofError::damaged(self.name(), reason)
-    }
+    Ok(())
 }
 
 #[doc(hidden)]
@@ -109,21 +114,9 @@ impl Proof {
         (rules == Rules::Lichess).then(Proof::repertoire)
     }
 
-    /// Leaves out [`Proof::check_nodes`], so that a checker can say where the damage lies.
+    /// Leaves out [`Proof::check_body`], so that a checker can say where the damage lies.
     pub fn open_unchecked(path: &Path) -> Result<Proof, ProofError> {
-        let failed = |cause| ProofError::io("read", path, cause);
-        let name = path.display().to_string();
-        let found = path.metadata().map_err(failed)?;
-        if !found.is_file() {
-            return Err(failed(io::Error::other("it is not a regular file")));
-        }
-        // The header comes first, so that a large file of another kind is refused at once.
-        let (file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
-        (&file).take(format::HEADER_BYTES as u64).read_to_end(&mut bytes).map_err(failed)?;
-        format::check_header(&name, &bytes, found.len())?;
-        bytes.try_reserve_exact(found.len() as usize).map_err(|cause| failed(cause.into()))?;
-        file.take(found.len()).read_to_end(&mut bytes).map_err(failed)?;
-        Proof::parse(name, bytes, false)
+        Proof::read(Source::open(path)?)
     }
 
     /// The files that a path names: itself, or every `*.proof` in it.
@@ -147,13 +140,9 @@ impl Proof {
         }
     }
 
-    /// Reads a proof from memory, without [`Proof::check_nodes`].
-    pub fn from_bytes(bytes: Vec<u8>) -> Result<Proof, ProofError> {
-        Proof::parse("the proof".into(), bytes, false)
-    }
-
-    pub fn check_nodes(&self) -> Result<(), ProofError> {
-        format::check_nodes(self.name(), self.bytes(), self.nodes())
+    /// Reads the whole file, and checks its checksum.
+    pub fn check_body(&self) -> Result<(), ProofError> {
+        self.0.header.check_body(&self.0.source)
     }
 
     pub fn check_rules(&self, wanted: Rules) -> Result<(), ProofError> {
@@ -165,23 +154,26 @@ impl Proof {
 
     /// What messages call the proof: its path, if it has one.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.source.name
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.0.bytes
+    /// The length of its file.
+    pub fn bytes(&self) -> u64 {
+        self.0.source.length
+    }
+
+    /// Whether it has format 1.
+    pub fn is_uncut(&self) -> bool {
+        self.0.header.is_uncut
     }
 
     pub fn roots(&self) -> &[Root] {
         &self.0.catalog.roots
     }
 
-    /// The same proof with only some of its roots, so that the others are never indexed.
-    pub fn with_roots(&self, mut keep: impl FnMut(&Root) -> bool) -> Proof {
-        let Contents { name, bytes, is_trusted, catalog, nodes, .. } = &*self.0;
-        let mut catalog = catalog.clone();
-        catalog.roots.retain(|root| keep(root));
-        Proof::new(name.clone(), bytes.clone(), *is_trusted, catalog, nodes.clone())
+    /// The sizes of its roots, together.
+    pub fn positions(&self) -> u64 {
+        self.roots().iter().fold(0, |sum, root| sum.saturating_add(root.positions))
     }
 
     /// The tables in which its lines end.
@@ -189,8 +181,66 @@ impl Proof {
         &self.0.catalog.tables
     }
 
-    pub fn nodes(&self) -> Nodes<'_> {
-        Nodes(&self.0.bytes[self.0.nodes.clone()])
+    /// It is read on first use. That of format 1 is empty.
+    pub fn directory(&self) -> Result<&Directory, ProofError> {
+        let Contents { source, catalog, directory, .. } = &*self.0;
+        let (None, Some((place, _))) = (directory.get(), &catalog.parts) else {
+            return Ok(directory.get_or_init(Directory::default));
+        };
+        // A subproof that no root leads to would give answers, and never be checked.
+        let tops = || catalog.roots.iter().map(|root| root.top);
+        let read = Directory::parse(&source.frame(place.clone(), "its list of subproofs")?)
+            .filter(|read| read.below(tops()).count() == read.listings().len())
+            .ok_or_else(|| source.damaged("its list of subproofs is unreadable"))?;
+        Ok(directory.get_or_init(|| read))
+    }
+
+    /// Reads the subproof with a number.
+    pub fn subproof(&self, number: u32) -> Result<Subproof, ProofError> {
+        let source = &self.0.source;
+        let listing = self.directory()?.listings().get(number as usize);
+        let listing = listing.ok_or_else(|| source.damaged("it names a subproof that it lacks"))?;
+        let (strategies, strategy) = unpack(&source.frame(listing.place.clone(), "a subproof")?)
+            .ok_or_else(|| source.damaged("a subproof is unreadable"))?;
+        let subproof = strategies.subproof(listing.start, listing.winner, strategy);
+        check_size(source, listing.positions, &subproof.bytes)?;
+        Ok(Subproof { max_positions: listing.positions, ..subproof })
+    }
+
+    /// Reads the subproof that starts at a root.
+    pub fn top(&self, root: &Root) -> Result<Subproof, ProofError> {
+        let end = root.line.end();
+        if let Some(nodes) = &self.0.uncut_nodes {
+            let whole = Subproof::new(end, root.winner, nodes.clone(), root.positions);
+            return Ok(Subproof { node: root.top, is_uncut: true, ..whole });
+        }
+        let top = self.subproof(root.top)?;
+        if !top.start.repeats(&end) || (top.start.clock(), top.winner) != (end.clock(), root.winner)
+        {
+            return Err(self.0.source.damaged("a root and its subproof do not match"));
+        }
+        Ok(top)
+    }
+
+    /// Visits every position, one subproof after another.
+    pub fn walk(
+        &self,
+        mut visit: impl FnMut(&Subproof, Visit<'_>) -> Result<(), ProofError>,
+    ) -> Result<(), ProofError> {
+        let tops = self.roots().iter().filter(|_| self.is_uncut()).map(|root| self.top(root));
+        let numbers = 0..self.directory()?.listings().len() as u32;
+        for subproof in tops.chain(numbers.map(|number| self.subproof(number))) {
+            let (subproof, mut visited) = (subproof?, Ok(()));
+            let visit = |position: Visit<'_>| {
+                if visited.is_ok() {
+                    visited = visit(&subproof, position);
+                }
+            };
+            let extent = subproof.walk(self.rules(), |_| Some(0), visit);
+            visited?;
+            extent.ok_or_else(|| ProofError::unsound(self.name()))?;
+        }
+        Ok(())
     }
 }
 

@@ -1,167 +1,111 @@
-//! Finding a position in a proof.
+//! The index on disk, which says in which subproofs a position may lie.
+//!
+//! An entry is a fingerprint and the number of a subproof. A hash chooses a page, and a slot of it
+//! that holds one entry on average. The slots' lengths stand in unary before the entries, as in an
+//! Elias-Fano list.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use antitb_rules::{Color, Position};
+use antitb_support::varint;
+use bitvec::prelude::*;
+use byteorder::{ByteOrder, LE};
 
-use antitb_rules::{Color, Move, Position};
+use super::source::Source;
+use super::{Key, ProofError};
 
-use super::format::Node;
-use super::tiers::{Entry, FILTER_BITS, FLOORS, Supply, Tier, tier_of};
-use super::walk::{Walk, is_in_time};
-use super::{Key, Proof, Root};
+pub(super) const HASH_BITS: u32 = 48;
+pub(super) const SLOTS: usize = 256;
+/// One look-up in 4,096 of an absent position reads a subproof for nothing.
+pub(super) const FINGERPRINT_BITS: usize = 12;
+pub(super) const MAX_NUMBER_BITS: usize = 24;
+const OFFSET_BYTES: u64 = size_of::<u64>() as u64;
 
-/// Where a proof holds a position.
 #[derive(Clone, Copy)]
-pub struct Found<'a> {
-    /// The root below which it lies.
-    pub root: &'a Root,
-    /// The offset of its strategy.
-    pub node: u32,
-    /// The most plies until a capture, a pawn move or the end of the game.
-    plies: u8,
+pub(super) struct Index {
+    /// Where the list of the pages' offsets lies. It ends with the end of the last page.
+    pub(super) offsets_at: u64,
+    pub(super) pages: u32,
+    pub(super) number_bits: usize,
 }
 
-/// A move that a proof plays or answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Branch {
-    /// The move.
-    pub mv: Move,
-    /// The size of the proof after the move.
-    pub positions: u64,
-    /// False for a move that only leads to roots.
-    pub proved: bool,
+/// Where a hash belongs. Places rise with hashes.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) page: u64,
+    pub(super) slot: usize,
+    pub(super) fingerprint: u64,
 }
 
-impl Proof {
-    /// The side that the proof shows to win, at the position's clock.
-    pub fn winner(&self, position: &Position) -> Option<Color> {
-        self.find(position).map(|found| found.root.winner)
+/// The hash of a position's *landmark*: the first position with a choice for the winner, if the loser
+/// always plays its least move. Forced lines share theirs, which spares most of the entries.
+#[inline]
+pub(super) fn landmark_hash(position: &Position, winner: Color) -> u64 {
+    let next_move = |position: &Position| match position.turn() == winner {
+        true => position.only_capture(),
+        false => position.legal_moves().iter().copied().min(),
+    };
+    let mut landmark = *position;
+    while let Some(mv) = next_move(&landmark) {
+        landmark = landmark.after(mv);
     }
+    Key::of(&landmark).short() >> (u64::BITS - HASH_BITS)
+}
 
-    /// The move with which the side to move wins, at the position's clock. There is none where the
-    /// proof hands over to a table. Following these moves never repeats a position.
-    pub fn winning_move(&self, position: &Position) -> Option<Move> {
-        let found = self.find(position).filter(|found| found.root.winner == position.turn())?;
-        let Node::Moves(mut edges) = self.nodes().get(found.node)? else { return None };
-        edges.next().map(|(m, _)| m).filter(|m| position.legal_moves().contains(m))
-    }
-
-    /// Empty if the proof is unsound.
-    #[inline]
-    fn tier(&self, root: usize, tier: usize) -> &Tier {
-        self.tiers(root).tiers[tier].get().unwrap_or_else(|| self.build_tier(root, tier))
-    }
-
-    #[cold]
-    fn build_tier(&self, root: usize, tier: usize) -> &Tier {
-        let (index, root) = (self.tiers(root), &self.roots()[root]);
-        index.tiers[tier].get_or_init(|| {
-            let (mut entries, started) = (Vec::new(), Instant::now());
-            // A fault anywhere spoils the root, so only the repertoire is not walked to its leaves.
-            let min_men = if self.is_trusted() { FLOORS[tier] } else { 0 };
-            let walk = Walk { min_men, ..self.walk_of(root) };
-            let extent = walk.run(&index.root, root.node, |visit| {
-                if tier_of(visit.position.occupied().count_ones()) == tier {
-                    let key = Key::of(visit.position);
-                    entries.push(Entry { key, plies: visit.plies, node: visit.node });
-                }
-            });
-            if extent.is_none() {
-                entries.clear();
-            }
-            let tier = Tier::new(entries);
-            index.nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-            tier
+impl Index {
+    pub(super) fn new(offsets_at: u64, pages: u32, number_bits: usize) -> Option<Index> {
+        offsets_at.checked_add(OFFSET_BYTES * (u64::from(pages) + 1))?;
+        (pages > 0 && number_bits <= MAX_NUMBER_BITS).then_some(Index {
+            offsets_at,
+            pages,
+            number_bits,
         })
     }
 
-    fn branches_below(&self, position: &Position, found: Found<'_>) -> Vec<Branch> {
-        let Some(Node::Moves(edges)) = self.nodes().get(found.node) else { return Vec::new() };
-        let branch = |(mv, child)| {
-            let extent = self.walk_of(found.root).run(&position.play(mv)?, child, |_| ())?;
-            Some(Branch { mv, positions: extent.positions, proved: true })
-        };
-        edges.filter_map(branch).collect()
+    #[inline]
+    pub(super) fn place(&self, hash: u64) -> Place {
+        let places = (u128::from(self.pages) * SLOTS as u128) << FINGERPRINT_BITS;
+        let place = ((u128::from(hash) * places) >> HASH_BITS) as u64;
+        let (slot, fingerprint) = (place >> FINGERPRINT_BITS, place % (1 << FINGERPRINT_BITS));
+        Place { page: slot / SLOTS as u64, slot: slot as usize % SLOTS, fingerprint }
     }
 
-    fn branches_to_roots(&self, position: &Position) -> Vec<Branch> {
-        let mut branches: Vec<Branch> = Vec::new();
-        for root in self.roots() {
-            let mut steps = root.line.positions().zip(&root.line.moves);
-            let Some((_, &mv)) = steps.find(|(at, _)| at.repeats(position)) else { continue };
-            match branches.iter_mut().find(|branch| branch.mv == mv) {
-                Some(branch) => branch.positions += root.positions,
-                None => {
-                    let proved = self.find(&position.after(mv)).is_some();
-                    branches.push(Branch { mv, positions: root.positions, proved });
-                }
+    /// The numbers of the subproofs that are listed under a hash.
+    pub(super) fn subproofs(&self, source: &Source, hash: u64) -> Result<Vec<u32>, ProofError> {
+        let place = self.place(hash);
+        let at = self.offsets_at + OFFSET_BYTES * place.page;
+        let offsets = source.read(at..at + 2 * OFFSET_BYTES)?;
+        let (start, end) = offsets.split_at(OFFSET_BYTES as usize);
+        let page = source.block(LE::read_u64(start)..LE::read_u64(end), "its index")?;
+        self.look_up(&page, place).ok_or_else(|| source.damaged("its index is unreadable"))
+    }
+
+    fn look_up(&self, mut page: &[u8], place: Place) -> Option<Vec<u32>> {
+        let count: u32 = varint::take(&mut page)?;
+        let (bits, width) = (page.view_bits::<Lsb0>(), FINGERPRINT_BITS + self.number_bits);
+        let entries = bits.get(SLOTS + count as usize..)?;
+        let (mut at, mut numbers) = (after_zeros(page, place.slot)?, Vec::new());
+        while *bits.get(at)? {
+            let entry: u64 = entries.get((at - place.slot) * width..)?.get(..width)?.load_le();
+            if entry % (1 << FINGERPRINT_BITS) == place.fingerprint {
+                numbers.push((entry >> FINGERPRINT_BITS) as u32);
             }
+            at += 1;
         }
-        branches
+        Some(numbers)
     }
 }
 
-#[doc(hidden)]
-impl Proof {
-    /// The fewest men of each part of the index, in the order in which a game reaches them.
-    pub const TIERS: [u32; FLOORS.len()] = FLOORS;
-
-    /// Indexes the positions of at least `men` men now, so that no look-up of them has to wait.
-    pub fn prepare(&self, men: u32) {
-        for root in 0..self.roots().len() {
-            (0..=tier_of(men)).for_each(|tier| _ = self.tier(root, tier));
+/// The length of the shortest run of bits from the start that has so many zeros.
+fn after_zeros(bytes: &[u8], mut zeros: usize) -> Option<usize> {
+    if zeros == 0 {
+        return Some(0);
+    }
+    for (at, word) in bytes.as_chunks().0.iter().enumerate() {
+        let clear = !u32::from_le_bytes(*word);
+        if zeros <= clear.count_ones() as usize {
+            let rest = (1..zeros).fold(clear, |rest, _| rest & (rest - 1));
+            return Some(32 * at + rest.trailing_zeros() as usize + 1);
         }
+        zeros -= clear.count_ones() as usize;
     }
-
-    /// The time that look-ups have spent on indexing so far.
-    pub fn indexing_time(&self) -> Duration {
-        let each = (0..self.roots().len()).map(|root| self.tiers(root).nanoseconds.load(Relaxed));
-        Duration::from_nanos(each.sum())
-    }
-
-    /// The most memory that indexing these roots takes: their entries, and for a moment the spare
-    /// room of the longest list and the positions that its walk remembers.
-    pub fn index_bytes<'a>(roots: impl Iterator<Item = &'a Root> + Clone) -> u64 {
-        const WHILE_WALKING: u64 = 64;
-        let sizes = roots.map(|root| root.positions);
-        (size_of::<Entry>() + FILTER_BITS / 8) as u64 * sizes.clone().sum::<u64>()
-            + WHILE_WALKING * sizes.max().unwrap_or(0)
-    }
-
-    /// Like [`Proof::find`], but only if no line of the proof can pass through one of `avoided`.
-    pub fn find_avoiding(&self, position: &Position, avoided: &[Position]) -> Option<Found<'_>> {
-        // Along a line, `plies` falls with every move that leaves the clock running.
-        let found = self.find(position)?;
-        let is_table =
-            |at: &Found<'_>| matches!(self.nodes().get(at.node), Some(Node::Table { .. }));
-        let may_be_reached = |other: &Position| {
-            !other.repeats(position)
-                && (is_table(&found)
-                    || other.occupied().count_ones() as usize <= antitb_rules::MAX_MEN
-                    || self.find(&other.with_clock(0)).is_some_and(|at| at.plies < found.plies))
-        };
-        (!avoided.iter().any(may_be_reached)).then_some(found)
-    }
-
-    /// Of several strategies, takes the one that resets the clock soonest.
-    pub fn find(&self, position: &Position) -> Option<Found<'_>> {
-        let supply = Supply::of(position);
-        let (key, tier) = (Key::of(position), tier_of(position.occupied().count_ones()));
-        let roots = (0..self.roots().len()).filter(|&root| self.tiers(root).may_hold(supply));
-        let found = roots.filter_map(|root| {
-            let entry = self.tier(root, tier).get(key)?;
-            Some(Found { root: &self.roots()[root], node: entry.node, plies: entry.plies })
-        });
-        found.min_by_key(|found| found.plies).filter(|found| is_in_time(position, found.plies))
-    }
-
-    /// The moves of the proof in a position, or else those that lead to its roots; largest first.
-    pub fn branches(&self, position: &Position) -> Vec<Branch> {
-        let mut branches = match self.find(position) {
-            Some(found) => self.branches_below(position, found),
-            None => self.branches_to_roots(position),
-        };
-        branches.sort_by_key(|branch| (std::cmp::Reverse(branch.positions), branch.mv));
-        branches
-    }
+    None
 }

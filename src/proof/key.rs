@@ -1,4 +1,6 @@
 //! Hashes of positions. At 96 bits, a billion positions collide less than once in 10^11 sets.
+//!
+//! The index of a proof file is built on them, so they never change.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
@@ -46,12 +48,18 @@ impl Key {
         }
         Key([first as u32, (first >> 32) as u32, second as u32])
     }
+
+    /// Its first two parts.
+    #[inline(always)]
+    pub(super) fn short(self) -> u64 {
+        u64::from(self.0[0]) << 32 | u64::from(self.0[1])
+    }
 }
 
 impl Hash for Key {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(u64::from(self.0[0]) << 32 | u64::from(self.0[1]));
+        state.write_u64(self.short());
     }
 }
 

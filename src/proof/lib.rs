@@ -1,28 +1,43 @@
 //! Proofs that one side wins by force, and the files that hold them.
 //!
+//! A position at clock 0 has no history, so the proof below it stands alone. A file is cut at such
+//! positions into [`Subproof`]s, each of which can be read, checked and indexed by itself.
+//!
 //! This is a part of `antitb`. Only what that crate exports is kept from release to release.
 
 #![warn(missing_docs)]
 
+mod catalog;
+mod directory;
+mod encode;
 mod error;
 mod file;
-pub mod format;
+mod header;
 mod index;
 mod key;
+mod lookup;
+mod nodes;
+mod positions;
+mod source;
 mod strategy;
-#[cfg(any(test, feature = "testing"))]
+mod subproof;
+#[cfg(feature = "testing")]
 pub mod testing;
 #[cfg(test)]
 mod tests;
-mod tiers;
-mod walk;
-mod write;
+mod unpack;
+#[cfg(feature = "write")]
+pub mod watkins;
+#[cfg(feature = "write")]
+pub mod write;
 
+pub use catalog::Root;
+pub use directory::{Directory, Listing};
 pub use error::ProofError;
 pub use file::Proof;
-pub use format::{MAX_PLIES, Root};
-pub use index::{Branch, Found};
 pub use key::{Key, KeyMap};
+pub use lookup::Branch;
+pub use nodes::{Edges, Node, Nodes};
+pub use positions::{Found, Positions};
 pub use strategy::{Strategies, Strategy};
-pub use walk::Visit;
-pub use write::Claim;
+pub use subproof::{MAX_PLIES, Subproof, Visit};

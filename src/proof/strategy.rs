@@ -4,8 +4,7 @@ use std::hash::BuildHasher;
 
 use antitb_rules::{CLOCK_LIMIT, Move};
 
-use super::format::{Node, Nodes};
-use super::{KeyMap, MAX_PLIES};
+use super::KeyMap;
 
 /// A leaf, or the number of a list of moves in some [`Strategies`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,9 +16,17 @@ impl Strategy {
     /// The game is over.
     pub const OVER: Strategy = Strategy(0);
 
+    /// Another subproof starts here.
+    pub const REFERENCE: Strategy = Strategy(LEAVES - 1);
+
     /// A table wins, at this clock and below.
     pub fn table(clock: u32) -> Strategy {
         Strategy(CLOCK_LIMIT - clock)
+    }
+
+    /// A table wins in so many plies at most, if the clock can allow that.
+    pub(super) fn table_within(plies: u8) -> Option<Strategy> {
+        (1..=CLOCK_LIMIT).contains(&plies.into()).then_some(Strategy(plies.into()))
     }
 
     /// Whether it has no moves.
@@ -83,33 +90,19 @@ impl Strategies {
         strategy.index().map_or(1, |index| self.entries[index].size)
     }
 
-    /// Every strategy that is no leaf, oldest first.
-    pub fn all(&self) -> impl ExactSizeIterator<Item = Strategy> + use<> {
-        (LEAVES..LEAVES + self.entries.len() as u32).map(Strategy)
+    /// How many are no leaves.
+    pub(super) fn count(&self) -> usize {
+        self.entries.len()
     }
 
-    /// Copies a node of a file, unless it is unreadable. `copies` remembers the nodes of that file.
-    pub fn import(
-        &mut self,
-        nodes: Nodes<'_>,
-        node: u32,
-        copies: &mut KeyMap<u32, Strategy>,
-        depth: usize,
-    ) -> Option<Strategy> {
-        if let Some(&copy) = copies.get(&node) {
-            return Some(copy);
-        }
-        match nodes.get(node).filter(|_| depth <= MAX_PLIES)? {
-            Node::Over => Some(Strategy::OVER),
-            Node::Table { plies } => (plies > 0).then_some(Strategy(plies.into())),
-            Node::Moves(edges) => {
-                let mut edges: Vec<_> = edges
-                    .map(|(m, child)| Some((m, self.import(nodes, child, copies, depth + 1)?)))
-                    .collect::<Option<_>>()?;
-                let copy = self.join(&mut edges);
-                copies.insert(node, copy);
-                Some(copy)
-            }
+    /// Forgets all but the oldest `count`.
+    #[cfg(feature = "write")]
+    pub(super) fn truncate(&mut self, count: usize) {
+        while self.entries.len() > count {
+            let newest = Strategy(LEAVES + self.entries.len() as u32 - 1);
+            self.by_hash.remove(&self.hash(self.edges(newest)));
+            self.edges.truncate(self.edges.len() - self.edges(newest).len());
+            self.entries.pop();
         }
     }
 }

@@ -1,22 +1,30 @@
 //! Ways to forge a proof, for the tests of its readers.
 
 use antitb_rules::{Color, Line, Material, Move, Rules};
+use byteorder::{ByteOrder, LE};
 
-use super::format::{self, Catalog};
-use super::{Claim, KeyMap, Proof, Strategies, Strategy, write};
+use super::catalog::Catalog;
+use super::header::{self, CATALOG_LENGTH_AT, HEADER_BYTES, HEADER_CHECKSUM_AT, UNCUT_VERSION};
+use super::source::Source;
+use super::write::{Shelves, Writer};
+use super::{Node, Proof, ProofError, Root, Strategies, Strategy, Subproof, watkins};
 
 /// A way from a root to a leaf.
 pub type Path = (Vec<Move>, Strategy);
 
-/// Every way from the first root to a leaf.
+/// Every way from the first root to a leaf of its subproof.
 pub fn paths(proof: &Proof) -> Vec<Path> {
-    let mut strategies = Strategies::default();
-    let root = strategies.import(proof.nodes(), proof.roots()[0].node, &mut KeyMap::default(), 0);
-    let (mut paths, mut waiting) = (Vec::new(), vec![(Vec::new(), root.unwrap())]);
-    while let Some((moves, strategy)) = waiting.pop() {
-        let edges = strategies.edges(strategy).iter();
-        waiting.extend(edges.map(|&(m, next)| ([&moves[..], &[m]].concat(), next)));
-        paths.extend(strategy.is_leaf().then_some((moves, strategy)));
+    let top = proof.top(&proof.roots()[0]).unwrap();
+    let (mut paths, mut waiting) = (Vec::new(), vec![(Vec::new(), top.node)]);
+    while let Some((moves, node)) = waiting.pop() {
+        match top.nodes().get(node).unwrap() {
+            Node::Over => paths.push((moves, Strategy::OVER)),
+            Node::Table { plies } => paths.push((moves, Strategy(plies.into()))),
+            Node::Reference => paths.push((moves, Strategy::REFERENCE)),
+            Node::Moves(edges) => {
+                waiting.extend(edges.map(|(mv, next)| ([&moves[..], &[mv]].concat(), next)));
+            }
+        }
     }
     paths
 }
@@ -31,15 +39,74 @@ fn strategy_of(strategies: &mut Strategies, paths: &[Path], ply: usize) -> Strat
     strategies.join(&mut edges)
 }
 
-/// A file with right checksums that holds these paths, whether or not they prove anything.
-pub fn forge(rules: Rules, line: &Line, winner: Color, paths: &[Path]) -> Proof {
+/// A subproof that holds these paths, whether or not they prove anything.
+pub fn subproof(line: &Line, winner: Color, paths: &[Path]) -> Subproof {
     let (mut paths, mut strategies) = (paths.to_vec(), Strategies::default());
     paths.sort();
     let strategy = strategy_of(&mut strategies, &paths, 0);
-    let claim = Claim { line: line.clone(), winner, strategy };
-    let (nodes, mut roots) = write::encode(&strategies, vec![claim]);
-    roots[0].positions = strategies.size(strategy).into();
-    roots[0].longest = paths.iter().map(|path| path.0.len() as u32).max().unwrap();
-    let catalog = Catalog { rules, tables: Material::all(3), roots };
-    Proof::from_bytes(format::assemble(&catalog, &nodes)).unwrap()
+    strategies.subproof(line.end(), winner, strategy)
+}
+
+/// A file of format 1 with right checksums that holds such a subproof.
+pub fn forge(rules: Rules, line: &Line, winner: Color, paths: &[Path]) -> Proof {
+    let Subproof { bytes, max_positions: positions, .. } = subproof(line, winner, paths);
+    let longest = paths.iter().map(|path| path.0.len() as u32).max().unwrap();
+    let roots = vec![Root { line: line.clone(), winner, positions, longest, top: 0 }];
+    let text = Catalog { tables: Material::all(3), roots, parts: None }.to_string();
+    let header = header::bytes(UNCUT_VERSION, rules, text.len() as u32, bytes.len() as u64, 0);
+    open(seal([&header, text.as_bytes(), &bytes].concat())).unwrap()
+}
+
+/// Sets the checksums of a file of format 1 to those of whatever it holds.
+pub fn seal(mut file: Vec<u8>) -> Vec<u8> {
+    let (head, body) = file.split_at_mut(HEADER_BYTES as usize);
+    let catalog_length = LE::read_u32(&head[CATALOG_LENGTH_AT..]) as usize;
+    let (catalog, nodes) = body.split_at(catalog_length.min(body.len()));
+    LE::write_u32(&mut head[header::CATALOG_CHECKSUM_AT..], crc32fast::hash(catalog));
+    LE::write_u32(&mut head[header::BODY_CHECKSUM_AT..], crc32fast::hash(nodes));
+    let checksum = crc32fast::hash(&head[..HEADER_CHECKSUM_AT]);
+    LE::write_u32(&mut head[HEADER_CHECKSUM_AT..], checksum);
+    file
+}
+
+/// Opens a file in memory, and leaves the checksum of its body unchecked.
+pub fn open(file: Vec<u8>) -> Result<Proof, ProofError> {
+    Proof::read(Source::of_bytes("the proof", file.into()))
+}
+
+/// The bytes of a file.
+pub fn bytes(proof: &Proof) -> Vec<u8> {
+    proof.0.source.read(0..proof.bytes()).unwrap().into_owned()
+}
+
+/// A writer that cuts subproofs of so many positions.
+pub fn writer(rules: Rules, positions: usize) -> Writer<'static> {
+    let mut writer = Writer::new(rules, &std::env::temp_dir().join("proof"), &|_| ()).unwrap();
+    writer.subproof_positions = positions;
+    writer
+}
+
+/// The same roots in a file of format 2, with subproofs of so many positions.
+pub fn cut(proofs: &[Proof], positions: usize) -> Result<Proof, ProofError> {
+    let mut writer = writer(proofs[0].rules(), positions);
+    writer.add_all(proofs)?;
+    writer.finish()
+}
+
+/// A file with one root.
+pub fn publish(line: &Line, top: &Subproof, shelves: &Shelves) -> Proof {
+    let mut writer = writer(shelves.rules, super::write::SUBPROOF_POSITIONS);
+    writer.add(line.clone(), top, shelves).unwrap();
+    writer.finish().unwrap()
+}
+
+/// Writes one of Watkins's files in which a subproof follows a line, whatever the clock is there.
+pub fn export_unchecked(line: &Line, top: &Subproof, out: &std::path::Path) {
+    let timeless = Line { start: top.start, moves: Vec::new() };
+    let shelves = Shelves { name: "", rules: Rules::Lichess, journal: None, proofs: &[] };
+    watkins::export(&publish(&timeless, top, &shelves), out).unwrap();
+    let (file, plies) = (std::fs::read(out).unwrap(), line.moves.len() as u16);
+    let prolog = line.positions().zip(&line.moves).map(|(at, &mv)| watkins::move_code(&at, mv));
+    let prolog = Vec::from_iter([plies].into_iter().chain(prolog).flat_map(u16::to_le_bytes));
+    std::fs::write(out, [&file[..4], &prolog, &file[6..]].concat()).unwrap();
 }

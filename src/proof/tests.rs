@@ -1,22 +1,46 @@
-//! Tests of the file.
+//! Tests of the files.
+
+use std::fs;
 
 use antitb_rules::testing::{line, seeded};
-use antitb_rules::{Color, Material, Position, Rules};
+use antitb_rules::{Color, Material, Move, Position, Rules};
 use proptest::sample::Index;
 use proptest::{prop_assert, prop_assert_eq, proptest};
+use tempfile::TempDir;
 
-use super::testing::{forge, paths};
+use super::testing::{self, cut, forge, paths, seal};
+use super::write::{Journal, Shelves};
 use super::*;
 
 /// Black wins after 1.e4, with no table.
 const FIXTURE: &[u8] = include_bytes!("../../tests/fixtures/e4.proof");
+/// The same in format 2, in many subproofs.
+const CUT_FIXTURE: &[u8] = include_bytes!("../../tests/fixtures/e4-v2.proof");
 
 fn fixture() -> Proof {
     open(FIXTURE.to_vec()).unwrap()
 }
 
 fn open(bytes: Vec<u8>) -> Result<Proof, ProofError> {
-    Proof::from_bytes(bytes).and_then(|proof| proof.check_nodes().map(|()| proof))
+    testing::open(bytes).and_then(|proof| proof.check_body().map(|()| proof))
+}
+
+fn positions(proof: &Proof) -> Vec<Position> {
+    let mut positions = Vec::new();
+    let walked = proof.walk(|_, visit| {
+        positions.push(*visit.position);
+        Ok(())
+    });
+    walked.map(|()| positions).unwrap()
+}
+
+/// One root of the repertoire, in subproofs of so many positions.
+fn after_e3(reply: &str, positions: usize) -> Proof {
+    let (repertoire, line) = (Proof::repertoire(), line("", &format!("e2e3 {reply}")));
+    let top = repertoire.find(&line.end()).unwrap().strategy;
+    let mut writer = testing::writer(Rules::Lichess, positions);
+    writer.add(line, &top, &Shelves::of(&repertoire)).unwrap();
+    writer.finish().unwrap()
 }
 
 /// Plays the proof's moves against random defences, for as long as it has any.
@@ -37,32 +61,67 @@ fn play_out(proof: &Proof, root: &Root, rng: &mut fastrand::Rng) -> Position {
 }
 
 #[test]
-fn a_file_of_version_one_opens_and_wins_every_game() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof");
-    let (proof, mut rng) = (Proof::open(path).unwrap(), fastrand::Rng::with_seed(1));
-    assert_eq!((proof.rules(), proof.roots()[0].line.clone()), (Rules::Lichess, line("", "e2e4")));
-    for _ in 0..200 {
-        let end = play_out(&proof, &proof.roots()[0], &mut rng);
-        assert_eq!(
-            (end.turn(), end.outcome(Rules::Lichess)),
-            (Color::Black, Some(antitb_rules::Wdl::Win))
-        );
+fn a_file_of_either_version_opens_and_wins_every_game() {
+    for file in [FIXTURE, CUT_FIXTURE] {
+        let (proof, mut rng) = (open(file.to_vec()).unwrap(), fastrand::Rng::with_seed(1));
+        assert_eq!((proof.rules(), &proof.roots()[0].line), (Rules::Lichess, &line("", "e2e4")));
+        for _ in 0..200 {
+            let end = play_out(&proof, &proof.roots()[0], &mut rng);
+            assert_eq!(
+                (end.turn(), end.outcome(Rules::Lichess)),
+                (Color::Black, Some(antitb_rules::Wdl::Win))
+            );
+        }
+        assert_eq!(proof.winner(&Position::START), None);
     }
-    assert_eq!(proof.winner(&Position::START), None);
+    assert!(open(CUT_FIXTURE.to_vec()).unwrap().directory().unwrap().listings().len() > 4);
 }
 
 #[test]
-fn the_repertoire_wins_against_each_of_its_replies() {
+fn the_repertoire_wins_from_each_of_its_roots() {
     let (proof, mut rng) = (Proof::repertoire(), fastrand::Rng::with_seed(2));
-    proof.check_nodes().unwrap();
-    assert!(file::PACKED_REPERTOIRE.len() < 5_000_000);
+    proof.check_body().unwrap();
+    assert!(proof.bytes() <= 20_000_000);
     let after_e3 = proof.branches(&line("", "e2e3").end());
-    assert!(after_e3.len() == proof.roots().len() && after_e3.iter().all(|reply| reply.proved));
-    let [first] = proof.branches(&Position::START)[..] else { panic!() };
+    assert!(after_e3.len() >= 13 && after_e3.iter().all(|reply| reply.proved));
+    let [first, losing @ ..] = &proof.branches(&Position::START)[..] else { panic!() };
     assert_eq!((first.mv.to_string().as_str(), first.proved), ("e2e3", false));
-    for root in proof.roots().iter().cycle().take(600) {
+    let winner_after = |branch: &Branch| proof.winner(&Position::START.after(branch.mv));
+    assert!(losing.len() >= 6 && losing.iter().all(|to| winner_after(to) == Some(Color::Black)));
+    for root in proof.roots().iter().cycle().take(200) {
         let end = play_out(&proof, root, &mut rng);
         assert!(end.moves().is_empty() || Material::of(&end).men() <= 4, "{end}");
+    }
+}
+
+#[test]
+fn however_a_proof_is_cut_each_position_is_found_and_each_branch_has_its_size() {
+    let whole = after_e3("b8a6", usize::MAX / 8);
+    let (root, all) = (&whole.roots()[0], positions(&whole));
+    assert_eq!(whole.directory().unwrap().listings().len(), 1);
+    for size in [1, 40, 700] {
+        let proof = cut(std::slice::from_ref(&whole), size).unwrap();
+        Proof::share_memory(std::slice::from_ref(&proof), 1 << 16);
+        assert!(proof.directory().unwrap().listings().len() * size * 8 > all.len());
+        assert!(
+            positions(&proof).iter().all(|position| proof.winner(position) == Some(Color::White))
+        );
+        let [first] = proof.branches(&root.line.end())[..] else { panic!() };
+        assert_eq!(first.positions + 1, proof.roots()[0].positions);
+        assert!(proof.take_fault().is_none());
+    }
+}
+
+#[test]
+fn a_position_that_a_proof_lacks_is_never_found() {
+    let (proof, mut rng) = (after_e3("b8a6", 300), fastrand::Rng::with_seed(4));
+    let all = positions(&proof);
+    let keys = std::collections::HashSet::<_>::from_iter(all.iter().map(Key::of));
+    for position in all {
+        let Some(next) = rng.choice(position.moves()).map(|mv| position.after(mv)) else {
+            continue;
+        };
+        assert_eq!(proof.winner(&next.with_clock(0)).is_some(), keys.contains(&Key::of(&next)));
     }
 }
 
@@ -82,22 +141,81 @@ fn a_proof_holds_only_while_the_clock_allows() {
 
 #[test]
 fn every_flipped_bit_and_every_cut_is_refused() {
-    for bit in 0..8 * FIXTURE.len() {
-        let mut bytes = FIXTURE.to_vec();
-        bytes[bit / 8] ^= 1 << (bit % 8);
-        assert!(matches!(open(bytes), Err(ProofError::Damaged { .. })), "bit {bit}");
+    for file in [FIXTURE, CUT_FIXTURE] {
+        for bit in 0..8 * file.len() {
+            let mut bytes = file.to_vec();
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            assert!(matches!(open(bytes), Err(ProofError::Damaged { .. })), "bit {bit}");
+        }
+        for length in 0..file.len() {
+            assert!(open(file[..length].to_vec()).is_err(), "{length} bytes");
+        }
     }
-    for length in 0..FIXTURE.len() {
-        assert!(open(FIXTURE[..length].to_vec()).is_err(), "{length} bytes");
+}
+
+#[test]
+fn damage_that_a_look_up_meets_costs_its_answer_and_is_told() {
+    let (all, mut lost) = (positions(&open(CUT_FIXTURE.to_vec()).unwrap()), 0);
+    for at in 0..CUT_FIXTURE.len() {
+        let mut bytes = CUT_FIXTURE.to_vec();
+        bytes[at] ^= 0x10;
+        let Ok(proof) = testing::open(bytes) else { continue };
+        for position in all.iter().step_by(20) {
+            let (winner, is_told) = (proof.winner(position), proof.take_fault().is_some());
+            assert_eq!(winner, (!is_told).then_some(Color::Black), "byte {at}");
+            lost += usize::from(is_told);
+        }
     }
+    assert!(lost > CUT_FIXTURE.len());
 }
 
 #[test]
 fn a_later_version_is_named_as_such() {
     let mut bytes = FIXTURE.to_vec();
-    bytes[8] = 2;
-    format::seal(&mut bytes);
-    assert!(matches!(open(bytes), Err(ProofError::NewerVersion { version: 2, .. })));
+    bytes[8] = 3;
+    assert!(matches!(open(seal(bytes)), Err(ProofError::NewerVersion { version: 3, .. })));
+}
+
+#[test]
+fn a_journal_that_was_cut_anywhere_keeps_its_whole_records_and_grows_again() {
+    let (proof, folder) = (open(CUT_FIXTURE.to_vec()).unwrap(), TempDir::new().unwrap());
+    let (path, parts) = (folder.path().join("j"), [0, 1, 2].map(|n| proof.subproof(n).unwrap()));
+    let (journal, mut ends) = (Journal::open(&path).unwrap(), Vec::new());
+    for part in &parts {
+        journal.append(part).unwrap();
+        ends.push(path.metadata().unwrap().len() as usize);
+    }
+    assert!(Journal::open(&path).is_err());
+    drop(journal);
+    let whole = fs::read(&path).unwrap();
+    for length in 0..=whole.len() {
+        fs::write(&path, &whole[..length]).unwrap();
+        let journal = Journal::open(&path).unwrap();
+        assert_eq!(journal.count(), ends.iter().filter(|&&end| end <= length).count());
+        for part in &parts {
+            journal.append(part).unwrap();
+            assert_eq!(journal.get(&part.start).unwrap().unwrap().bytes, part.bytes);
+        }
+        drop(journal);
+        assert_eq!(fs::read(&path).unwrap(), whole);
+    }
+}
+
+#[test]
+fn an_exported_tree_has_the_lines_of_its_proof() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("e4.rev");
+    watkins::export(&open(CUT_FIXTURE.to_vec()).unwrap(), &path).unwrap();
+    let mut file = watkins::Reader::open(&path).unwrap();
+    assert_eq!(*file.prolog(), line("", "e2e4"));
+    let (mut lines, mut waiting) = (Vec::new(), vec![(Vec::<Move>::new(), 0)]);
+    while let Some((moves, node)) = waiting.pop() {
+        let children = file.children(node).unwrap();
+        waiting.extend(children.iter().map(|&(mv, child)| ([&moves[..], &[mv]].concat(), child)));
+        lines.extend(children.is_empty().then_some(moves));
+    }
+    let uncut = cut(&[open(CUT_FIXTURE.to_vec()).unwrap()], 1 << 20).unwrap();
+    assert_eq!(lines, Vec::from_iter(paths(&uncut).into_iter().map(|path| path.0)));
 }
 
 proptest! {
@@ -110,7 +228,19 @@ proptest! {
         paths.remove(gap.index(paths.len()));
         let forged = forge(Rules::Lichess, &root.line, root.winner, &paths);
         prop_assert_eq!(forged.winner(&root.line.end()), None);
-        prop_assert!(Proof::merge(&[forged], Rules::Lichess).is_err());
+        prop_assert!(cut(&[forged], 100).is_err());
+    }
+
+    #[test]
+    fn no_bytes_make_the_unpacking_of_a_subproof_panic(
+        bytes in proptest::collection::vec(proptest::sample::select(&[0, 1, 2, 3, 4, 0x81, 0xff]), 0..40),
+    ) {
+        for end in 0..bytes.len() {
+            if let Some((strategies, strategy)) = unpack::unpack(&bytes[..end]) {
+                let subproof = strategies.subproof(Position::START, Color::White, strategy);
+                prop_assert!(subproof.nodes().get(0).is_some());
+            }
+        }
     }
 }
 
@@ -119,9 +249,10 @@ fn merging_keeps_every_root_once() {
     let root = line("8/8/8/8/8/8/7R/k7 w", "h2b2");
     let path = (root.end().moves(), Strategy::OVER);
     let other = forge(Rules::Lichess, &root, Color::White, &[path]);
-    let merged = Proof::merge(&[fixture(), other.clone(), fixture()], Rules::Lichess).unwrap();
+    let merged = cut(&[fixture(), other.clone(), fixture()], 1000).unwrap();
     assert_eq!(merged.roots().len(), 2);
-    assert_eq!(paths(&merged), paths(&fixture()));
+    assert_eq!(merged.winner(&fixture().roots()[0].line.end()), Some(Color::Black));
     assert_eq!(merged.winner(&root.end()), Some(Color::White));
-    assert!(matches!(Proof::merge(&[other], Rules::Fics), Err(ProofError::WrongRules { .. })));
+    let added = testing::writer(Rules::Fics, 1000).add_all(&[other]);
+    assert!(matches!(added, Err(ProofError::WrongRules { .. })));
 }

@@ -126,7 +126,6 @@ impl Explored {
                 .map(|missing| Text(wanted(&position).unwrap_or(missing))),
             moves: moves.collect(),
         };
-        // The first look-up in a proof indexes it, which a table's answer can spare.
         if root.value.is_none()
             && let Some(proof) = Proof::repertoire_under(app.tables.rules())
         {

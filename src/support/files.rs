@@ -142,9 +142,17 @@ pub fn check_output(path: &Path) -> io::Result<()> {
     } else if is_stream(path) {
         Ok(())
     } else {
-        remove_abandoned_files(&std::path::absolute(link_target(path)?)?.with_file_name(""));
+        remove_abandoned_files(&scratch_folder(path)?);
         NewFile::output(path).map(drop)
     }
+}
+
+/// Where work toward an output can lie: on its disk, or for a stream in the system's folder.
+pub fn scratch_folder(path: &Path) -> io::Result<PathBuf> {
+    if is_stream(path) {
+        return Ok(std::env::temp_dir());
+    }
+    Ok(std::path::absolute(link_target(path)?)?.with_file_name(""))
 }
 
 /// Whether a path is a device or a pipe, such as `/dev/null`, which is written to and not replaced.

@@ -10,4 +10,6 @@ pub mod files;
 pub mod partition;
 pub mod pause;
 pub mod simd;
+#[cfg(feature = "sort")]
+pub mod sort;
 pub mod varint;

@@ -10,9 +10,6 @@ use super::delegate::Delegate;
 use super::options::Options;
 use super::output::{Output, spell_score};
 
-/// The share of a move's time for which it waits for a book that is still being indexed.
-const BOOK_WAIT_SHARE: f64 = 0.4;
-
 pub(super) struct Player<'a> {
     options: Options,
     book: Book,
@@ -57,11 +54,6 @@ impl<'a> Player<'a> {
         Player { options: new, ..self }
     }
 
-    /// Waits for all that is still loading.
-    pub fn get_ready(&self) {
-        self.book.wait(0, || false);
-    }
-
     pub fn new_game(&mut self) {
         self.output.forget_warnings();
         self.book.set_found(None);
@@ -89,8 +81,6 @@ impl<'a> Player<'a> {
         };
 
         let mut moves = allowed_moves(position, limits, output);
-        let men_after_capture = position.occupied().count_ones() - 1;
-        self.book.wait(men_after_capture, || timer.has_used(BOOK_WAIT_SHARE));
         if let Some(mv) = self.book.winning_move(game, &moves) {
             return known(mv, KNOWN_WIN, "proof");
         }
@@ -99,6 +89,7 @@ impl<'a> Player<'a> {
         }
         self.endgames.keep_best_results(position, &mut moves);
         self.book.drop_losing_moves(position, &mut moves);
+        self.book.faults().for_each(|fault| output.warn(fault));
         if timer.budget.is_some() {
             // Only a clock saves the time. Otherwise it goes into the tree for the next move.
             if moves.len() == 1 && limits.time != [None; 2] {

@@ -67,8 +67,7 @@ fn think<'a>(queue: mpsc::Receiver<Job>, output: &'a Output) {
     for job in queue {
         match job {
             Job::Ready(options) => {
-                let player = prepared(slot.take(), options);
-                slot.insert(player).get_ready();
+                slot = Some(prepared(slot.take(), options));
                 output.line("readyok");
             }
             Job::NewGame => slot.iter_mut().for_each(Player::new_game),

@@ -120,13 +120,10 @@ fn loading_the_repertoire_takes_none_of_a_search_s_time() {
 }
 
 #[test]
-fn stored_proofs_stay_within_the_memory_of_a_search() {
+fn the_repertoire_serves_a_search_in_the_least_memory() {
     let scratch = Scratch::new();
-    let args = ["--proofs", "repertoire", "--memory", "32M", "--out", &scratch.path("x"), "--json"];
-    let run = scratch
-        .antitb(&[&["solve", "--line", "e3 Nf6", "--nodes", "1"], &args[..]].concat())
-        .exits(0);
-    assert_has(&run.stderr, "--memory leaves no room for");
+    let args = ["--proofs", "repertoire", "--memory", "16M", "--out", &scratch.path("x"), "--json"];
+    scratch.antitb(&[&["solve", "--line", "e3 Nf6", "--nodes", "1"], &args[..]].concat()).exits(0);
 }
 
 #[test]

@@ -121,13 +121,13 @@ def test_a_bad_position_gives_an_info_string_and_the_null_move(client, line, wor
     assert move == "0000" and words in said
 
 
-def test_a_first_move_in_a_hurry_does_not_wait_for_the_book(client):
-    # The position is from the last part of the repertoire to be indexed, and no time is left.
+def test_a_first_move_in_a_hurry_comes_from_the_book(client):
     deep = f"position startpos moves {deep_in_the_repertoire()}"
-    assert not client.go(deep, "go wtime 0 btime 0")[1].endswith("proof")
-    client.send("isready")
-    client.until("readyok")
     assert client.go(deep, "go wtime 0 btime 0")[1].endswith("proof")
+
+
+def test_black_has_the_refutation_of_a_losing_first_move(client):
+    assert client.go("position startpos moves b1c3", "go depth 1")[1].endswith("proof")
 
 
 def deep_in_the_repertoire():

@@ -60,6 +60,8 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     let (side, rules) = (Color::from(args.side), options.rules);
     let mut stored = proofs::open(&args.proofs, rules)?;
     stored.extend(Proof::repertoire_under(rules));
+    Proof::share_memory(&stored, Proof::MEMORY);
+    stored.iter().for_each(Proof::prepare);
     let mut tables = options.tablebase(None);
     if args.time.is_zero() {
         let bytes = TABLE_BYTES_WITHOUT_SEARCH;
@@ -85,5 +87,6 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
         }
         report.end_file(ending);
     }
-    report.finish(many.coverage())
+    let exit = report.finish(many.coverage())?;
+    Ok(exit.and(proofs::report_faults(&stored)))
 }

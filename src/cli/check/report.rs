@@ -1,5 +1,6 @@
 //! What `check` prints, as text or JSON, and the file of annotated games.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -53,6 +54,8 @@ pub(super) struct Report {
     is_json: bool,
     place: Place,
     has_noted_rules: bool,
+    /// What has been said of openings that others have proved. Each is said once.
+    told: HashSet<String>,
     /// By verdict.
     counts: [u64; 4],
     unreadable: u64,
@@ -96,6 +99,9 @@ impl Listener for Report {
         }
         let name = if line.moves.is_empty() { &line.fen } else { &line.moves };
         self.output.line(format_args!("{}: {name}\n  {}", self.place, line.conclusion()))?;
+        if let Some(known) = line.known.as_ref().filter(|&known| self.told.insert(known.clone())) {
+            self.output.line(format_args!("  {known}"))?;
+        }
         line.mistakes.iter().try_for_each(|mistake| self.output.line(format_args!("  {mistake}")))
     }
 
@@ -127,6 +133,7 @@ impl Report {
             is_json: options.json,
             place: Place::default(),
             has_noted_rules: false,
+            told: HashSet::new(),
             counts: [0; 4],
             unreadable: 0,
             exit: Exit::Success,

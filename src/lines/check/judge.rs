@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use antitb_rules::{Color, Line, Move, Repetitions};
 use antitb_solve::prove::{Basis, SolveError, Solver, Verdict};
 use antitb_tables::Tablebase;
-use antitb_verify::proof::{Fault, check_with_tables_at_hand};
+use antitb_verify::proof::{Fault, check_found};
 
 use crate::pgn::Game;
 
@@ -101,7 +101,7 @@ impl<'a> Judge<'a> {
         if game.nodes[leaf].castling.any() {
             return Ok((None, Vec::new()));
         }
-        let deadline = self.solver.now() + self.time;
+        let deadline = Instant::now() + self.time;
         let (mut path, drawn) = (game.path(leaf), game.drawn_after(leaf, self.solver.rules()));
         // Moves after a draw by rule change nothing.
         path.truncate(drawn.map_or(usize::MAX, |(plies, _)| plies + 1));
@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
         if self.finding(node, self.side).is_some() || self.time.is_zero() {
             return Ok(());
         }
-        let (line, time) = (recent_line(game, node), deadline - self.solver.now());
+        let (line, time) = (recent_line(game, node), deadline - Instant::now());
         let result = match self.searched.get(&line) {
             Some(&Ok(finding)) => Ok(finding),
             Some(&Err(spent)) if time < spent + spent / 4 => return Ok(()),
@@ -149,9 +149,9 @@ impl<'a> Judge<'a> {
                 let outcome = self.solver.deadline(deadline).solve(&line, self.side)?;
                 let (basis, best) = (Basis::Search, outcome.best);
                 match outcome.verdict {
-                    Verdict::Proved(proof) => {
-                        match check_with_tables_at_hand(&proof, self.tables) {
-                            Ok(_) => Ok(Finding { wins: true, basis, best }),
+                    Verdict::Proved(found) => {
+                        match check_found(&line, &found, self.solver.stored_proofs(), self.tables) {
+                            Ok(()) => Ok(Finding { wins: true, basis, best }),
                             Err(refusal) => {
                                 (self.refused)(&refusal.fault);
                                 Err(time)

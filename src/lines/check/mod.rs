@@ -27,10 +27,10 @@ impl Judge<'_> {
 
     fn annotate(&mut self, game: &mut Game, leaf: usize) -> Result<JudgedLine, SolveError> {
         if game.illegal_move(leaf).is_some() {
-            return Ok(JudgedLine::new(game, leaf, None, &[], self.side, self.solver.rules()));
+            return Ok(JudgedLine::new(game, leaf, None, &[], self));
         }
         let (finding, mistakes) = self.judge(game, leaf)?;
-        let line = JudgedLine::new(game, leaf, finding, &mistakes, self.side, self.solver.rules());
+        let line = JudgedLine::new(game, leaf, finding, &mistakes, self);
         for (mistake, named) in mistakes.iter().zip(&line.mistakes) {
             let node = &mut game.nodes[mistake.node];
             if !node.nags.iter().any(|nag| MARKED_BAD.contains(nag)) {

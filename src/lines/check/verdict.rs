@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use antitb_rules::{Color, Rules};
 use antitb_solve::prove::Basis;
 use serde::Serialize;
 
-use super::judge::{Finding, Mistake};
+use super::judge::{Finding, Judge, Mistake};
 use crate::pgn::{CASTLING_REMAINS, Game, numbered};
-use crate::san;
+use crate::{published, san};
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,6 +52,9 @@ pub struct JudgedLine {
     #[serde(skip_serializing_if = "Option::is_none")]
     ply: Option<usize>,
     reason: String,
+    /// What others have proved of the opening of a line that stays unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known: Option<String>,
     pub mistakes: Vec<NamedMistake>,
 }
 
@@ -62,9 +64,9 @@ impl JudgedLine {
         leaf: usize,
         finding: Option<Finding>,
         mistakes: &[Mistake],
-        side: Color,
-        rules: Rules,
+        judge: &Judge,
     ) -> JudgedLine {
+        let (side, rules) = (judge.side, judge.solver.rules());
         let (line, illegal) = (game.line(leaf), game.illegal_move(leaf));
         let (verdict, claim) = match (illegal, finding) {
             (Some((_, complaint)), _) => (Verdict::Illegal, complaint.into()),
@@ -108,6 +110,9 @@ impl JudgedLine {
             fen: line.end().to_string(),
             ply: illegal.map(|illegal| illegal.0),
             reason,
+            known: matches!(verdict, Verdict::Unknown if !game.nodes[leaf].castling.any())
+                .then(|| published::about(&line, judge.solver.stored_proofs()))
+                .flatten(),
             mistakes: mistakes.iter().map(describe).collect(),
         }
     }

@@ -1,6 +1,6 @@
 //! The game so far.
 
-use antitb_rules::{Line, Move, Position};
+use antitb_rules::{Move, Position};
 
 /// A starting position and the legal moves played from it.
 #[derive(Clone, Debug)]
@@ -23,13 +23,6 @@ impl Game {
 
     pub fn position(&self) -> &Position {
         &self.position
-    }
-
-    /// The part of the game that matters to repetition.
-    pub fn line(&self) -> Line {
-        let recent = self.recent_history();
-        let moves = self.moves[self.moves.len() - recent.len()..].to_vec();
-        Line { start: *recent.first().unwrap_or(&self.position), moves }
     }
 
     pub fn moves(&self) -> &[Move] {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Instant;
 
-use antitb_proof::Proof;
+use antitb_proof::Positions;
 use antitb_rules::Move;
 
 use super::STACK_BYTES;
@@ -99,11 +99,9 @@ impl Thinker<'_> {
     }
 
     /// The proof of a win that the last thinking has found.
-    pub fn proof(&self, Cache(tree): &Cache) -> Option<Proof> {
+    pub fn proof(&self, Cache(tree): &Cache) -> Option<Positions> {
         let Link::Solved(Solved::Won(winner, win)) = tree.root() else { return None };
-        let (strategies, claim) = tree.export(self.game.line(), winner, win);
-        let proof = Proof::build(self.endgames.rules(), strategies, vec![claim]);
-        proof.inspect_err(|error| self.listener.failed(error)).ok()
+        Positions::of(tree.subproof(*self.game.position(), winner, win), self.endgames.rules())
     }
 
     fn search(&self, tree: &mut Tree, moves: &[Move]) -> Result<(), SolveError> {

@@ -1,34 +1,43 @@
 //! Proves wins far above the tables, or that there is none.
 
 mod checkpoint;
-mod stored;
+mod departures;
+mod import;
+mod repair;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 use std::io;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use antitb_proof::Proof;
+use antitb_proof::write::{Journal, Shelves};
+use antitb_proof::{Proof, ProofError, Subproof};
 use antitb_rules::{Color, Line, Move, Position, Rules};
-use antitb_support::checkpoint::Checkpoint;
 use antitb_tables::{Error, Tablebase};
 
-pub use self::checkpoint::checkpoint;
-pub use self::stored::Stored;
+pub use self::checkpoint::Saved;
+pub use self::departures::Departures;
+pub use self::import::Imported;
+pub use self::repair::{Cause, Failure, Repair};
+pub use self::workers::{Answer, Job, Workers};
 use crate::network::NETWORK;
-use crate::search::{Goal, Link, Solved, Task, TerminalTest, Tree};
+use crate::search::{Goal, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree};
 pub use crate::search::{Guide, SolveError};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
+/// A save waits for all jobs, and their proofs are in the journal already.
+const CHECKPOINT_INTERVAL_WITH_JOBS: Duration = Duration::from_secs(600);
 /// Saving takes at most one part in this many of the time.
 const CHECKPOINT_SHARE: u32 = 50;
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
-    Proved(Proof),
+    /// Its references lead into the journal and the stored proofs.
+    Proved(Subproof),
     /// The winner cannot force a win: the game is drawn or lost.
     Refuted,
     Unknown,
@@ -52,10 +61,10 @@ pub struct Outcome {
 }
 
 pub enum Event {
-    /// `size` is a guess at that of the proof.
+    /// `nodes_left` is a guess.
     Searching {
         nodes: u64,
-        size: f32,
+        nodes_left: f32,
         bytes: usize,
     },
     Resumed {
@@ -65,6 +74,8 @@ pub enum Event {
     /// The search goes on, and tries again when the next save is due.
     NotSaved(io::Error),
     Saved,
+    /// A job's proof could not be kept, so the search goes on below its position.
+    JobLost(ProofError),
     /// What has been proved so far fills the memory.
     OutOfMemory,
 }
@@ -80,7 +91,8 @@ pub struct Solver<'a> {
     stop: Option<&'a AtomicBool>,
     proofs: &'a [Proof],
     guide: Option<&'a Guide>,
-    checkpoint: Option<&'a Checkpoint>,
+    saved: Option<&'a Saved>,
+    workers: Option<&'a dyn Workers>,
     report: Option<&'a (dyn Fn(Event) + Sync)>,
 }
 
@@ -98,7 +110,8 @@ impl<'a> Solver<'a> {
             stop: None,
             proofs: &[],
             guide: None,
-            checkpoint: None,
+            saved: None,
+            workers: None,
             report: None,
         }
     }
@@ -112,7 +125,7 @@ impl<'a> Solver<'a> {
         Solver { memory, ..self }
     }
 
-    /// When to give up, by [`Solver::now`].
+    /// When to give up.
     pub fn deadline(self, deadline: Instant) -> Self {
         Solver { deadline: Some(deadline), ..self }
     }
@@ -135,9 +148,14 @@ impl<'a> Solver<'a> {
         Solver { guide: Some(guide), ..self }
     }
 
-    /// Resumes from this file if it is there, and saves to it. The caller removes it.
-    pub fn checkpoint(self, checkpoint: &'a Checkpoint) -> Self {
-        Solver { checkpoint: Some(checkpoint), ..self }
+    /// Goes on from this work, and adds to it. The caller removes it.
+    pub fn saved(self, saved: &'a Saved) -> Self {
+        Solver { saved: Some(saved), ..self }
+    }
+
+    /// Each thread hands jobs to these, one at a time. Their proofs go into what is saved.
+    pub fn workers(self, workers: &'a dyn Workers) -> Self {
+        Solver { workers: Some(workers), ..self }
     }
 
     pub fn report(self, report: &'a (dyn Fn(Event) + Sync)) -> Self {
@@ -179,7 +197,8 @@ impl<'a> Solver<'a> {
             && let Some(found) = self.proofs.iter().find_map(find)
         {
             for winner in Color::ALL {
-                known[winner as usize].get_or_insert((found.root.winner == winner, Basis::Proof));
+                known[winner as usize]
+                    .get_or_insert((found.strategy.winner == winner, Basis::Proof));
             }
         }
         Ok(known)
@@ -193,15 +212,23 @@ impl<'a> Solver<'a> {
         self.proofs.iter().try_for_each(|proof| proof.check_rules(self.rules()))?;
         let terminal =
             TerminalTest::new(self.tables, self.table_men, line.seen_twice(), Goal::Prove(winner));
+        let run =
+            |at: &_, winner, is_needless: &dyn Fn() -> bool| self.run_job(at, winner, is_needless);
         let task = Task {
+            jobs: self.workers.map(|workers| Jobs { nodes: workers.job_nodes(), run: &run }),
             guide: self.guide,
             proofs: self.proofs,
+            journal: self.saved.map(Saved::journal),
             ..Task::new(&NETWORK, terminal, line.end())
         };
+        self.run(&task, winner)
+    }
+
+    fn run(&self, task: &Task, winner: Color) -> Result<Outcome, SolveError> {
         let mut tree = self.resume()?;
         let root = match task.terminal.solve(&task.root, &[]).map_err(|error| *error)? {
             Some(solved) => Link::Solved(solved),
-            None => self.search(&task, &mut tree, winner)?,
+            None => self.search(task, &mut tree, winner)?,
         };
         let (nodes, mut best) = (tree.nodes().max(1), None);
         let verdict = match root {
@@ -211,8 +238,7 @@ impl<'a> Solver<'a> {
                     .next()
                     .filter(|_| task.root.turn() == winner)
                     .map(|first| first.0);
-                let (strategies, claim) = { tree }.export(line.clone(), winner, win);
-                Verdict::Proved(Proof::build(self.rules(), strategies, vec![claim])?)
+                Verdict::Proved(tree.subproof(task.root, winner, win))
             }
             Link::Solved(_) => Verdict::Refuted,
             _ => Verdict::Unknown,
@@ -225,11 +251,16 @@ impl<'a> Solver<'a> {
         // The root is always looked at, so that what needs no search is answered in no time.
         let is_planted =
             tree.root() != Link::Untried || tree.plant(task, &task.root.legal_moves())?;
+        let mut least_pause = CHECKPOINT_INTERVAL;
+        if self.workers.is_some() {
+            least_pause = CHECKPOINT_INTERVAL_WITH_JOBS;
+            tree.widen_fully()?;
+        }
         let (mut pause, next_report) =
-            (CHECKPOINT_INTERVAL, Mutex::new(Instant::now() + PROGRESS_INTERVAL));
+            (least_pause, Mutex::new(Instant::now() + PROGRESS_INTERVAL));
         let is_over = |tree: &Tree| self.should_stop() || tree.nodes() >= self.max_nodes;
         loop {
-            let next_save = self.checkpoint.map(|_| Instant::now() + pause);
+            let next_save = self.saved.map(|_| Instant::now() + pause);
             let has_room = is_planted
                 && tree.grow(task, self.threads, &|tree| {
                     let now = Instant::now();
@@ -238,11 +269,9 @@ impl<'a> Solver<'a> {
                         && let Some(root) = tree.root_node().filter(|_| now >= *due)
                     {
                         *due = now + PROGRESS_INTERVAL;
-                        self.tell(Event::Searching {
-                            nodes: tree.nodes(),
-                            size: root.estimate().size(winner),
-                            bytes: tree.bytes(),
-                        });
+                        let nodes_left = NODES_PER_POSITION * root.size(winner).open;
+                        let (nodes, bytes) = (tree.nodes(), tree.bytes());
+                        self.tell(Event::Searching { nodes, nodes_left, bytes });
                     }
                     is_over(tree) || next_save.is_some_and(|time| now >= time)
                 })?;
@@ -253,14 +282,10 @@ impl<'a> Solver<'a> {
                 self.tell(Event::OutOfMemory);
             }
             let is_last = !has_room || is_over(tree);
-            if let Some(checkpoint) = self.checkpoint {
+            if let Some(saved) = self.saved {
                 let started = Instant::now();
-                self.tell(
-                    checkpoint
-                        .save(&tree.to_save())
-                        .map_or_else(Event::NotSaved, |()| Event::Saved),
-                );
-                pause = CHECKPOINT_INTERVAL.max(CHECKPOINT_SHARE * started.elapsed());
+                self.tell(saved.save(tree).map_or_else(Event::NotSaved, |()| Event::Saved));
+                pause = least_pause.max(CHECKPOINT_SHARE * started.elapsed());
             }
             if is_last {
                 return Ok(tree.root());
@@ -268,11 +293,14 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// The time on a clock that stands still while stored proofs are being indexed, so that their
-    /// loading takes nothing from a search.
-    pub fn now(&self) -> Instant {
-        let (now, loading) = (Instant::now(), self.proofs.iter().map(Proof::indexing_time).sum());
-        now.checked_sub(loading).unwrap_or(now)
+    /// The proofs that it builds on.
+    pub fn stored_proofs(&self) -> &'a [Proof] {
+        self.proofs
+    }
+
+    /// Where the references of what it proves lead.
+    pub fn shelves(&self, journal: Option<&'a Journal>) -> Shelves<'a> {
+        Shelves { name: "the search's proof", rules: self.rules(), journal, proofs: self.proofs }
     }
 
     pub fn rules(&self) -> Rules {
@@ -285,11 +313,11 @@ impl<'a> Solver<'a> {
 
     fn should_stop(&self) -> bool {
         self.stop.is_some_and(|flag| flag.load(Relaxed))
-            || self.deadline.is_some_and(|deadline| self.now() >= deadline)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     fn resume(&self) -> io::Result<Tree> {
-        match self.checkpoint.map(|checkpoint| Tree::load(&mut checkpoint.open()?, self.memory)) {
+        match self.saved.map(|saved| saved.load(self.memory)) {
             Some(Ok(tree)) => {
                 self.tell(Event::Resumed { nodes: tree.nodes() });
                 return Ok(tree);

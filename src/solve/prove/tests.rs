@@ -1,18 +1,27 @@
 use std::fs;
 
 use antitb_generate::testing::{generate, tables};
+use antitb_proof::testing::{self, publish};
+use antitb_proof::watkins;
 use antitb_rules::testing::{line, random_position};
-use antitb_rules::{Material, Position, Rules, Wdl};
-use antitb_verify::proof::check;
+use antitb_rules::{Draw, Material, Position, Rules, Wdl};
+use antitb_verify::proof::Checker;
 use tempfile::TempDir;
 
 use super::*;
 
+/// The file of a proof that a solver has found. It has passed the checker.
+fn checked(solver: &Solver, line: &Line, top: &Subproof, journal: Option<&Journal>) -> Proof {
+    let proof = publish(line, top, &solver.shelves(journal));
+    Checker::new(&proof, solver.tables).check(&proof.roots()[0]).unwrap();
+    proof
+}
+
 /// `None` if unknown. A proof has passed the checker.
 fn wins(solver: Solver, line: &Line, winner: Color) -> Option<bool> {
     match solver.solve(line, winner).unwrap().verdict {
-        Verdict::Proved(proof) => {
-            check(&proof, &proof.roots()[0], solver.tables).unwrap();
+        Verdict::Proved(top) => {
+            checked(&solver, line, &top, solver.saved.map(Saved::journal));
             Some(true)
         }
         Verdict::Refuted => Some(false),
@@ -159,17 +168,110 @@ fn minimax(game: &mut Vec<Position>, winner: Color) -> bool {
 #[test]
 fn a_search_in_pieces_and_in_little_memory_finds_the_proof() {
     let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3 b8a6"));
-    let checkpoint = checkpoint(&folder.path().join("out"), Rules::Lichess, &root, Color::White);
-    let solver = Solver::new(tables(3)).memory(1 << 20).checkpoint(&checkpoint);
+    let saved =
+        Saved::open(&folder.path().join("out"), Rules::Lichess, &root, Color::White).unwrap();
+    let solver = Solver::new(tables(3)).memory(1 << 20).saved(&saved);
     let pieces =
         (1..200).position(|n| wins(solver.max_nodes(n * 20_000), &root, Color::White).is_some());
     assert!(pieces > Some(0));
     assert_eq!(wins(solver, &root, Color::White), Some(true));
 
-    let mut bytes = fs::read(checkpoint.path()).unwrap();
+    let mut bytes = fs::read(saved.path()).unwrap();
     bytes[200] ^= 1;
-    fs::write(checkpoint.path(), bytes).unwrap();
+    fs::write(saved.path(), bytes).unwrap();
     assert!(solver.max_nodes(1).solve(&root, Color::White).unwrap().nodes < 10_000);
+}
+
+#[test]
+fn what_is_in_the_journal_is_not_searched_again() {
+    let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3 b8a6"));
+    let open =
+        || Saved::open(&folder.path().join("out"), Rules::Lichess, &root, Color::White).unwrap();
+    let solver = Solver::new(tables(3)).memory(4 << 20);
+    let [first, second] = [(); 2].map(|()| {
+        let saved = open();
+        let _ = fs::remove_file(saved.path());
+        let Outcome { verdict, nodes, .. } =
+            solver.saved(&saved).solve(&root, Color::White).unwrap();
+        let Verdict::Proved(top) = verdict else { panic!() };
+        checked(&solver, &root, &top, Some(saved.journal()));
+        nodes
+    });
+    assert!(100 * second < first, "{first} {second}");
+}
+
+#[test]
+fn a_checkpoint_whose_journal_is_lost_is_not_used() {
+    let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3 b8a6"));
+    let open =
+        || Saved::open(&folder.path().join("out"), Rules::Lichess, &root, Color::White).unwrap();
+    let (solver, saved) = (Solver::new(tables(3)).memory(4 << 20), open());
+    assert_eq!(wins(solver.saved(&saved).max_nodes(40_000), &root, Color::White), None);
+    assert!(saved.journal().count() > 0 && saved.path().exists());
+    saved.journal().remove();
+    assert_eq!(wins(solver.saved(&open()), &root, Color::White), Some(true));
+}
+
+/// A random game that ends with three men or fewer, and a clock near its limit.
+fn long_game(rng: &mut fastrand::Rng) -> Option<Line> {
+    let (mut line, mut seen, clock) = (line("", ""), vec![Position::START], rng.u32(92..99));
+    while let Some(&position) = seen.last().filter(|position| position.clock() < clock) {
+        let is_small = position.occupied().count_ones() <= 3 && !position.has_capture();
+        let mut moves = position.moves();
+        moves.retain(|&mv| {
+            let next = position.after(mv);
+            next.recurrences(&seen) == 0 && !(is_small && (next.clock() == 0 || next.has_capture()))
+        });
+        line.moves.push(rng.choice(moves)?);
+        seen.push(position.after(line.moves[line.moves.len() - 1]));
+    }
+    let is_playable = line.drawn_after(Rules::Lichess).is_none();
+    (is_playable && line.end().occupied().count_ones() <= 3).then_some(line)
+}
+
+#[test]
+fn a_line_that_overruns_the_clock_is_repaired_where_the_tables_say_that_it_can_be() {
+    let (folder, mut rng) = (TempDir::new().unwrap(), fastrand::Rng::with_seed(16));
+    let (path, solver) = (folder.path().join("x.rev"), Solver::new(tables(0)).max_nodes(20_000));
+    let (mut whole, mut repaired, mut lost) = (0, 0, 0);
+    while whole < 5 || repaired < 3 || lost < 3 {
+        let Some(game) = long_game(&mut rng) else { continue };
+        let (end, value) = (game.end(), tables(3).value(&game.end()).unwrap());
+        // The file's moves are found as Watkins's were, with no regard to the clock.
+        let timeless = Line { start: end.with_clock(0), moves: Vec::new() };
+        let outcome = (value.wdl == Wdl::Win).then(|| solver.solve(&timeless, end.turn()).unwrap());
+        let Some(Verdict::Proved(top)) = outcome.map(|outcome| outcome.verdict) else { continue };
+        testing::export_unchecked(&game, &top, &path);
+
+        let journal = Journal::open(&folder.path().join("journal")).unwrap();
+        let mut file = watkins::Reader::open(&path).unwrap();
+        let imported = solver.import(&mut file, &journal, &|_| ()).unwrap();
+        imported.roots.iter().for_each(|(line, top)| _ = checked(&solver, line, top, None));
+        let is_late = |failure: &Failure| failure.cause == Cause::Drawn(Draw::FiftyMoves);
+        if value.category(end.clock()) != Wdl::Win {
+            assert!(imported.failure.is_some(), "{end}");
+            lost += 1;
+        } else if imported.failure.is_none() {
+            assert_eq!((&imported.roots[0].0, imported.roots[0].1.winner), (&game, end.turn()));
+            whole += 1;
+            repaired += usize::from(imported.repairs.iter().any(|repair| is_late(&repair.failure)));
+        }
+    }
+}
+
+#[test]
+fn a_guide_s_line_that_the_clock_draws_is_repaired_and_named() {
+    let (fen, mut guide) = ("8/8/8/8/8/8/7R/k7 w - - 98 60", Guide::default());
+    let (root, slow) = (line(fen, ""), line(fen, "h2h8 a1b1"));
+    guide.add(&slow);
+    let solver = Solver::new(tables(0)).guide(&guide);
+    let Verdict::Proved(top) = solver.solve(&root, Color::White).unwrap().verdict else { panic!() };
+    let departures = solver.departures(&checked(&solver, &root, &top, None), &root, Color::White);
+    let [Repair { line, failure, .. }] = &departures.unwrap().repairs[..] else { panic!() };
+    assert_eq!(
+        (line, &failure.line, failure.cause),
+        (&root, &slow, Cause::Drawn(Draw::FiftyMoves))
+    );
 }
 
 #[test]
@@ -194,7 +296,7 @@ fn proofs_of_every_defence_add_up_to_one_of_the_position() {
     let (solver, repertoire) = (Solver::new(tables(0)).max_nodes(1), [Proof::repertoire()]);
     let prove =
         |solver: Solver, line: &Line| match solver.solve(line, Color::White).unwrap().verdict {
-            Verdict::Proved(proof) => Some(proof),
+            Verdict::Proved(top) => Some(publish(line, &top, &solver.shelves(None))),
             _ => None,
         };
     let mut root = line("", "e2e3 g7g6");
@@ -206,7 +308,7 @@ fn proofs_of_every_defence_add_up_to_one_of_the_position() {
         prove(solver.proofs(&repertoire), &line).unwrap()
     };
     let parts: Vec<_> = root.end().moves().into_iter().map(below).collect();
-    let merged = [Proof::merge(&parts, Rules::Lichess).unwrap()];
+    let merged = [testing::cut(&parts, 100).unwrap()];
     assert!(prove(solver, &root).is_none() && prove(solver.proofs(&merged), &root).is_some());
 }
 

@@ -5,6 +5,8 @@ use antitb_rules::Color;
 use crate::math::{exp, ln, rough_ln, sigmoid};
 use crate::network::{DISCOUNT, Guess};
 
+/// About what a search spends on each position that it guesses a hard proof to have.
+pub(crate) const NODES_PER_POSITION: f32 = 30.0;
 /// The logarithm of the size of a proof that is as good as none.
 const OUT_OF_REACH: f32 = 24.0;
 /// The logarithm of the least size that a proof of a draw is given.
@@ -29,7 +31,7 @@ pub(crate) enum Goal {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Size {
     /// Those that are yet to be found, at a guess. It is infinite if there is no proof.
-    pub(super) open: f32,
+    pub(crate) open: f32,
     pub(super) found: f32,
 }
 

@@ -11,7 +11,6 @@ use super::estimate::{Estimate, Goal, Size};
 use super::node::{HEADER_WORDS, MAX_HINTS, Node, Prior};
 use super::searcher::{Halt, Searcher};
 use super::transpositions::Entry;
-use super::win::Win;
 use crate::math::ln;
 use crate::network::MAX_SIZE;
 
@@ -103,9 +102,8 @@ impl<'a> Searcher<'a> {
         let loser = self.path[self.path.len() - 1].turn();
         let mut prior = self.evaluate(position);
         let [white, black] = Color::ALL.map(|side| prior.estimate.size(side));
-        if !self.imports.is_empty()
-            && (self.ancestors.is_empty() || white.min(black) >= LEAST_STORED_SIZE)
-            && let Some(solved) = self.consult_proofs(position)?
+        if (self.ancestors.is_empty() || white.min(black) >= LEAST_STORED_SIZE)
+            && let Some(solved) = self.recall(position)?
         {
             return Ok(Link::Solved(solved));
         }
@@ -149,12 +147,20 @@ impl<'a> Searcher<'a> {
         work: f32,
     ) -> Result<Node<'a>, Halt> {
         let (shares, mut hints) = (&mut self.evaluator.shares, 0);
-        if let Some(guide) = self.task.guide.filter(|_| self.goal == Goal::Prove(position.turn())) {
-            for &hint in guide.moves(position).iter().take(MAX_HINTS) {
-                let Some(at) = self.moves.iter().position(|&mv| mv == hint) else { continue };
-                self.moves.swap(hints, at);
-                (shares[at], shares[hints]) = (shares[hints], 1.0);
-                hints += 1;
+        if let (Some(guide), Goal::Prove(winner)) = (self.task.guide, self.goal)
+            && let Some(size) = guide.size(position)
+        {
+            let open = &mut prior.estimate.sizes[winner as usize].open;
+            *open = open.max(size);
+            if position.turn() == winner {
+                for &hint in guide.moves(position).iter().take(MAX_HINTS) {
+                    let Some(at) = self.moves.iter().position(|&mv| mv == hint) else { continue };
+                    self.moves.swap(hints, at);
+                    (shares[at], shares[hints]) = (shares[hints], 1.0);
+                    hints += 1;
+                }
+            } else {
+                hints = 1;
             }
         }
         let arena = &self.tree.arena;
@@ -169,23 +175,5 @@ impl<'a> Searcher<'a> {
         let node = Node::at(arena, number);
         node.start(self.goal, prior, self.moves.len(), hints, work);
         Ok(node)
-    }
-
-    /// The result of a position that follows the path, if a stored proof has it.
-    #[inline(never)]
-    pub(super) fn consult_proofs(&mut self, position: &Position) -> Result<Option<Solved>, Halt> {
-        let mut avoided =
-            Vec::from_iter(self.path.iter().rev().take(position.clock() as usize).copied());
-        avoided.extend(self.task.terminal.seen_twice.iter().filter(|_| position.clock() > 0));
-        for (proof, import) in self.task.proofs.iter().zip(&mut self.imports) {
-            let Some(found) = proof.find_avoiding(position, &avoided) else { continue };
-            let winner = found.root.winner;
-            let win = match self.goal == Goal::Prove(!winner) {
-                true => Some(Win::UNRECORDED),
-                false => import.copy(&self.tree.arena, &mut self.run, winner, found.node, 0),
-            };
-            return Ok(Some(Solved::Won(winner, win.ok_or(Halt::Full)?)));
-        }
-        Ok(None)
     }
 }

@@ -12,10 +12,12 @@ mod edge;
 mod estimate;
 mod expand;
 mod guide;
+mod jobs;
 mod manner;
 mod node;
 mod replay;
 mod searcher;
+mod stored;
 mod survey;
 mod terminal;
 mod transpositions;
@@ -24,14 +26,16 @@ mod win;
 
 use std::io;
 
+use antitb_proof::write::Journal;
 use antitb_proof::{Proof, ProofError};
 use antitb_rules::Position;
 
 pub(crate) use self::edge::{Link, Solved};
 #[cfg(feature = "train")]
 pub(crate) use self::estimate::Estimate;
-pub(crate) use self::estimate::Goal;
+pub(crate) use self::estimate::{Goal, NODES_PER_POSITION};
 pub use self::guide::Guide;
+pub(crate) use self::jobs::Jobs;
 pub(crate) use self::node::{Branch, Node};
 #[cfg(feature = "train")]
 pub(crate) use self::searcher::{Halt, Searcher};
@@ -59,10 +63,22 @@ pub(crate) struct Task<'a> {
     pub(crate) root: Position,
     pub(crate) guide: Option<&'a Guide>,
     pub(crate) proofs: &'a [Proof],
+    /// Takes the winner's large wins off the tree.
+    pub(crate) journal: Option<&'a Journal>,
+    pub(crate) jobs: Option<Jobs<'a>>,
 }
 
 impl<'a> Task<'a> {
     pub(crate) fn new(network: &'a Network, terminal: TerminalTest<'a>, root: Position) -> Self {
-        Task { network, terminal, history: &[], root, guide: None, proofs: &[] }
+        Task {
+            network,
+            terminal,
+            history: &[],
+            root,
+            guide: None,
+            proofs: &[],
+            journal: None,
+            jobs: None,
+        }
     }
 }

@@ -83,7 +83,8 @@ impl<'a> Node<'a> {
         Node { arena, number, header }
     }
 
-    /// Fills in a new node, all but its edges. The first `hints` of them are a guide's moves.
+    /// Fills in a new node, all but its edges. The first `hints` of them are a guide's moves. The
+    /// defender has 1 wherever the guide passes.
     #[inline(always)]
     pub(super) fn start(self, goal: Goal, prior: Prior, edges: usize, hints: usize, work: f32) {
         let state = (hints as u64) << HINTS_SHIFT | (edges as u64) << EDGES_SHIFT;
@@ -167,7 +168,7 @@ impl<'a> Node<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn size(self, winner: Color) -> Size {
+    pub(crate) fn size(self, winner: Color) -> Size {
         let (open, found) = self.get(SIZES + winner as usize);
         Size { open, found }
     }

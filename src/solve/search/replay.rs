@@ -139,6 +139,10 @@ impl<'a> Searcher<'a> {
         replay: &mut Replay,
     ) -> Result<bool, Halt> {
         let edges = win.edges(&self.tree.arena);
+        if edges.len() == 0 {
+            // A reference has no moves to play.
+            return Ok(false);
+        }
         if !replay.is_own {
             position.list_moves(&mut self.moves);
             let needed = if position.turn() == replay.winner { 1 } else { self.moves.len() };

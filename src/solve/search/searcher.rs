@@ -16,7 +16,7 @@ use super::node::Node;
 use super::survey::{Survey, Surveyor};
 use super::transpositions::Entry;
 use super::tree::Tree;
-use super::win::{Import, Win};
+use super::win::Win;
 use crate::math::ln;
 use crate::network::Evaluator;
 
@@ -57,7 +57,6 @@ pub(crate) struct Searcher<'a> {
     pub(super) evaluator: Evaluator<'a>,
     surveyor: Surveyor,
     pub(super) run: Run,
-    pub(super) imports: Vec<Import<'a>>,
     /// The positions above, from before the root.
     pub(crate) path: Vec<Position>,
     /// The nodes that it is below.
@@ -89,7 +88,6 @@ impl<'a> Searcher<'a> {
             evaluator: Evaluator::new(task.network, simd),
             surveyor: Surveyor::new(),
             run: Run::default(),
-            imports: task.proofs.iter().map(|proof| Import::new(proof.nodes())).collect(),
             path: task.history.to_vec(),
             ancestors: Vec::new(),
             moves: MoveList::new(),
@@ -105,7 +103,8 @@ impl<'a> Searcher<'a> {
     /// Searches for a while, toward whichever answer looks the nearer.
     pub(super) fn visit_root(&mut self, root: Node<'a>) -> Result<Estimate, Halt> {
         if let Goal::Prove(winner) = self.goal {
-            self.aim = Goal::Prove(root.estimate().prover(winner));
+            let prover = root.estimate().prover(winner);
+            self.aim = Goal::Prove(if root.is_on_track(winner) { winner } else { prover });
         }
         self.visit(root, &self.task.root, LEAST_TURN.max(root.work() as u64 / TURNS))
     }
@@ -147,8 +146,12 @@ impl<'a> Searcher<'a> {
             {
                 continue;
             }
-            if node.hints() > 0 {
-                self.surveyor.follow_hints(node.hints());
+            if let (1.., Goal::Prove(winner)) = (node.hints(), self.goal) {
+                if mover == winner {
+                    self.surveyor.follow_hints(node.hints(), node.is_on_track(winner));
+                } else if node.is_on_track(winner) {
+                    self.surveyor.keep_to_one_defence();
+                }
             }
             if self.nodes >= end || progress.is_err() || node.solved().is_some() {
                 break survey;
@@ -191,18 +194,24 @@ impl<'a> Searcher<'a> {
             return Ok(());
         }
         let budget = budget.min(1 + (child.work() * GROWTH) as u64);
+        let end = end_of(position, edge);
         child.enter();
-        let visited = self.visit(child, &end_of(position, edge), budget);
+        let visited = match self.task.jobs.map_or(Ok(false), |jobs| self.try_job(jobs, child, &end))
+        {
+            Ok(false) => self.visit(child, &end, budget).map(drop),
+            was_a_job => was_a_job.map(drop),
+        };
         child.leave();
-        visited.map(drop)
+        visited
     }
 
     #[inline(always)]
     pub(super) fn poll(&mut self) -> Result<(), Halt> {
         self.steps += 1;
-        if self.steps < STEPS_BETWEEN_POLLS {
-            return Ok(());
-        }
+        if self.steps < STEPS_BETWEEN_POLLS { Ok(()) } else { self.poll_now() }
+    }
+
+    pub(super) fn poll_now(&mut self) -> Result<(), Halt> {
         self.steps = 0;
         self.tell_counts();
         let is_needless = self.ancestors.iter().any(|node| node.solved().is_some());
@@ -250,14 +259,20 @@ impl<'a> Searcher<'a> {
             self.edges.push((edge.mv(), win));
         }
         let win = Win::record(arena, &mut self.run, winner, &self.edges).ok_or(Halt::Full)?;
-        node.solve(Solved::Won(winner, win));
         // A root may have only some of its moves.
-        if self.ancestors.len() > 1 {
-            self.tree
-                .transpositions
-                .put(Entry::new(Key::of(position), Link::Solved(Solved::Won(winner, win))));
+        if self.ancestors.len() == 1 {
+            node.solve(Solved::Won(winner, win));
+        } else {
+            let win = self.set_aside(position, winner, win)?;
+            self.conclude(node, position, Solved::Won(winner, win));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn conclude(&self, node: Node<'a>, position: &Position, solved: Solved) {
+        node.solve(solved);
+        self.tree.transpositions.put(Entry::new(Key::of(position), Link::Solved(solved)));
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! One look at a node's moves: what they add up to, and which of them to search next.
 
+use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Acquire;
 
 use antitb_rules::{Color, Move};
@@ -12,7 +13,7 @@ use super::node::{Node, Prior};
 use super::win::Win;
 use crate::math::{exp, ln};
 
-/// A guide's moves get so many times the work of all others together.
+/// Once a guide is in doubt, its moves get so many times the work of all others together.
 const HINT_SHARE: f32 = 32.0;
 /// The others count as having had this much at the start.
 const HINT_HEAD_START: f32 = 2000.0;
@@ -75,6 +76,11 @@ impl Surveyor {
         self.candidates.clear();
         self.results.clear();
         let (mut own, mut other) = (Size::NEVER, Size { open: 0.0, found: 1.0 });
+        // The guess at another move is no match for what a guide knows.
+        let trusted = match goal == Goal::Prove(mover) && node.is_on_track(mover) {
+            true => node.hints(),
+            false => usize::MAX,
+        };
         let (mut won, mut has_draw, mut best, mut answer) = (f32::INFINITY, false, None, None);
         for &at in &self.tried[..tried] {
             let word = &edges[usize::from(at)];
@@ -86,7 +92,10 @@ impl Surveyor {
                     let estimate = child.estimate().before(edge.forced());
                     let [size, against] =
                         [estimate.sizes[mover as usize], estimate.sizes[!mover as usize]];
-                    if size.burden(goal) < own.burden(goal) && won == f32::INFINITY {
+                    if size.burden(goal) < own.burden(goal)
+                        && won == f32::INFINITY
+                        && (usize::from(at) < trusted || best.is_none())
+                    {
                         (own, best) = (size, Some(edge.mv()));
                     }
                     other = Size {
@@ -133,7 +142,9 @@ impl Surveyor {
         if tried < edges.len() {
             let (prior, share) = (node.prior(), f32::from_bits(next & !511));
             let (size, promise) = untried_move(goal, mover, &prior, share);
-            own = if size.burden(goal) < own.burden(goal) { size } else { own };
+            if size.burden(goal) < own.burden(goal) && (trusted == usize::MAX || best.is_none()) {
+                own = size;
+            }
             other.open += prior.estimate.sizes[!mover as usize].open * untried_share;
             self.candidates.push(Candidate {
                 at: next as usize & 511,
@@ -170,16 +181,27 @@ impl Surveyor {
     }
 
     /// Leaves only a guide's moves, which are a node's first, or else only the others.
-    pub(super) fn follow_hints(&mut self, hints: usize) {
+    pub(super) fn follow_hints(&mut self, hints: usize, is_on_track: bool) {
         let is_hint = |candidate: &Candidate| candidate.at < hints;
         let mut work = [0.0; 2];
         self.candidates
             .iter()
             .for_each(|candidate| work[usize::from(is_hint(candidate))] += candidate.work);
-        let follows = work[1] < HINT_SHARE * (work[0] + HINT_HEAD_START);
+        let follows = is_on_track || work[1] < HINT_SHARE * (work[0] + HINT_HEAD_START);
         if self.candidates.iter().any(|candidate| is_hint(candidate) == follows) {
             self.candidates.retain(|candidate| is_hint(candidate) == follows);
         }
+    }
+
+    /// Leaves the defence that has had most work, once all are tried, and of those with fewest threads.
+    /// Where every defence is known to fail, finishing one at a time spares the memory.
+    pub(super) fn keep_to_one_defence(&mut self) {
+        let key = |candidate: &Candidate| {
+            (candidate.work == 0.0, Reverse(candidate.busy as u32), candidate.work as u64)
+        };
+        let best = self.candidates.iter().copied().max_by_key(key);
+        self.candidates.clear();
+        self.candidates.extend(best);
     }
 
     /// The place of the edge to search: the one that has had least work for its promise.

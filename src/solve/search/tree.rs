@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::{io, thread};
 
-use antitb_proof::{Claim, KeyMap, Strategies};
-use antitb_rules::{Color, Line, Move};
+use antitb_proof::Subproof;
+use antitb_rules::{Color, Move, Position};
 
 use super::analogy::Analogies;
 use super::arena::{Arena, FIRST_WORD};
 use super::edge::Link;
-use super::node::{HEADER_WORDS, Node};
+use super::node::Node;
 use super::searcher::{Halt, Searcher};
 use super::transpositions::Transpositions;
 use super::win::Win;
@@ -100,11 +100,9 @@ impl Tree {
         win.edges(&self.arena).map(|(mv, next)| (mv, next, next.size(&self.arena)))
     }
 
-    /// Copies a win out, as what a proof is built of.
-    pub(crate) fn export(&self, line: Line, winner: Color, win: Win) -> (Strategies, Claim) {
-        let mut strategies = Strategies::default();
-        let strategy = win.export(&self.arena, &mut strategies, &mut KeyMap::default());
-        (strategies, Claim { line, winner, strategy })
+    /// Copies out the way in which `winner` wins from `start`.
+    pub(crate) fn subproof(&self, start: Position, winner: Color, win: Win) -> Subproof {
+        win.subproof(&self.arena, start, winner)
     }
 
     /// Makes the root's node, for the `allowed` moves, and gives each of them its first look. The
@@ -112,7 +110,7 @@ impl Tree {
     pub(crate) fn plant(&mut self, task: &Task, allowed: &[Move]) -> Result<bool, SolveError> {
         let mut searcher = Searcher::new(self, task, &|| false);
         let mut plant = || {
-            if let Some(solved) = searcher.consult_proofs(&task.root)? {
+            if let Some(solved) = searcher.consult_proofs(&task.root, false)? {
                 return Ok(Link::Solved(solved));
             }
             let root = searcher.open(&task.root, allowed)?;
@@ -141,25 +139,15 @@ impl Tree {
             && !should_stop(self)
         {
             self.widen()?;
-            let (nodes, end) = (self.nodes(), self.arena.end());
             if self.round(task, self.node(root), threads, should_stop)?
                 && self.root() == Link::Open(root)
                 && !should_stop(self)
+                && !self.collect()
             {
-                // A stored proof that is too large fills it with next to no nodes.
-                let is_swamped = self.fullness_after(end) > 0.25
-                    && (self.nodes() - nodes) as usize * 100 * HEADER_WORDS
-                        < self.arena.end() - end;
-                if !self.collect() || is_swamped {
-                    return Ok(false);
-                }
+                return Ok(false);
             }
         }
         Ok(true)
-    }
-
-    fn fullness_after(&self, end: usize) -> f32 {
-        (self.arena.end() - end) as f32 / self.arena.words.len() as f32
     }
 
     /// Runs the threads until the tree needs seeing to, and says whether that is for lack of room.

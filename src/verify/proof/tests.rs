@@ -1,8 +1,8 @@
 use antitb_generate::testing::tables;
-use antitb_proof::testing::{Path, forge, paths};
-use antitb_proof::{Strategy, format};
-use antitb_rules::Color;
+use antitb_proof::Strategy;
+use antitb_proof::testing::{self, Path, cut, forge, paths};
 use antitb_rules::testing::{line, seeded};
+use antitb_rules::{Color, Rules, Wdl};
 use proptest::sample::Index;
 use proptest::{prop_assert_eq, prop_assume, proptest};
 
@@ -11,6 +11,10 @@ use super::*;
 /// Black wins after 1.e4, with no table.
 fn fixture() -> Proof {
     Proof::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof")).unwrap()
+}
+
+fn check(proof: &Proof, root: &Root, tables: &Tablebase) -> Result<(), Box<Refusal>> {
+    Checker::new(proof, tables).check(root).map(drop)
 }
 
 fn refusal(proof: &Proof) -> Refusal {
@@ -37,6 +41,54 @@ fn single(rules: Rules, fen: &str, before: &str, moves: &str, leaf: Strategy) ->
 #[test]
 fn the_fixture_is_sound() {
     check(&fixture(), &fixture().roots()[0], tables(0)).unwrap();
+}
+
+#[test]
+fn a_sound_proof_is_sound_however_it_is_cut() {
+    for positions in [1, 7, 50, 1000] {
+        let proof = cut(&[fixture()], positions).unwrap();
+        check(&proof, &proof.roots()[0], tables(0)).unwrap();
+    }
+}
+
+#[test]
+fn a_false_leaf_in_any_subproof_is_refused_with_the_line_from_the_root() {
+    let proof = fixture();
+    let (root, mut refused) = (&proof.roots()[0], 0);
+    for (path, _) in paths(&proof).into_iter().step_by(3) {
+        let (stem, mut paths) = (&path[..path.len() - 12], paths(&proof));
+        let whole = Line { start: root.line.start, moves: [&root.line.moves[..], stem].concat() };
+        if whole.end().clock() > 0 {
+            continue;
+        }
+        paths.retain(|other| !other.0.starts_with(stem));
+        paths.push((stem.to_vec(), Strategy::table(0)));
+        let forged = cut(&[forge(Rules::Lichess, &root.line, root.winner, &paths)], 4).unwrap();
+        // An earlier line may have reached the same position, and lent it its strategy.
+        if let Err(refusal) = check(&forged, &forged.roots()[0], tables(0)) {
+            assert!(matches!(refusal.fault, Fault::TooManyMen), "{refusal:?}");
+            assert!(refusal.line.end().repeats(&whole.end()));
+            refused += 1;
+        }
+    }
+    assert!(refused >= 3, "{refused}");
+}
+
+#[test]
+fn a_reference_holds_only_at_clock_0_and_where_a_proof_has_that_winner() {
+    let check = |before, mv, winner| {
+        let (root, stored) = (line("", before), [fixture()]);
+        let path = (vec![root.end().parse_uci(mv).unwrap()], Strategy::REFERENCE);
+        check_found(&root, &testing::subproof(&root, winner, &[path]), &stored, tables(0))
+    };
+    check("e2e4", "b7b5", Color::Black).unwrap();
+    for (before, mv, winner) in
+        [("e2e4", "a7a5", Color::Black), ("e2e4", "g8f6", Color::Black), ("", "e2e4", Color::White)]
+    {
+        assert!(matches!(check(before, mv, winner).unwrap_err().fault, Fault::FalseReference));
+    }
+    let uncut = single(Rules::Lichess, "", "", "e2e3", Strategy::REFERENCE);
+    assert!(matches!(refusal(&uncut).fault, Fault::FalseReference));
 }
 
 #[test]
@@ -129,10 +181,9 @@ proptest! {
 
     #[test]
     fn a_flipped_bit_under_a_mended_checksum_is_refused_or_changes_no_verdict(at: Index, bit in 0..8u8) {
-        let mut bytes = fixture().bytes().to_vec();
+        let mut bytes = testing::bytes(&fixture());
         *at.get_mut(&mut bytes) ^= 1 << bit;
-        format::seal(&mut bytes);
-        let proof = Proof::from_bytes(bytes);
+        let proof = testing::open(testing::seal(bytes));
         prop_assume!(proof.is_ok());
         let proof = proof.unwrap();
         let root = &proof.roots()[0];

@@ -21,7 +21,7 @@ class Antitb:
     program: str = "antitb"
     rules: str = "lichess"
     threads: int = 1
-    """Threads for each table."""
+    """Threads for each table, or each job of a search."""
     sample: int = 10_000
     """Positions that are verified in each table before others may use it."""
 
@@ -56,15 +56,19 @@ class Antitb:
     def _verify(self, table: Table, folder: Path) -> None:
         self._run(folder, "verify", table.material, "--sample", str(self.sample))
 
-    def _run(self, folder: Path, command: str, *arguments: str) -> str:
+    def _cannot_run(self, error: OSError) -> UsageError:
+        return UsageError(
+            f"cannot run {self.program}: {error}; install it, or name it with --antitb"
+        )
+
+    def _run(self, folder: Path, command: str, *arguments: str, answers: Sequence[int] = ()) -> str:
+        """Gives its output. An exit code among `answers` is no failure if it has printed one."""
         options = ["--tables", str(folder), "--rules", self.rules, "--threads", str(self.threads)]
         try:
             done = _process.run([self.program, command, *options, *arguments])
         except OSError as error:
-            raise UsageError(
-                f"cannot run {self.program}: {error}; install it, or name it with --antitb"
-            ) from error
-        if done.returncode == 0:
+            raise self._cannot_run(error) from error
+        if done.returncode == 0 or (done.returncode in answers and done.stdout):
             return done.stdout
         if done.returncode < 0:
             ending = f"was ended by a signal ({signal.strsignal(-done.returncode)})"

@@ -15,11 +15,12 @@ from distributed import Client, LocalCluster
 
 from . import _arguments
 from ._antitb import Antitb
-from ._census import MEMORY, memory_limit, usable_memory
-from ._driver import Event, Report, generate
+from ._census import MEMORY, Census, memory_limit, usable_memory
+from ._driver import WAIT_SECONDS, Event, Report, generate
 from ._errors import UsageError, describe
 from ._estimate import as_markdown, estimate
 from ._graph import Graph
+from ._solve import solve
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -29,6 +30,8 @@ def main(arguments: list[str] | None = None) -> int:
     program = options.antitb if path.name == options.antitb else str(path.absolute())
     antitb = Antitb(program=program, rules=options.rules, threads=options.threads)
     try:
+        if options.command == "solve":
+            return _solve(options, antitb)
         graph = antitb.plan(options.materials, men=options.men)
         if not graph.tables:
             raise UsageError("a table has at least two men")
@@ -60,6 +63,29 @@ def _generate(options: Namespace, antitb: Antitb, graph: Graph) -> int:
         )
     print(json.dumps(asdict(report)) if options.json else _summary(report))
     return 1 if report.failed else 0
+
+
+def _solve(options: Namespace, antitb: Antitb) -> int:
+    def tell(news: str) -> None:
+        print(news, file=sys.stderr)
+
+    arguments = [*options.others, "--memory", options.leader_memory, *["--json"] * options.json]
+    with _connect(options) as client:
+        if not Census(client).workers():
+            tell("waiting for workers")
+            client.wait_for_workers(1)
+        slots = sum(worker.slots for worker in Census(client).workers())
+        return solve(
+            client,
+            arguments,
+            Path(options.tables).absolute(),
+            antitb=antitb,
+            jobs=options.jobs or max(1, slots),
+            job_nodes=options.job_nodes,
+            attempts=options.attempts,
+            wait=WAIT_SECONDS * bool(options.scheduler) if options.wait is None else options.wait,
+            tell=tell,
+        )
 
 
 @contextmanager

@@ -109,16 +109,25 @@ class Pool(Generic[T]):
     def add(self, job: Job[T]) -> None:
         self._waiting[job.name] = job
 
-    def run(self) -> Iterator[Finished[T] | Failed | TooLarge | Stalled]:
-        """Says what happens until no job is left. More may be added meanwhile."""
-        while self._waiting or self._running:
+    def wake(self) -> None:
+        """Ends a wait in `run`. Any thread may call it."""
+        self._some_ended.set()
+
+    def run(
+        self, goes_on: Callable[[], bool] | None = None
+    ) -> Iterator[Finished[T] | Failed | TooLarge | Stalled]:
+        """Says what happens while it `goes_on`, or else until no job is left.
+
+        More jobs may be added meanwhile.
+        """
+        while goes_on() if goes_on else self._waiting or self._running:
             if time.monotonic() >= self._next_census:
                 self._take_census()
                 yield from self._recall_stranded()
             self._join_other_drivers()
             self._start_jobs()
             yield from self._check_for_stall()
-            if self._waiting or self._running:
+            if goes_on or self._waiting or self._running:
                 yield from self._collect()
 
     def _take_census(self) -> None:

@@ -1,0 +1,49 @@
+//! `antitb export`: writes what antitb has in the formats of other programs.
+
+use std::path::PathBuf;
+
+use antitb_proof::watkins;
+use antitb_rules::Position;
+use serde_json::json;
+
+use super::output::Output;
+use super::{Exit, Failure, Options, destination, proofs, units};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Format {
+    /// A proof as a tree of Watkins's, which lichess's antichess-tree-server reads
+    Watkins {
+        /// A proof file, or `repertoire` for the one that comes with antitb
+        #[arg(value_name = "PROOF")]
+        proof: PathBuf,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+}
+
+pub(super) fn run(format: Format, options: &Options) -> Result<Exit, Failure> {
+    let Format::Watkins { proof: path, out } = format;
+    let paths = [path];
+    destination::check(&out, &destination::proof_files(&paths), options)?;
+    let [proof] = &proofs::open_some(&paths, options.rules)?[..] else {
+        let folder = paths[0].display();
+        return Err(Failure::usage(format_args!(
+            "{folder} holds several proofs; merge them first"
+        )));
+    };
+    if let Some(root) = proof.roots().iter().find(|root| root.line.start != Position::START) {
+        return Err(Failure::usage(format_args!(
+            "Watkins's files begin at the starting position, and this proof does not\n  line: {}",
+            proofs::describe(&root.line)
+        )));
+    }
+    let (nodes, mut output) = (watkins::export(proof, &out)?, Output::new());
+    if options.json {
+        output.json(&json!({"nodes": nodes}))?;
+    } else {
+        let nodes = units::counted(nodes.into(), "node", "nodes");
+        output.line(format_args!("wrote {}: {nodes}", out.display()))?;
+    }
+    output.flush().map(|()| Exit::Success)
+}

@@ -1,0 +1,80 @@
+//! `antitb import`: makes a proof of one of Watkins's files.
+
+use std::path::PathBuf;
+
+use antitb_proof::watkins::Reader;
+use antitb_proof::write::{Journal, Writer};
+use antitb_solve::prove::{Imported, Solver};
+use antitb_support::files;
+use serde_json::json;
+
+use super::note::note;
+use super::output::Output;
+use super::progress::Tally;
+use super::{Exit, Failure, Options, destination, proofs, publish, repairs, units};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// One of Watkins's proofs, unpacked, such as e3wins.rev
+    #[arg(value_name = "FILE")]
+    file: PathBuf,
+    /// Where to write the proof. Until there is one, the work so far lies beside it
+    #[arg(long, value_name = "PROOF")]
+    out: PathBuf,
+    /// The most nodes for each search that finishes or repairs a line
+    #[arg(long, value_name = "N", default_value = "2000000")]
+    nodes: u64,
+    /// For the searches and the check [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = units::parse_threads)]
+    threads: Option<usize>,
+}
+
+pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
+    destination::check(&args.out, std::slice::from_ref(&args.file), options)?;
+    let mut file = Reader::open(&args.file)?;
+    let folder = files::scratch_folder(&args.out);
+    let folder = folder.map_err(|cause| destination::unwritable(&args.out, cause))?;
+    let name = PathBuf::from(args.out.file_name().unwrap_or_default());
+    let name = name.with_added_extension(format!("{}.journal", options.rules));
+    let journal = Journal::open(&folder.join(name))?;
+
+    let tables = options.tablebase(None);
+    let threads = units::threads_or_all(args.threads);
+    let solver = Solver::new(&tables).threads(threads).max_nodes(args.nodes);
+    let tally = Tally::new("read", Some(file.count().into()));
+    let mut imported = solver.import(&mut file, &journal, &|positions| tally.add(positions))?;
+    drop(tally);
+    if let Some(failure) = &imported.failure {
+        let (root, line) = (proofs::describe(file.prolog()), proofs::describe(&failure.line));
+        note(format_args!("{root} is not proved: a line {}\n  line: {line}", failure.cause));
+    }
+    if imported.roots.is_empty() {
+        journal.remove();
+        return Err(Failure::new(Exit::NoAnswer, "no part of the file is proved"));
+    }
+
+    let (roots, shelves) = (std::mem::take(&mut imported.roots), solver.shelves(Some(&journal)));
+    let add = |writer: &mut Writer| {
+        roots.into_iter().try_for_each(|(line, top)| Ok(writer.add(line, &top, &shelves)?))
+    };
+    let proof = publish::write(&args.out, options.rules, add)?;
+    publish::check(&proof, proof.roots(), &tables, args.threads)?;
+    proof.save(&args.out)?;
+    journal.remove();
+
+    let (Imported { finished, repairs, failure, .. }, mut output) = (imported, Output::new());
+    if options.json {
+        let mut object = publish::json(&proof);
+        object["whole"] = json!(failure.is_none());
+        (object["finished"], object["repairs"]) = (json!(finished), repairs::json(&repairs));
+        output.json(&object)?;
+    } else {
+        repairs::print(&repairs, &mut output)?;
+        if finished > 0 {
+            let lines = units::counted(finished, "line", "lines");
+            output.line(format_args!("finished {lines} by search"))?;
+        }
+        output.line(publish::words(&proof, &args.out))?;
+    }
+    output.flush().map(|()| if failure.is_none() { Exit::Success } else { Exit::NoAnswer })
+}

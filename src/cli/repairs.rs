@@ -1,0 +1,26 @@
+//! Tells where a proof had to leave the lines of a guide or an imported file.
+
+use antitb_solve::prove::Repair;
+use serde_json::{Value, json};
+
+use super::Failure;
+use super::output::Output;
+use super::proofs::{describe, numbered};
+
+pub(super) fn json(repairs: &[Repair]) -> Value {
+    let object = |Repair { line, played, failure }: &Repair| {
+        json!({
+            "line": describe(&failure.line), "reason": failure.cause.to_string(),
+            "ply": line.moves.len() + 1, "move": numbered(&line.end(), *played),
+        })
+    };
+    repairs.iter().map(object).collect()
+}
+
+pub(super) fn print(repairs: &[Repair], output: &mut Output) -> Result<(), Failure> {
+    repairs.iter().try_for_each(|Repair { line, played, failure }| {
+        let (played, cause) = (numbered(&line.end(), *played), failure.cause);
+        let line = describe(&failure.line);
+        output.line(format_args!("repaired with {played}: a line that {cause}\n  line: {line}"))
+    })
+}

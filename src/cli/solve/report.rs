@@ -1,0 +1,78 @@
+//! What `solve` prints at its end.
+
+use std::path::Path;
+
+use antitb_proof::Proof;
+use antitb_rules::{Color, Line};
+use antitb_solve::prove::{Departures, Outcome, Verdict};
+use serde_json::json;
+
+use super::status::Status;
+use crate::output::Output;
+use crate::{Exit, Failure, proofs, repairs, units};
+
+pub(super) struct Report<'a> {
+    line: &'a Line,
+    winner: Color,
+    pub(super) outcome: Outcome,
+    seconds: f64,
+    speed: u64,
+    /// Its first root is the one that was found.
+    pub(super) proof: Option<Proof>,
+    pub(super) departures: Departures,
+    /// What others have proved of a line that stays unknown.
+    pub(super) known: Option<String>,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(line: &'a Line, winner: Color, outcome: Outcome, status: &Status) -> Self {
+        let (seconds, speed) = (status.seconds(), status.speed(outcome.nodes));
+        let (proof, departures, known) = Default::default();
+        Report { line, winner, outcome, seconds, speed, proof, departures, known }
+    }
+
+    pub(super) fn print(&self, out: &Path, is_json: bool) -> Result<Exit, Failure> {
+        let Report { winner, outcome, seconds, departures, .. } = self;
+        let (verdict, exit) = match &outcome.verdict {
+            Verdict::Proved(_) => ("proved", Exit::Success),
+            Verdict::Refuted => ("refuted", Exit::Finding),
+            Verdict::Unknown => ("unknown", Exit::NoAnswer),
+        };
+        let (end, root) = (self.line.end(), self.proof.as_ref().map(|proof| &proof.roots()[0]));
+        let bytes = self.proof.as_ref().map_or(0, Proof::bytes);
+        let mut output = Output::new();
+        if is_json {
+            output.json(&json!({
+                "verdict": verdict, "for": winner.name(), "fen": end.to_string(),
+                "move": outcome.best.map(|mv| antitb_lines::san::write(&end, mv)),
+                "nodes": outcome.nodes, "seconds": seconds, "nodes_per_second": self.speed,
+                "proof_nodes": root.map_or(0, |root| root.positions),
+                "longest": root.map_or(0, |root| root.longest),
+                "bytes": bytes, "known": self.known, "repairs": repairs::json(&departures.repairs),
+            }))?;
+            return output.flush().map(|()| exit);
+        }
+        let claim = match (&outcome.verdict, outcome.best) {
+            (Verdict::Proved(_), Some(mv)) => {
+                format!("{winner} wins with {}", proofs::numbered(&end, mv))
+            }
+            (Verdict::Proved(_), None) => format!("{winner} wins"),
+            (Verdict::Refuted, _) => format!("{winner} cannot force a win"),
+            (Verdict::Unknown, _) => "the search stopped before an answer".into(),
+        };
+        let (nodes, time) =
+            (units::counted(outcome.nodes, "node", "nodes"), units::duration(*seconds));
+        output.line(format_args!("{verdict}: {claim} ({nodes} in {time})"))?;
+        self.known.iter().try_for_each(|known| output.line(format_args!("  {known}")))?;
+        repairs::print(&departures.repairs, &mut output)?;
+        if departures.others > 0 {
+            let places = units::counted(departures.others, "place", "places");
+            output.line(format_args!("in {places}, another move was proved before the guide's"))?;
+        }
+        if let Some(root) = root {
+            let (out, size) = (out.display(), units::size(bytes));
+            output.line(format_args!("wrote {out}: {}, {size}", proofs::extent(root)))?;
+        }
+        output.flush().map(|()| exit)
+    }
+}

@@ -1,0 +1,88 @@
+//! What a file says of itself: its roots, the tables that it needs, and where its other parts lie.
+
+use std::fmt;
+use std::ops::Range;
+
+use antitb_rules::{Color, Line, MAX_MEN, Material, Move};
+
+use super::index::Index;
+
+/// A position that a proof wins, and the line that leads to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    /// The proof starts at its end.
+    pub line: Line,
+    /// The side that wins.
+    pub winner: Color,
+    /// The size of the proof.
+    pub positions: u64,
+    /// The most plies from the root to a leaf.
+    pub longest: u32,
+    /// The number of its subproof, or in format 1 the offset of its node.
+    pub top: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    pub(super) tables: Vec<Material>,
+    pub(super) roots: Vec<Root>,
+    /// The place of the directory, and the index. Format 1 has neither.
+    pub(super) parts: Option<(Range<u64>, Index)>,
+}
+
+impl Catalog {
+    pub(super) fn parse(text: &[u8]) -> Option<Catalog> {
+        let mut catalog = Catalog::default();
+        for row in str::from_utf8(text).ok()?.lines() {
+            match *row.split('\t').collect::<Vec<_>>() {
+                ["table", name] => {
+                    let table = name.parse().ok().filter(|table: &Material| table.men() <= MAX_MEN);
+                    catalog.tables.push(table?);
+                }
+                ["root", winner, top, positions, longest, fen, moves] => catalog.roots.push(Root {
+                    line: parse_line(fen, moves)?,
+                    winner: parse_color(winner)?,
+                    positions: positions.parse().ok()?,
+                    longest: longest.parse().ok()?,
+                    top: top.parse().ok()?,
+                }),
+                ["parts", start, end, offsets, pages, bits] => {
+                    let (offsets, pages) = (offsets.parse().ok()?, pages.parse().ok()?);
+                    let index = Index::new(offsets, pages, bits.parse().ok()?)?;
+                    catalog.parts = Some((start.parse().ok()?..end.parse().ok()?, index));
+                }
+                _ => return None,
+            }
+        }
+        Some(catalog).filter(|catalog| !catalog.roots.is_empty())
+    }
+}
+
+impl fmt::Display for Catalog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.tables.iter().try_for_each(|table| writeln!(f, "table\t{table}"))?;
+        for Root { line, winner, positions, longest, top } in &self.roots {
+            let moves: Vec<_> = line.moves.iter().map(Move::to_string).collect();
+            let (fen, moves) = (line.start, moves.join(" "));
+            writeln!(f, "root\t{winner}\t{top}\t{positions}\t{longest}\t{fen}\t{moves}")?;
+        }
+        let Some((Range { start, end }, index)) = &self.parts else { return Ok(()) };
+        let Index { offsets_at, pages, number_bits } = index;
+        writeln!(f, "parts\t{start}\t{end}\t{offsets_at}\t{pages}\t{number_bits}")
+    }
+}
+
+pub(super) fn parse_color(text: &str) -> Option<Color> {
+    Color::ALL.into_iter().find(|color| color.to_string() == text)
+}
+
+fn parse_line(fen: &str, moves: &str) -> Option<Line> {
+    let mut line = Line { start: fen.parse().ok()?, moves: Vec::new() };
+    let mut position = line.start;
+    for uci in moves.split_whitespace() {
+        let mv = position.parse_uci(uci)?;
+        line.moves.push(mv);
+        position = position.after(mv);
+    }
+    Some(line)
+}

@@ -1,0 +1,106 @@
+//! The list of a file's subproofs.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Range;
+
+use antitb_rules::{Color, Position};
+
+use super::catalog::parse_color;
+use super::header::HEADER_BYTES;
+use super::{Key, KeyMap};
+
+/// What a file says of one subproof.
+pub struct Listing {
+    /// Its first position.
+    pub start: Position,
+    /// The side that wins.
+    pub winner: Color,
+    /// Its own, without those of its children.
+    pub positions: u64,
+    /// The most plies to a leaf, through its children too.
+    pub longest: u32,
+    /// The subproofs that it refers to, in order. They come before it.
+    pub children: Vec<u32>,
+    pub(super) place: Range<u64>,
+}
+
+/// The subproofs of a file, by their numbers.
+#[derive(Default)]
+pub struct Directory {
+    listings: Vec<Listing>,
+    /// Those that start at clock 0.
+    by_key: KeyMap<Key, u32>,
+}
+
+impl Directory {
+    pub(super) fn parse(text: &[u8]) -> Option<Directory> {
+        let (mut directory, mut end) = (Directory::default(), HEADER_BYTES);
+        for row in str::from_utf8(text).ok()?.lines() {
+            let [winner, bytes, positions, longest, fen, children] =
+                row.split('\t').collect::<Vec<_>>().try_into().ok()?;
+            let is_earlier = |&child: &u32| (child as usize) < directory.listings.len();
+            let children = children.split_whitespace().map(|n| n.parse().ok().filter(is_earlier));
+            let place = end..end.checked_add(bytes.parse().ok()?)?;
+            end = place.end;
+            directory.push(Listing {
+                start: fen.parse().ok()?,
+                winner: parse_color(winner)?,
+                positions: positions.parse::<u32>().ok()?.into(),
+                longest: longest.parse().ok()?,
+                children: children.collect::<Option<_>>()?,
+                place,
+            });
+        }
+        Some(directory)
+    }
+
+    /// Gives its number.
+    pub(super) fn push(&mut self, listing: Listing) -> u32 {
+        let number = self.listings.len() as u32;
+        if listing.start.clock() == 0 {
+            self.by_key.entry(Key::of(&listing.start)).or_insert(number);
+        }
+        self.listings.push(listing);
+        number
+    }
+
+    /// In the order of their numbers.
+    pub fn listings(&self) -> &[Listing] {
+        &self.listings
+    }
+
+    /// The subproof that starts at a position with its clock at 0, and its number.
+    pub fn find(&self, key: Key) -> Option<(u32, &Listing)> {
+        self.by_key.get(&key).map(|&number| (number, &self.listings[number as usize]))
+    }
+
+    /// These subproofs and all that they lead to, each once.
+    pub(super) fn below(
+        &self,
+        numbers: impl IntoIterator<Item = u32>,
+    ) -> impl Iterator<Item = &Listing> {
+        let mut waiting = BTreeSet::from_iter(numbers);
+        std::iter::from_fn(move || {
+            let listing = self.listings.get(waiting.pop_last()? as usize)?;
+            waiting.extend(&listing.children);
+            Some(listing)
+        })
+    }
+
+    /// The size of the proofs that start with these subproofs.
+    pub(super) fn positions(&self, numbers: impl IntoIterator<Item = u32>) -> u64 {
+        self.below(numbers).map(|listing| listing.positions).sum()
+    }
+}
+
+impl fmt::Display for Directory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Listing { start, winner, positions, longest, children, place } in &self.listings {
+            let children = Vec::from_iter(children.iter().map(u32::to_string)).join(" ");
+            let bytes = place.end - place.start;
+            writeln!(f, "{winner}\t{bytes}\t{positions}\t{longest}\t{start}\t{children}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! A part of a proof that stands alone, and the walk that plays it out on the board.
+//!
+//! The walk checks all that needs no table, so that no file can lead a reader astray; the checker
+//! in `verify` is the one to trust.
+
+use std::sync::Arc;
+
+use antitb_rules::{CLOCK_LIMIT, Color, Move, Position, Rules, Wdl};
+
+use super::{Edges, Key, KeyMap, Node, Nodes};
+
+/// The most plies that a proof may run on from its root.
+pub const MAX_PLIES: usize = 1000;
+
+/// A strategy from one position, down to the end of the game, the tables or other subproofs.
+#[derive(Clone, Debug)]
+pub struct Subproof {
+    /// The position.
+    pub start: Position,
+    /// The side that wins.
+    pub winner: Color,
+    /// The offset of the strategy.
+    pub node: u32,
+    /// It has no more than these.
+    pub max_positions: u64,
+    /// A whole proof of format 1. It has no references, and its paths merge only at clock 0.
+    pub is_uncut: bool,
+    pub(super) bytes: Arc<[u8]>,
+}
+
+/// A position of a subproof, visited after those below it.
+pub struct Visit<'a> {
+    /// The position.
+    pub position: &'a Position,
+    /// Its key.
+    pub key: Key,
+    /// The offset of its strategy.
+    pub node: u32,
+    /// The most plies until a capture, a pawn move or the end of the game.
+    pub plies: u8,
+}
+
+impl Subproof {
+    pub(super) fn new(start: Position, winner: Color, bytes: Arc<[u8]>, positions: u64) -> Self {
+        Subproof { start, winner, node: 0, max_positions: positions, is_uncut: false, bytes }
+    }
+
+    /// Its strategies.
+    pub fn nodes(&self) -> Nodes<'_> {
+        Nodes(&self.bytes)
+    }
+
+    /// The part of it that starts at one of its positions.
+    pub fn below(&self, start: Position, node: u32) -> Subproof {
+        Subproof { start, node, ..self.clone() }
+    }
+
+    /// The move of one of its positions, if the winner is to move there and has one.
+    pub fn winning_move(&self, position: &Position, node: u32) -> Option<Move> {
+        let Node::Moves(mut edges) = self.nodes().get(node)? else { return None };
+        edges.next().map(|(mv, _)| mv).filter(|_| position.turn() == self.winner)
+    }
+
+    /// Whether it is a proof, given the tables and the subproofs that it refers to.
+    pub fn is_sound(&self, rules: Rules) -> bool {
+        self.walk(rules, |_| Some(0), |_| ()).is_some()
+    }
+
+    /// Gives its own positions and its longest line, or `None` if it is no proof. `refer` gives the
+    /// longest line of the subproof that starts at a position.
+    pub(super) fn walk(
+        &self,
+        rules: Rules,
+        refer: impl FnMut(&Position) -> Option<u32>,
+        visit: impl FnMut(Visit<'_>),
+    ) -> Option<(u64, u32)> {
+        let seen = KeyMap::default();
+        let mut walker = Walker { subproof: self, rules, refer, visit, seen, positions: 0 };
+        let Below { longest, .. } = walker.descend(&self.start, self.node, 0)?;
+        (usize::from(longest) <= MAX_PLIES).then_some((walker.positions, longest.into()))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Below {
+    /// As in [`Visit`].
+    plies: u8,
+    longest: u16,
+}
+
+struct Walker<'a, R, V> {
+    subproof: &'a Subproof,
+    rules: Rules,
+    refer: R,
+    visit: V,
+    seen: KeyMap<(Key, u32), Below>,
+    positions: u64,
+}
+
+impl<R: FnMut(&Position) -> Option<u32>, V: FnMut(Visit<'_>)> Walker<'_, R, V> {
+    fn descend(&mut self, position: &Position, node: u32, depth: usize) -> Option<Below> {
+        let Subproof { winner, max_positions, is_uncut, .. } = *self.subproof;
+        let (key, merges) = (Key::of(position), position.clock() == 0 || !is_uncut);
+        if merges && let Some(&below) = self.seen.get(&(key, node)) {
+            return is_in_time(position, below.plies).then_some(below);
+        }
+        if self.positions > max_positions || depth > MAX_PLIES {
+            return None;
+        }
+        let mut below = Below::default();
+        match self.subproof.nodes().get(node)? {
+            Node::Reference if position.clock() > 0 || depth == 0 || is_uncut => return None,
+            Node::Table { .. } if position.may_die_before_table_win(self.rules) => return None,
+            Node::Moves(_) if position.is_dead(self.rules) => return None,
+            Node::Reference => {
+                return Some(Below { plies: 0, longest: (self.refer)(position)?.try_into().ok()? });
+            }
+            Node::Over => {
+                let won = if position.turn() == winner { Wdl::Win } else { Wdl::Loss };
+                position.outcome(self.rules).filter(|&outcome| outcome == won)?;
+            }
+            Node::Table { plies } => below.plies = plies.max(1),
+            Node::Moves(edges) => {
+                if !are_the_right_moves(position, winner, edges.clone()) {
+                    return None;
+                }
+                for (mv, child) in edges {
+                    let next = position.after(mv);
+                    let Below { plies, longest } = self.descend(&next, child, depth + 1)?;
+                    below.plies = below.plies.max(if next.clock() == 0 { 1 } else { plies + 1 });
+                    below.longest = below.longest.max(longest.saturating_add(1));
+                }
+            }
+        }
+        self.positions += 1;
+        if !is_in_time(position, below.plies) || self.positions > max_positions {
+            return None;
+        }
+        (self.visit)(Visit { position, key, node, plies: below.plies });
+        if merges {
+            self.seen.insert((key, node), below);
+        }
+        Some(below)
+    }
+}
+
+// Kept apart, so that the list of moves is not on the stack at every ply.
+#[inline(never)]
+fn are_the_right_moves(position: &Position, winner: Color, mut edges: Edges<'_>) -> bool {
+    let mut legal = position.legal_moves();
+    if position.turn() == winner {
+        return edges.len() == 1 && edges.all(|(mv, _)| legal.contains(&mv));
+    }
+    legal.sort_unstable();
+    edges.map(|(mv, _)| mv).eq(legal)
+}
+
+pub(super) fn is_in_time(position: &Position, plies: u8) -> bool {
+    plies == 0 || position.clock().saturating_add(plies.into()) <= CLOCK_LIMIT
+}

@@ -1,0 +1,17 @@
+//! Making proof files.
+//!
+//! A search sets its large wins aside in a [`Journal`]. A [`Cutter`] copies a proof from there and
+//! from other files, and cuts it anew into subproofs of a good size. A [`Writer`] stores and
+//! indexes those.
+
+mod cutter;
+mod index;
+mod journal;
+mod pack;
+mod shelves;
+mod writer;
+
+pub use cutter::{Cutter, Draft, Mark, SUBPROOF_POSITIONS, Sink};
+pub use journal::Journal;
+pub use shelves::Shelves;
+pub use writer::Writer;

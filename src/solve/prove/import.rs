@@ -1,0 +1,300 @@
+//! Turns one of Watkins's trees into a proof under our rules.
+//!
+//! His lines know no clock, and may stop short of the tables. Where one fails or stops, a search
+//! takes over: at its end, and then at each of the winner's choices on the way back.
+
+use std::collections::HashSet;
+
+use antitb_proof::watkins::Reader;
+use antitb_proof::write::{Cutter, Draft, Journal, Mark, SUBPROOF_POSITIONS, Shelves};
+use antitb_proof::{Key, ProofError, Subproof};
+use antitb_rules::{Color, Line, Move, Position, Wdl};
+
+use super::{Cause, Failure, Repair, SolveError, Solver, Verdict};
+use crate::network::NETWORK;
+use crate::search::{Goal, Solved, Task, TerminalTest};
+
+/// His lines end in the tables of so many men, which no search could make up for.
+const TABLE_MEN: u32 = 4;
+/// Progress is told after so many positions.
+const POSITIONS_BETWEEN_REPORTS: u64 = 1 << 16;
+
+#[derive(Default)]
+pub struct Imported {
+    /// The lines that stopped before the tables, and that a search has finished.
+    pub finished: u64,
+    pub repairs: Vec<Repair>,
+    /// Unless the whole tree is proved: a line that keeps it from that, and what is wrong at its end.
+    pub failure: Option<Failure>,
+    /// The proved parts, whose references lead into the journal.
+    pub roots: Vec<(Line, Subproof)>,
+}
+
+struct Importer<'a> {
+    solver: &'a Solver<'a>,
+    file: &'a mut Reader,
+    shelves: Shelves<'a>,
+    journal: &'a Journal,
+    report: &'a dyn Fn(u64),
+    /// The way to the position at hand, and the position before each of its moves.
+    line: Line,
+    path: Vec<Position>,
+    /// With the clock and the winner.
+    failed: HashSet<(Key, u32, Color)>,
+    last_failure: Option<Failure>,
+    salvaged: HashSet<Key>,
+    positions: u64,
+    imported: Imported,
+}
+
+/// The work on one root.
+struct Attempt<'a, 'j> {
+    winner: Color,
+    terminal: TerminalTest<'a>,
+    cutter: Cutter<'a, &'j Journal>,
+}
+
+impl Solver<'_> {
+    /// Proves the file's root, or else the largest parts below it that it can. Each
+    /// search has this solver's limits. `report` hears of each batch of positions that it has read.
+    pub fn import(
+        &self,
+        file: &mut Reader,
+        journal: &Journal,
+        report: &dyn Fn(u64),
+    ) -> Result<Imported, SolveError> {
+        let (line, rules) = (file.prolog().clone(), self.rules());
+        let shelves = self.shelves(Some(journal));
+        let path = line.positions().take(line.moves.len()).collect();
+        let (end, (failed, last_failure, salvaged, positions, imported)) =
+            (line.end(), Default::default());
+        let mut importer = Importer {
+            solver: self,
+            file,
+            shelves,
+            journal,
+            report,
+            line,
+            path,
+            failed,
+            last_failure,
+            salvaged,
+            positions,
+            imported,
+        };
+        if let Some((plies, draw)) = importer.line.drawn_after(rules) {
+            importer.imported.failure =
+                Some(Failure { line: importer.line.prefix(plies), cause: Cause::Drawn(draw) });
+        } else {
+            importer.salvage(&end, 0)?;
+        }
+        Ok(importer.imported)
+    }
+}
+
+impl Importer<'_> {
+    /// Makes a root of a node, or else of what is proved below it.
+    fn salvage(&mut self, position: &Position, node: u32) -> Result<(), SolveError> {
+        let (mut journal, Solver { tables, table_men, .. }) = (self.journal, *self.solver);
+        let winner = self.likely_winner(position, node)?;
+        let terminal = TerminalTest::new(tables, table_men, Vec::new(), Goal::Prove(winner));
+        let cutter = Cutter::new(&mut journal, winner, SUBPROOF_POSITIONS);
+        let mut attempt = Attempt { winner, terminal, cutter };
+        if let Some(draft) = self.prove(&mut attempt, position, Some(node), Mark::default())? {
+            let top = match attempt.cutter.rest(position, draft) {
+                Some(rest) => rest,
+                None => self.journal.get(position)?.expect("it has been cut off"),
+            };
+            self.imported.roots.push((self.line.clone(), top));
+            return Ok(());
+        }
+        self.imported.failure = self.imported.failure.take().or(self.last_failure.take());
+        let is_over =
+            attempt.terminal.solve(position, &self.path).map_err(|error| *error)?.is_some();
+        drop(attempt);
+        if is_over || self.path.len() >= antitb_proof::MAX_PLIES {
+            return Ok(());
+        }
+        for (mv, child) in self.legal_children(position, node)? {
+            let next = position.after(mv);
+            if !self.file.children(child)?.is_empty() && self.salvaged.insert(Key::of(&next)) {
+                self.after(position, mv, |this| this.salvage(&next, child))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn after<T>(&mut self, position: &Position, mv: Move, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.line.moves.push(mv);
+        self.path.push(*position);
+        let result = work(self);
+        self.line.moves.pop();
+        self.path.pop();
+        result
+    }
+
+    #[inline(never)]
+    fn legal_children(
+        &mut self,
+        position: &Position,
+        node: u32,
+    ) -> Result<Vec<(Move, u32)>, ProofError> {
+        let (mut children, legal) = (self.file.children(node)?, position.legal_moves());
+        children.retain(|child| legal.contains(&child.0));
+        Ok(children)
+    }
+
+    /// The file names no winner. On its first line, that is the last side to leave moves out.
+    fn likely_winner(&mut self, position: &Position, mut node: u32) -> Result<Color, ProofError> {
+        let (mut position, mut winner) = (*position, None);
+        for _ in 0..antitb_proof::MAX_PLIES {
+            let children = self.legal_children(&position, node)?;
+            let Some(&(mv, child)) = children.first() else { break };
+            if children.len() < position.legal_moves().len() {
+                winner = Some(position.turn());
+            }
+            (position, node) = (position.after(mv), child);
+        }
+        let result = position.outcome(self.solver.rules());
+        Ok(match result.or_else(|| self.solver.tables.wdl(&position).ok()) {
+            Some(Wdl::Win) => position.turn(),
+            Some(Wdl::Loss) => !position.turn(),
+            _ => winner.unwrap_or(Color::White),
+        })
+    }
+
+    /// `None` if neither the file nor a search wins the position. A defence that the file lacks has
+    /// no node.
+    fn prove(
+        &mut self,
+        attempt: &mut Attempt,
+        position: &Position,
+        node: Option<u32>,
+        above: Mark,
+    ) -> Result<Option<Draft>, SolveError> {
+        if let Some(draft) = attempt.cutter.recall(position) {
+            return Ok(Some(draft));
+        }
+        self.positions += 1;
+        if self.positions.is_multiple_of(POSITIONS_BETWEEN_REPORTS) {
+            (self.report)(POSITIONS_BETWEEN_REPORTS);
+        }
+        match attempt.terminal.solve(position, &self.path).map_err(|error| *error)? {
+            Some(Solved::Won(side, win)) if side == attempt.winner => {
+                return Ok(win.leaf().map(|leaf| attempt.cutter.leaf(position, leaf)));
+            }
+            Some(_) => {
+                return Ok(self.fail(Cause::of_terminal(
+                    position,
+                    &self.path,
+                    self.solver.rules(),
+                )));
+            }
+            None => {}
+        }
+        let (mark, failed) = (
+            attempt.cutter.begin(position, above),
+            (Key::of(position), position.clock(), attempt.winner),
+        );
+        if !mark.is_within_reach() {
+            return Ok(self.fail(Cause::Unfinished));
+        }
+        if self.failed.contains(&failed) {
+            return Ok(None);
+        }
+        let children = node.map_or(Ok(Vec::new()), |node| self.legal_children(position, node))?;
+        let draft = if children.is_empty() {
+            self.finish(attempt, position, above)?
+        } else if position.turn() == attempt.winner {
+            self.choose(attempt, position, &children, above, mark)?
+        } else {
+            self.answer(attempt, position, &children, mark)?
+        };
+        if draft.is_none() {
+            self.failed.insert(failed);
+        }
+        Ok(draft)
+    }
+
+    fn fail(&mut self, cause: Cause) -> Option<Draft> {
+        self.last_failure = Some(Failure { line: self.line.clone(), cause });
+        None
+    }
+
+    fn finish(
+        &mut self,
+        attempt: &mut Attempt,
+        position: &Position,
+        above: Mark,
+    ) -> Result<Option<Draft>, SolveError> {
+        if position.occupied().count_ones() <= TABLE_MEN {
+            self.solver.tables.value(position)?;
+        }
+        let Some((draft, _)) = self.search(attempt, position, above)? else {
+            return Ok(self.fail(Cause::Unfinished));
+        };
+        self.imported.finished += 1;
+        Ok(Some(draft))
+    }
+
+    fn choose(
+        &mut self,
+        attempt: &mut Attempt,
+        position: &Position,
+        children: &[(Move, u32)],
+        above: Mark,
+        mark: Mark,
+    ) -> Result<Option<Draft>, SolveError> {
+        for &(mv, child) in children {
+            let next = position.after(mv);
+            // A file may hold the refutations of other moves too.
+            if (children.len() == 1 || self.likely_winner(&next, child)? == attempt.winner)
+                && let Some(draft) =
+                    self.after(position, mv, |this| this.prove(attempt, &next, Some(child), mark))?
+            {
+                return Ok(Some(attempt.cutter.join(position, mark, &[(mv, draft)])?));
+            }
+        }
+        if position.moves().len() == 1 {
+            return Ok(None);
+        }
+        let Some((draft, played)) = self.search(attempt, position, above)? else { return Ok(None) };
+        if let Some((played, failure)) = played.zip(self.last_failure.clone()) {
+            self.imported.repairs.push(Repair { line: self.line.clone(), played, failure });
+        }
+        Ok(Some(draft))
+    }
+
+    fn answer(
+        &mut self,
+        attempt: &mut Attempt,
+        position: &Position,
+        children: &[(Move, u32)],
+        mark: Mark,
+    ) -> Result<Option<Draft>, SolveError> {
+        let mut answers = Vec::with_capacity(children.len());
+        for mv in position.moves() {
+            let child = children.iter().find(|child| child.0 == mv).map(|child| child.1);
+            let prove = |this: &mut Self| this.prove(attempt, &position.after(mv), child, mark);
+            let Some(draft) = self.after(position, mv, prove)? else { return Ok(None) };
+            answers.push((mv, draft));
+        }
+        Ok(Some(attempt.cutter.join(position, mark, &answers)?))
+    }
+
+    /// A win by the solver, and its first move if that is the winner's.
+    #[inline(never)]
+    fn search(
+        &mut self,
+        attempt: &mut Attempt,
+        position: &Position,
+        above: Mark,
+    ) -> Result<Option<(Draft, Option<Move>)>, SolveError> {
+        let (Solver { tables, table_men, .. }, winner) = (*self.solver, attempt.winner);
+        let terminal = TerminalTest::new(tables, table_men, Vec::new(), Goal::Prove(winner));
+        let task = Task { history: &self.path, ..Task::new(&NETWORK, terminal, *position) };
+        let outcome = self.solver.run(&task, winner)?;
+        let Verdict::Proved(found) = outcome.verdict else { return Ok(None) };
+        Ok(Some((attempt.cutter.copy(&found, &self.shelves, above)?, outcome.best)))
+    }
+}

@@ -1,0 +1,48 @@
+//! Published lines that fail under our rules, and the moves that take their place.
+
+use std::fmt;
+
+use antitb_rules::{Draw, Line, Material, Move, Position, Rules};
+
+/// A move that a search has found at the end of `line`, because a line through there fails.
+pub struct Repair {
+    pub line: Line,
+    pub played: Move,
+    pub failure: Failure,
+}
+
+/// A line, and what is wrong at its end.
+#[derive(Clone)]
+pub struct Failure {
+    pub line: Line,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Drawn(Draw),
+    /// The game is over or in the tables, and is not won at that clock.
+    NotWon,
+    MissingTable(Material),
+    /// The line stops, and no search has finished it.
+    Unfinished,
+}
+
+impl Cause {
+    /// Why a terminal node is not the winner's. `earlier` ends with its parent.
+    pub(super) fn of_terminal(position: &Position, earlier: &[Position], rules: Rules) -> Cause {
+        let repeats = (position.recurrences(earlier) > 0).then_some(Draw::Repetition);
+        position.draw(rules, &[]).or(repeats).map_or(Cause::NotWon, Cause::Drawn)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Cause::Drawn(rule) => write!(f, "is drawn by {rule}"),
+            Cause::NotWon => write!(f, "ends in a position that is not won"),
+            Cause::MissingTable(table) => write!(f, "ends in {table}, whose table is missing"),
+            Cause::Unfinished => write!(f, "stops, and a search has not finished it"),
+        }
+    }
+}

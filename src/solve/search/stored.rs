@@ -1,0 +1,100 @@
+//! Wins outside the tree: those of stored proofs, and the large ones that go into the journal.
+
+use antitb_proof::write::SUBPROOF_POSITIONS;
+use antitb_proof::{Key, KeyMap, Node, Subproof};
+use antitb_rules::{Color, Position};
+
+use super::edge::Solved;
+use super::estimate::Goal;
+use super::searcher::{Halt, Searcher};
+use super::win::Win;
+
+/// Thousands of open nodes hold wins at once, so a small arena must set smaller ones aside.
+const WORDS_PER_POSITION_SET_ASIDE: usize = 4096;
+const LEAST_SET_ASIDE: usize = 64;
+
+impl Searcher<'_> {
+    /// A reference in place of a large win, which goes into the journal. If the disk refuses it, it stays.
+    #[inline(always)]
+    pub(super) fn set_aside(
+        &mut self,
+        position: &Position,
+        winner: Color,
+        win: Win,
+    ) -> Result<Win, Halt> {
+        let arena = &self.tree.arena;
+        let least = arena.words.len() / WORDS_PER_POSITION_SET_ASIDE;
+        if let Some(journal) = self.task.journal
+            && win.own_size(arena) as usize >= least.clamp(LEAST_SET_ASIDE, SUBPROOF_POSITIONS)
+            && position.clock() == 0
+            && self.goal == Goal::Prove(winner)
+            && journal.append(&win.subproof(arena, *position, winner)).is_ok()
+        {
+            return Win::reference(arena, &mut self.run, win.size(arena)).ok_or(Halt::Full);
+        }
+        Ok(win)
+    }
+
+    /// The result of a position that follows the path, if the journal or a stored proof has it.
+    #[inline(always)]
+    pub(super) fn recall(&mut self, position: &Position) -> Result<Option<Solved>, Halt> {
+        if let (Some(journal), Goal::Prove(winner), 0) =
+            (self.task.journal, self.goal, position.clock())
+            && let Some(size) = journal.size(Key::of(position), winner)
+        {
+            let win = Win::reference(&self.tree.arena, &mut self.run, size).ok_or(Halt::Full)?;
+            return Ok(Some(Solved::Won(winner, win)));
+        }
+        if self.task.proofs.is_empty() { Ok(None) } else { self.consult_proofs(position, true) }
+    }
+
+    /// The same from the stored proofs alone. Unless it `may_refer`, a win has its first moves.
+    #[inline(never)]
+    pub(super) fn consult_proofs(
+        &mut self,
+        position: &Position,
+        may_refer: bool,
+    ) -> Result<Option<Solved>, Halt> {
+        let mut avoided =
+            Vec::from_iter(self.path.iter().rev().take(position.clock() as usize).copied());
+        avoided.extend(self.task.terminal.seen_twice.iter().filter(|_| position.clock() > 0));
+        let found =
+            self.task.proofs.iter().find_map(|proof| proof.find_avoiding(position, &avoided));
+        let Some(strategy) = found.map(|found| found.strategy) else { return Ok(None) };
+        let win = match self.goal == Goal::Prove(!strategy.winner) {
+            true => Some(Win::UNRECORDED),
+            false => {
+                self.copy(&strategy, position, strategy.node, may_refer, &mut KeyMap::default())
+            }
+        };
+        Ok(Some(Solved::Won(strategy.winner, win.ok_or(Halt::Full)?)))
+    }
+
+    /// Copies a stored strategy up to where the clock is reset, and refers to the rest. `None` if the
+    /// arena is full. A look-up has walked these nodes, so they can be played.
+    fn copy(
+        &mut self,
+        source: &Subproof,
+        position: &Position,
+        node: u32,
+        may_refer: bool,
+        copies: &mut KeyMap<(Key, u32), Win>,
+    ) -> Option<Win> {
+        let (arena, key) = (&self.tree.arena, (Key::of(position), node));
+        match source.nodes().get(node)? {
+            Node::Over => Some(Win::OVER),
+            Node::Table { plies } => Some(Win(plies.into())),
+            Node::Moves(_) if copies.contains_key(&key) => Some(copies[&key]),
+            Node::Moves(edges) if !may_refer || position.clock() > 0 => {
+                let copy = |(mv, next)| {
+                    Some((mv, self.copy(source, &position.after(mv), next, true, copies)?))
+                };
+                let edges: Vec<_> = edges.map(copy).collect::<Option<_>>()?;
+                let win = Win::record(arena, &mut self.run, source.winner, &edges)?;
+                Some(*copies.entry(key).or_insert(win))
+            }
+            // It takes no more work, so it counts as the smallest of wins.
+            _ => Win::reference(arena, &mut self.run, 1),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Checks a proof, a subproof on each thread. Of the rest of antitb it uses only the file's decoder
+//! and the tables.
+
+mod fault;
+mod play;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
+
+use antitb_proof::{Key, Listing, Proof, Root, Subproof};
+use antitb_rules::{Line, Move, interop};
+use antitb_tables::{Error, Tablebase};
+use rayon::prelude::*;
+use shakmaty::variant::Antichess;
+
+pub use self::fault::{Fault, Refusal};
+use self::play::{Checked, Terms, play_out, repeats};
+
+const SIZE: Fault = Fault::Misstated("the size of the proof");
+
+/// The check of one file.
+pub struct Checker<'a> {
+    proof: &'a Proof,
+    terms: Terms<'a>,
+    report: &'a (dyn Fn(u64) + Sync),
+}
+
+/// The subproofs that one refers to, each with a line that leads there.
+type Children = BTreeMap<u32, Line>;
+
+impl<'a> Checker<'a> {
+    pub fn new(proof: &'a Proof, tables: &'a Tablebase) -> Checker<'a> {
+        let (rules, listed_tables) =
+            (proof.rules(), Some(proof.tables().iter().copied().collect()));
+        let terms = Terms { rules, tables, listed_tables, trusts_missing_tables: false };
+        Checker { proof, terms, report: &|_| () }
+    }
+
+    /// Takes a leaf on trust if its table is missing.
+    pub fn with_tables_at_hand(mut self) -> Self {
+        self.terms.trusts_missing_tables = true;
+        self
+    }
+
+    /// Tells `report` the size of each subproof that has passed.
+    pub fn report(self, report: &'a (dyn Fn(u64) + Sync)) -> Self {
+        Checker { report, ..self }
+    }
+
+    /// Checks that `root.winner` wins by force, and that the file states its size and tables rightly.
+    /// Gives the first table that was taken on trust.
+    pub fn check(&self, root: &Root) -> Result<Option<Error>, Box<Refusal>> {
+        let top = self.proof.top(root).map_err(|error| refusal(&root.line, Fault::File(error)))?;
+        let (mut whole, children) = self.check_subproof(&root.line, &top, root.top)?;
+        let mut seen = HashSet::<u32>::from_iter(children.keys().copied());
+        let mut wave = Vec::from_iter(children);
+        while !wave.is_empty() {
+            let check = |(number, line): &(u32, Line)| {
+                let subproof = self.proof.subproof(*number);
+                let subproof = subproof.map_err(|error| refusal(line, Fault::File(error)))?;
+                self.check_subproof(line, &subproof, *number)
+            };
+            // All results are gathered, so that the threads do not decide which fault is named.
+            let results = Vec::from_par_iter(wave.par_iter().map(check));
+            wave.clear();
+            for result in results {
+                let (checked, children) = result?;
+                whole.positions += checked.positions;
+                whole.first_missing = whole.first_missing.or(checked.first_missing);
+                wave.extend(children.into_iter().filter(|child| seen.insert(child.0)));
+            }
+        }
+        if (whole.positions, whole.longest) != (root.positions, root.longest) {
+            return Err(refusal(&root.line, SIZE));
+        }
+        Ok(whole.first_missing)
+    }
+
+    fn check_subproof(
+        &self,
+        line: &Line,
+        subproof: &Subproof,
+        number: u32,
+    ) -> Result<(Checked, Children), Box<Refusal>> {
+        let directory =
+            self.proof.directory().map_err(|error| refusal(line, Fault::File(error)))?;
+        let mut children = Children::new();
+        let mut refer = |position: &Antichess, moves: &[Move]| {
+            let wins = |(_, listing): &(u32, &Listing)| {
+                listing.winner == subproof.winner
+                    && repeats(&interop::to_shakmaty(&listing.start), position)
+            };
+            let found = directory.find(Key::of(&interop::from_shakmaty(position))).filter(wins);
+            let (child, listing) = found.ok_or(Fault::FalseReference)?;
+            children
+                .entry(child)
+                .or_insert_with(|| Line { start: line.start, moves: moves.into() });
+            Ok(listing.longest)
+        };
+        let checked = play_out(&self.terms, line, subproof, &mut refer)?;
+        if let Some(listing) = directory.listings().get(number as usize)
+            && ((checked.positions, checked.longest) != (listing.positions, listing.longest)
+                || !children.keys().eq(&listing.children))
+        {
+            return Err(refusal(line, SIZE));
+        }
+        (self.report)(checked.positions);
+        Ok((checked, children))
+    }
+}
+
+/// Checks what a search has added to the `stored` proofs, which it takes on trust.
+pub fn check_found(
+    line: &Line,
+    found: &Subproof,
+    stored: &[Proof],
+    tables: &Tablebase,
+) -> Result<(), Box<Refusal>> {
+    let (rules, listed_tables) = (tables.rules(), None);
+    let terms = Terms { rules, tables, listed_tables, trusts_missing_tables: true };
+    let mut refer = |position: &Antichess, _: &[Move]| {
+        let position = interop::from_shakmaty(position);
+        let is_won = stored.iter().any(|proof| proof.winner(&position) == Some(found.winner));
+        if is_won { Ok(0) } else { Err(Fault::FalseReference) }
+    };
+    play_out(&terms, line, found, &mut refer).map(drop)
+}
+
+fn refusal(line: &Line, fault: Fault) -> Box<Refusal> {
+    Box::new(Refusal { line: line.clone(), fault })
+}
