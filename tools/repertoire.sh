@@ -1,26 +1,38 @@
 #!/usr/bin/env bash
-# Proves the replies to 1.e3 without a guide, and joins them into the repertoire that is compiled
-# into antitb. It needs the tables of four men, and zstd. Run it again to resume.
+# Proves the replies to 1.e3 and the losing first moves without a guide, and joins them into the
+# repertoire that is compiled into antitb. Of two proofs of a line, the smaller stays. It needs the
+# tables of four men. Run it again to resume.
 #
-# Usage: [REPLIES='d5 h6 ...'] tools/repertoire.sh [WORK_FOLDER [OPTION_OF_SOLVE...]]
+# Usage: [REPLIES='d5 h6 ...'] [FIRST_MOVES='e4 ...'] tools/repertoire.sh [WORK_FOLDER [OPTION_OF_SOLVE...]]
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 antitb=${ANTITB:-$root/target/release/antitb}
 work=${1:-$root/target/repertoire}
-read -ra replies <<<"${REPLIES:-d5 d6 Na6 g6 Nf6 h6 e5 h5 f5 a6 f6 a5}"
+options=("${@:2}")
+read -ra replies <<<"${REPLIES-d5 d6 Na6 g6 Nf6 h6 e5 h5 f5 a6 f6 a5 c6}"
+read -ra first_moves <<<"${FIRST_MOVES-e4 d4 d3 Nc3 f4 Nf3 h4}"
+
+prove() {
+    local proof=$1 line=$2
+    if [ ! -e "$proof" ]; then
+        echo "$line"
+        "$antitb" solve --line "$line" --out "$proof" "${@:3}" "${options[@]}"
+    fi
+}
 
 [ -x "$antitb" ] || cargo build --release --manifest-path "$root/Cargo.toml"
-mkdir -p "$work"
-proofs=()
+mkdir -p "$work/roots" "$work/parts"
 for reply in "${replies[@]}"; do
-    proof=$work/$reply.proof
-    proofs+=("$proof")
-    if [ ! -e "$proof" ]; then
-        echo "1. e3 $reply"
-        "$antitb" solve --line "e3 $reply" --out "$proof" "${@:2}"
+    if [ "$reply" = c6 ]; then
+        # The search may settle on 2.e4, whose proof is too large to ship.
+        prove "$work/parts/c6-Bb5.proof" "e3 c6 Bb5"
     fi
+    prove "$work/roots/e3-$reply.proof" "e3 $reply" --proofs "$work/parts"
 done
-"$antitb" merge "${proofs[@]}" --out "$work/e3.merged"
-"$antitb" verify --proof "$work/e3.merged"
-zstd -19 --force "$work/e3.merged" -o "$root/src/proof/e3.proof.zst"
+for move in "${first_moves[@]}"; do
+    prove "$work/roots/$move.proof" "$move" --for black
+done
+"$antitb" merge "$root/src/proof/e3.proof" "$work/roots" --out "$work/e3.proof"
+"$antitb" verify --proof "$work/e3.proof"
+cp "$work/e3.proof" "$root/src/proof/e3.proof"

@@ -41,7 +41,7 @@ pub(super) struct Contents {
     pub(super) lookups: Lookups,
 }
 
-const REPERTOIRE: &[u8] = include_bytes!("e3.proof.zst");
+const REPERTOIRE: &[u8] = include_bytes!("e3.proof");
 
 impl Proof {
     /// Opens a proof file, which takes the same time whatever its size. Each part is checked against
@@ -67,12 +67,7 @@ impl Proof {
     /// after first moves that lose.
     pub fn repertoire() -> Proof {
         static OPEN: OnceLock<Proof> = OnceLock::new();
-        let source = || {
-            Source::of_bytes(
-                "the 1.e3 repertoire",
-                zstd::decode_all(REPERTOIRE).expect("a test unpacks it").into(),
-            )
-        };
+        let source = || Source::of_bytes("the 1.e3 repertoire", REPERTOIRE.into());
         OPEN.get_or_init(|| Proof::read(source()).expect("a test opens the repertoire")).clone()
     }
 
