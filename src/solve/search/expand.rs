@@ -150,8 +150,7 @@ impl<'a> Searcher<'a> {
         if let (Some(guide), Goal::Prove(winner)) = (self.task.guide, self.goal)
             && let Some(size) = guide.size(position)
         {
-            let open = &mut prior.estimate.sizes[winner as usize].open;
-            *open = open.max(size);
+            prior.estimate.sizes[winner as usize].open = size;
             if position.turn() == winner {
                 for &hint in guide.moves(position).iter().take(MAX_HINTS) {
                     let Some(at) = self.moves.iter().position(|&mv| mv == hint) else { continue };
