@@ -41,10 +41,15 @@ fn a_proof_is_found_verified_merged_and_used() {
     let verified = without_tables(&["verify", "--proof", &both, "--json"]).exits(0).json();
     assert_eq!((verified.len(), &verified[0]["proof_nodes"]), (2, &found["proof_nodes"]));
 
-    let args = ["--for", "black", "--time", "0", "--proofs", folder.path().to_str().unwrap()];
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+
+    // The repertoire would answer under lichess rules.
+    without_tables(&[&solve[..], &["--rules", "fics"]].concat()).exits(0);
+    let proofs = folder.path().to_str().unwrap();
+    let args = ["--for", "black", "--time", "0", "--rules", "fics", "--proofs", proofs];
     let rows = check(folder.path(), "d4\ne4", &args).exits(3).json();
     assert_eq!((verdicts(&rows), &rows[0]["by"]), (vec!["proved", "unknown"], &json!("proof")));
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    assert!(rows[1]["known"].as_str().unwrap().contains("published as lost"));
 }
 
 #[test]

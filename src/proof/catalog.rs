@@ -22,6 +22,13 @@ pub struct Root {
     pub top: u32,
 }
 
+impl Root {
+    /// Whether it says that `winner` wins at the end of that line.
+    pub fn is_of(&self, line: &Line, winner: Color) -> bool {
+        self.line == *line && self.winner == winner
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Catalog {
     pub(super) tables: Vec<Material>,

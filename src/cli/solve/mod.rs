@@ -14,7 +14,7 @@ use antitb_lines::guide::add_lines;
 use antitb_lines::pgn::{self, Games, Unreadable};
 use antitb_lines::published;
 use antitb_proof::write::Shelves;
-use antitb_proof::{Proof, Subproof};
+use antitb_proof::{Proof, Root, Subproof};
 use antitb_rules::{Color, Line, Position};
 use antitb_solve::prove::{Guide, Saved, Solver, Verdict};
 use antitb_support::files;
@@ -205,9 +205,9 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
 
     if let Verdict::Proved(top) = &report.outcome.verdict {
         let shelves = solver.shelves(saved.as_ref().map(Saved::journal));
-        let proof = write(&args, &line, top, &shelves, &joined, &tables)?;
+        let (proof, root) = write(&args, &line, top, &shelves, &joined, &tables)?;
         report.departures = solver.departures(&proof, &line, winner)?;
-        report.proof = Some(proof);
+        report.written = Some((root, proof.bytes()));
     }
     if let Verdict::Unknown = report.outcome.verdict {
         let repertoire = Vec::from_iter(Proof::repertoire_under(options.rules));
@@ -229,7 +229,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     report.print(&args.out, options.json).map(|verdict| verdict.and(exit))
 }
 
-/// Writes the proof as its file's first root, before those of `joined`.
+/// Writes the proof after the roots of `joined`, and gives its file and its root.
 fn write(
     args: &Args,
     line: &Line,
@@ -237,15 +237,17 @@ fn write(
     shelves: &Shelves,
     joined: &[Proof],
     tables: &Tablebase,
-) -> Result<Proof, Failure> {
+) -> Result<(Proof, Root), Failure> {
     let proof = publish::write(&args.out, shelves.rules, |writer| {
-        writer.add(line.clone(), top, shelves)?;
-        Ok(writer.add_all(joined)?)
+        writer.add_all(joined)?;
+        Ok(writer.add(line.clone(), top, shelves)?)
     })?;
-    publish::check(&proof, &proof.roots()[..1], tables, args.threads)?;
+    let root = proof.roots().iter().find(|root| root.is_of(line, top.winner));
+    let root = root.expect("it has been added").clone();
+    publish::check(&proof, std::slice::from_ref(&root), tables, args.threads)?;
     proof.save(&args.out)?;
     if !joined.is_empty() {
         note(format_args!("{} is an input, so it keeps its other lines", args.out.display()));
     }
-    Ok(proof)
+    Ok((proof, root))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use antitb_proof::Proof;
+use antitb_proof::Root;
 use antitb_rules::{Color, Line};
 use antitb_solve::prove::{Departures, Outcome, Verdict};
 use serde_json::json;
@@ -17,8 +17,8 @@ pub(super) struct Report<'a> {
     pub(super) outcome: Outcome,
     seconds: f64,
     speed: u64,
-    /// Its first root is the one that was found.
-    pub(super) proof: Option<Proof>,
+    /// The root that was found, and the length of its file.
+    pub(super) written: Option<(Root, u64)>,
     pub(super) departures: Departures,
     /// What others have proved of a line that stays unknown.
     pub(super) known: Option<String>,
@@ -27,8 +27,8 @@ pub(super) struct Report<'a> {
 impl<'a> Report<'a> {
     pub(super) fn new(line: &'a Line, winner: Color, outcome: Outcome, status: &Status) -> Self {
         let (seconds, speed) = (status.seconds(), status.speed(outcome.nodes));
-        let (proof, departures, known) = Default::default();
-        Report { line, winner, outcome, seconds, speed, proof, departures, known }
+        let (written, departures, known) = Default::default();
+        Report { line, winner, outcome, seconds, speed, written, departures, known }
     }
 
     pub(super) fn print(&self, out: &Path, is_json: bool) -> Result<Exit, Failure> {
@@ -38,8 +38,8 @@ impl<'a> Report<'a> {
             Verdict::Refuted => ("refuted", Exit::Finding),
             Verdict::Unknown => ("unknown", Exit::NoAnswer),
         };
-        let (end, root) = (self.line.end(), self.proof.as_ref().map(|proof| &proof.roots()[0]));
-        let bytes = self.proof.as_ref().map_or(0, Proof::bytes);
+        let (end, root) = (self.line.end(), self.written.as_ref().map(|written| &written.0));
+        let bytes = self.written.as_ref().map_or(0, |written| written.1);
         let mut output = Output::new();
         if is_json {
             output.json(&json!({

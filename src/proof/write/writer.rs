@@ -83,9 +83,12 @@ impl<'a> Writer<'a> {
         create().map_err(|cause| ProofError::io("write", out, cause))
     }
 
-    /// Adds a root: a line, and the subproof that starts at its end.
+    /// Adds a root, unless it has that one: a line, and the subproof that starts at its end.
     pub fn add(&mut self, line: Line, top: &Subproof, shelves: &Shelves) -> Result<(), ProofError> {
         let (winner, size) = (top.winner, self.subproof_positions);
+        if self.roots.iter().any(|root| root.is_of(&line, winner)) {
+            return Ok(());
+        }
         let mut cutter = Cutter::new(self, winner, size);
         let draft = cutter.copy(top, shelves, Mark::default())?;
         let top = match cutter.rest(&top.start, draft) {
@@ -98,21 +101,19 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Adds the roots of proofs, but for the lines that it has. Of two with one line, it takes the smaller.
+    /// Adds the roots of proofs. Of two with one line, it takes the smaller.
     pub fn add_all(&mut self, proofs: &[Proof]) -> Result<(), ProofError> {
-        let is_same = |a: &Root, b: &Root| a.line == b.line && a.winner == b.winner;
         let mut chosen = Vec::<(&Proof, &Root)>::new();
         for proof in proofs {
             proof.check_rules(self.rules)?;
             for root in proof.roots() {
-                match chosen.iter_mut().find(|old| is_same(old.1, root)) {
+                match chosen.iter_mut().find(|old| old.1.is_of(&root.line, root.winner)) {
                     Some(old) if old.1.positions <= root.positions => {}
                     Some(old) => *old = (proof, root),
                     None => chosen.push((proof, root)),
                 }
             }
         }
-        chosen.retain(|(_, root)| !self.roots.iter().any(|own| is_same(own, root)));
         chosen.into_iter().try_for_each(|(proof, root)| {
             self.add(root.line.clone(), &proof.top(root)?, &Shelves::of(proof))
         })

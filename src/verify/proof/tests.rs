@@ -55,10 +55,10 @@ fn a_sound_proof_is_sound_however_it_is_cut() {
 fn a_false_leaf_in_any_subproof_is_refused_with_the_line_from_the_root() {
     let proof = fixture();
     let (root, mut refused) = (&proof.roots()[0], 0);
-    for (path, _) in paths(&proof).into_iter().step_by(3) {
-        let (stem, mut paths) = (&path[..path.len() - 12], paths(&proof));
+    for (path, _) in paths(&proof).into_iter() {
+        let (stem, mut paths) = (&path[..path.len() - 4], paths(&proof));
         let whole = Line { start: root.line.start, moves: [&root.line.moves[..], stem].concat() };
-        if whole.end().clock() > 0 {
+        if whole.end().clock() > 0 || whole.end().may_die_before_table_win(Rules::Lichess) {
             continue;
         }
         paths.retain(|other| !other.0.starts_with(stem));
