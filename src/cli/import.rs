@@ -37,6 +37,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let name = PathBuf::from(args.out.file_name().unwrap_or_default());
     let name = name.with_added_extension(format!("{}.journal", options.rules));
     let journal = Journal::open(&folder.join(name))?;
+    publish::note_damage(&journal);
 
     let tables = options.tablebase(None);
     let threads = units::threads_or_all(args.threads);
@@ -62,6 +63,8 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     proof.save(&args.out)?;
     journal.remove();
 
+    // A repair may lie in a branch that was given up later.
+    imported.repairs.retain(|repair| proof.winning_move(&repair.line.end()) == repair.played);
     let (Imported { finished, repairs, failure, .. }, mut output) = (imported, Output::new());
     if options.json {
         let mut object = publish::json(&proof);

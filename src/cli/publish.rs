@@ -1,8 +1,8 @@
-//! The steps by which a command makes a proof file: it is written, checked, and only then named.
+//! The steps by which a command makes a proof file: it has no name until it is whole.
 
 use std::path::Path;
 
-use antitb_proof::write::Writer;
+use antitb_proof::write::{Journal, Writer};
 use antitb_proof::{Proof, Root};
 use antitb_rules::Rules;
 use antitb_tables::Tablebase;
@@ -24,6 +24,14 @@ pub(super) fn write(
     let mut writer = Writer::new(rules, out, &report)?;
     add(&mut writer)?;
     Ok(writer.finish()?)
+}
+
+/// Warns if a journal has lost its end.
+pub(super) fn note_damage(journal: &Journal) {
+    if journal.dropped_bytes() > 0 {
+        let (path, size) = (journal.path().display(), units::size(journal.dropped_bytes()));
+        note(format_args!("warning: {path} is torn or damaged, so its last {size} are done again"));
+    }
 }
 
 /// Runs the independent checker on some of its roots.

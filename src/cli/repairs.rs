@@ -11,7 +11,7 @@ pub(super) fn json(repairs: &[Repair]) -> Value {
     let object = |Repair { line, played, failure }: &Repair| {
         json!({
             "line": describe(&failure.line), "reason": failure.cause.to_string(),
-            "ply": line.moves.len() + 1, "move": numbered(&line.end(), *played),
+            "ply": line.moves.len() + 1, "move": played.map(|mv| numbered(&line.end(), mv)),
         })
     };
     repairs.iter().map(object).collect()
@@ -19,8 +19,8 @@ pub(super) fn json(repairs: &[Repair]) -> Value {
 
 pub(super) fn print(repairs: &[Repair], output: &mut Output) -> Result<(), Failure> {
     repairs.iter().try_for_each(|Repair { line, played, failure }| {
-        let (played, cause) = (numbered(&line.end(), *played), failure.cause);
-        let line = describe(&failure.line);
+        let played = played.map_or("a search".into(), |mv| numbered(&line.end(), mv));
+        let (line, cause) = (describe(&failure.line), failure.cause);
         output.line(format_args!("repaired with {played}: a line that {cause}\n  line: {line}"))
     })
 }

@@ -1,7 +1,7 @@
 //! What others have proved of the opening, for lines that antitb has no answer to.
 
 use antitb_proof::Proof;
-use antitb_rules::{Color, Line, Position};
+use antitb_rules::{Color, Line, Position, Rules};
 
 use crate::san;
 
@@ -11,7 +11,7 @@ const LOSING_FIRST_MOVES: [&str; 13] =
 
 /// What is published of the way in which a line opens, and the command that gets a proof of it. There
 /// is nothing to say where a `stored` proof has that opening.
-pub fn about(line: &Line, stored: &[Proof]) -> Option<String> {
+pub fn about(line: &Line, stored: &[Proof], rules: Rules) -> Option<String> {
     if line.start != Position::START {
         return None;
     }
@@ -29,14 +29,15 @@ pub fn about(line: &Line, stored: &[Proof]) -> Option<String> {
         0 => "1. e3".into(),
         _ => san::write_line(&opening.start, &opening.moves),
     };
+    let rules = if rules == Rules::default() { String::new() } else { format!(" --rules {rules}") };
     Some(match winner {
         Color::White => format!(
             "Watkins proved that White wins after {moves}, without the fifty-move rule; \
-             with his file, `antitb import e3wins.rev --out e3.proof` makes a proof for --proofs"
+             with his file, `antitb import e3wins.rev --out e3.proof{rules}` makes a proof for --proofs"
         ),
         Color::Black => format!(
             "{moves} is published as lost, without the fifty-move rule; \
-             `antitb solve --line \"{moves}\" --for black --out lost.proof` searches for a proof"
+             `antitb solve --line \"{moves}\" --for black --out lost.proof{rules}` searches for a proof"
         ),
     })
 }
@@ -49,7 +50,7 @@ mod tests {
 
     #[test]
     fn only_an_opening_that_others_have_proved_and_we_have_not_gets_a_note() {
-        let about = |moves| about(&line("", moves), &[Proof::repertoire()]);
+        let about = |moves| about(&line("", moves), &[Proof::repertoire()], Rules::Lichess);
         for moves in ["e2e3 b7b6", "e2e3 b7b6 a2a4"] {
             assert!(
                 about(moves).unwrap().starts_with("Watkins proved that White wins after 1. e3 b6,")

@@ -18,7 +18,7 @@ use super::{Directory, ProofError, Root, Subproof, Visit};
 /// Winning strategies from one or more positions, with an answer to every defence.
 ///
 /// A look-up trusts what the file says of tables and of its other parts; `antitb verify --proof`
-/// trusts nothing. It reads only the part that it needs, and the parts that were used lately stay in
+/// checks both. It reads only the part that it needs, and the parts that were used lately stay in
 /// memory, up to 128 MiB. Clones share them.
 ///
 /// ```
@@ -45,7 +45,8 @@ const REPERTOIRE: &[u8] = include_bytes!("e3.proof");
 
 impl Proof {
     /// Opens a proof file, which takes the same time whatever its size. Each part is checked against
-    /// its checksum when it is read, and a damaged one gives no answer. A file of format 1 is read
+    /// its checksum when it is read, and a damaged one gives no answer, or an error from
+    /// [`Proof::try_winning_move`]. A file of format 1 is read
     /// and checked at once.
     ///
     /// ```
@@ -87,7 +88,7 @@ impl Proof {
             catalog
                 .roots
                 .iter()
-                .try_for_each(|root| check_size(&source, root.positions, &nodes))?;
+                .try_for_each(|root| check_size(&source, root.positions, nodes.len() as u64))?;
             uncut_nodes = Some(nodes.into());
         }
         let (lookups, directory) = (Lookups::new(&catalog.roots), OnceLock::new());
@@ -95,8 +96,8 @@ impl Proof {
     }
 }
 
-fn check_size(source: &Source, positions: u64, nodes: &[u8]) -> Result<(), ProofError> {
-    if positions > MAX_POSITIONS_PER_BYTE * nodes.len() as u64 {
+fn check_size(source: &Source, positions: u64, bytes: u64) -> Result<(), ProofError> {
+    if positions > MAX_POSITIONS_PER_BYTE.saturating_mul(bytes) {
         return Err(source.damaged("it claims more positions than a file of its size may hold"));
     }
     Ok(())
@@ -198,7 +199,7 @@ impl Proof {
         let (strategies, strategy) = unpack(&source.frame(listing.place.clone(), "a subproof")?)
             .ok_or_else(|| source.damaged("a subproof is unreadable"))?;
         let subproof = strategies.subproof(listing.start, listing.winner, strategy);
-        check_size(source, listing.positions, &subproof.bytes)?;
+        check_size(source, listing.positions, listing.place.end - listing.place.start)?;
         Ok(Subproof { max_positions: listing.positions, ..subproof })
     }
 

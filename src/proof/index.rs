@@ -109,3 +109,22 @@ fn after_zeros(bytes: &[u8], mut zeros: usize) -> Option<usize> {
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use antitb_rules::testing::seeded;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn any_page_gives_numbers_in_range_or_none(page: Vec<u8>, hash: u64, bits in 0..=MAX_NUMBER_BITS) {
+            let index = Index::new(0, 1, bits).unwrap();
+            let numbers = index.look_up(&page, index.place(hash >> (u64::BITS - HASH_BITS)));
+            prop_assert!(numbers.into_iter().flatten().all(|number| number >> bits == 0));
+        }
+    }
+}

@@ -1,9 +1,10 @@
 //! Finding a position in a proof.
 
+use std::cmp::Reverse;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use antitb_rules::{Color, MAX_MEN, Move, Position, Role};
+use antitb_rules::{Color, Move, Position, Role};
 use quick_cache::sync::Cache;
 use quick_cache::{OptionsBuilder, Weighter};
 
@@ -99,6 +100,24 @@ impl Proof {
         self.find(position)?.winning_move()
     }
 
+    /// Like [`Proof::winning_move`], but a damaged part of the file is an error.
+    pub fn try_winning_move(&self, position: &Position) -> Result<Option<Move>, ProofError> {
+        Ok(self.try_find(position)?.and_then(|found| found.winning_move()))
+    }
+
+    fn try_find(&self, position: &Position) -> Result<Option<Found>, ProofError> {
+        let (supply, supplies) = (Supply::of(position), &self.0.lookups.supplies);
+        let roots = (0..supplies.len()).filter(|&root| supplies[root].covers(supply));
+        let Some((_, index)) = &self.0.catalog.parts else {
+            let key = Key::of(position);
+            let find = |root| self.uncut_positions(root)?.find_by(position, key);
+            return Ok(soonest(roots.filter_map(find)));
+        };
+        let may_win = |&side: &Color| roots.clone().any(|root| self.roots()[root].winner == side);
+        let find = |winner| self.find_for(position, winner, index).transpose();
+        Color::ALL.into_iter().filter(may_win).find_map(find).transpose()
+    }
+
     fn uncut_positions(&self, root: usize) -> Option<&Positions> {
         let index = || Positions::of(self.top(&self.roots()[root]).ok()?, self.rules());
         self.0.lookups.uncut[root].get_or_init(index).as_ref()
@@ -172,13 +191,16 @@ impl Proof {
     /// What the subproofs that stay in memory may take.
     pub const MEMORY: u64 = 128 << 20;
 
-    /// Divides so many bytes among proofs of format 2, by their sizes.
-    pub fn share_memory(proofs: &[Proof], bytes: u64) {
-        let cut = || proofs.iter().filter(|proof| !proof.is_uncut());
-        let all: u128 = cut().map(|proof| u128::from(proof.positions())).sum();
-        for proof in cut() {
-            let share = u128::from(bytes) * u128::from(proof.positions()) / all.max(1);
-            proof.0.lookups.recent.set_capacity(share as u64);
+    /// Divides so many bytes among proofs of format 2. What a small one has no use for goes to the rest.
+    pub fn share_memory(proofs: &[Proof], mut bytes: u64) {
+        let mut cut = Vec::from_iter(proofs.iter().filter(|proof| !proof.is_uncut()));
+        cut.sort_by_key(|proof| Reverse(proof.positions()));
+        while let Some(proof) = cut.pop() {
+            // The cache admits nothing that would nearly fill it.
+            let wanted = proof.positions().saturating_mul(2 * Positions::BYTES_EACH);
+            let share = wanted.min(bytes / (cut.len() as u64 + 1));
+            proof.0.lookups.recent.set_capacity(share);
+            bytes -= share;
         }
     }
 
@@ -202,33 +224,16 @@ impl Proof {
         self.0.lookups.first_fault.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
-    /// Like [`Proof::find`], but only if no line of the proof can pass through one of `avoided`.
+    /// Like [`Proof::find`], but only if no line of the strategy can pass through one of `avoided`.
     pub fn find_avoiding(&self, position: &Position, avoided: &[Position]) -> Option<Found> {
-        // Along a line, `plies` falls with every move that leaves the clock running.
         let found = self.find(position)?;
-        let Found { strategy, plies } = &found;
-        let is_table = matches!(strategy.nodes().get(strategy.node), Some(Node::Table { .. }));
-        let may_be_reached = |other: &Position| {
-            !other.repeats(position)
-                && (is_table
-                    || other.occupied().count_ones() as usize <= MAX_MEN
-                    || self.find(&other.with_clock(0)).is_some_and(|at| at.plies < *plies))
-        };
-        (!avoided.iter().any(may_be_reached)).then_some(found)
+        let avoided = Vec::from_iter(avoided.iter().filter(|other| !other.repeats(position)));
+        (avoided.is_empty() || !found.strategy.may_reach(&avoided)).then_some(found)
     }
 
-    /// Of several strategies, takes the one that resets the clock soonest.
+    /// Of several strategies, takes the one that resets the clock soonest. Damage gives none.
     pub fn find(&self, position: &Position) -> Option<Found> {
-        let (supply, supplies) = (Supply::of(position), &self.0.lookups.supplies);
-        let roots = (0..supplies.len()).filter(|&root| supplies[root].covers(supply));
-        let Some((_, index)) = &self.0.catalog.parts else {
-            let key = Key::of(position);
-            let find = |root| self.uncut_positions(root)?.find_by(position, key);
-            return soonest(roots.filter_map(find));
-        };
-        let may_win = |&side: &Color| roots.clone().any(|root| self.roots()[root].winner == side);
-        let find = |winner| self.unless_faulty(self.find_for(position, winner, index))?;
-        Color::ALL.into_iter().filter(may_win).find_map(find)
+        self.unless_faulty(self.try_find(position))?
     }
 
     /// The moves of the proof in a position, or else those that lead to its roots; largest first.
@@ -237,7 +242,7 @@ impl Proof {
             Some(found) => self.branches_below(found).unwrap_or_default(),
             None => self.branches_to_roots(position),
         };
-        branches.sort_by_key(|branch| (std::cmp::Reverse(branch.positions), branch.mv));
+        branches.sort_by_key(|branch| (Reverse(branch.positions), branch.mv));
         branches
     }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{CLOCK_LIMIT, Color, Move, Position, Rules, Wdl};
+use antitb_rules::{CLOCK_LIMIT, Color, MAX_MEN, Move, Position, Rules, Wdl};
 
 use super::{Edges, Key, KeyMap, Node, Nodes};
 
@@ -61,6 +61,28 @@ impl Subproof {
         edges.next().map(|(mv, _)| mv).filter(|_| position.turn() == self.winner)
     }
 
+    /// Whether play by a sound subproof may come to one of these positions before the clock is reset.
+    pub(super) fn may_reach(&self, positions: &[&Position]) -> bool {
+        let (mut waiting, mut seen) = (vec![(self.start, self.node)], KeyMap::default());
+        while let Some((position, node)) = waiting.pop() {
+            if positions.iter().any(|other| other.repeats(&position)) {
+                return true;
+            }
+            match self.nodes().get(node) {
+                // A table's moves are not known here.
+                Some(Node::Table { .. }) => return true,
+                Some(Node::Moves(edges))
+                    if seen.insert((Key::of(&position), node), ()).is_none() =>
+                {
+                    let quiet = edges.filter(|&(mv, _)| !position.is_zeroing(mv));
+                    waiting.extend(quiet.map(|(mv, next)| (position.after(mv), next)));
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// Whether it is a proof, given the tables and the subproofs that it refers to.
     pub fn is_sound(&self, rules: Rules) -> bool {
         self.walk(rules, |_| Some(0), |_| ()).is_some()
@@ -111,6 +133,9 @@ impl<R: FnMut(&Position) -> Option<u32>, V: FnMut(Visit<'_>)> Walker<'_, R, V> {
         match self.subproof.nodes().get(node)? {
             Node::Reference if position.clock() > 0 || depth == 0 || is_uncut => return None,
             Node::Table { .. } if position.may_die_before_table_win(self.rules) => return None,
+            Node::Table { .. } if position.occupied().count_ones() as usize > MAX_MEN => {
+                return None;
+            }
             Node::Moves(_) if position.is_dead(self.rules) => return None,
             Node::Reference => {
                 return Some(Below { plies: 0, longest: (self.refer)(position)?.try_into().ok()? });

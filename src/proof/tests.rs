@@ -163,6 +163,7 @@ fn damage_that_a_look_up_meets_costs_its_answer_and_is_told() {
         for position in all.iter().step_by(20) {
             let (winner, is_told) = (proof.winner(position), proof.take_fault().is_some());
             assert_eq!(winner, (!is_told).then_some(Color::Black), "byte {at}");
+            assert_eq!(proof.try_winning_move(position).is_err(), is_told);
             lost += usize::from(is_told);
         }
     }

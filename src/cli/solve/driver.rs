@@ -1,7 +1,7 @@
 //! How `solve` talks to `antitb-cluster`, which runs its jobs. Both must be of one release.
 //!
 //! A job is a row of standard output: `job` and a JSON object. Its answer is a row of standard input.
-//! The end of the input stops the search.
+//! `needless` and a number withdraws it. The end of the input stops the search.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
@@ -59,9 +59,10 @@ fn pass_on(row: &str, waiting: &Waiting) -> io::Result<()> {
     let Reply { job, verdict, nodes, proof } = serde_json::from_str(row)?;
     let answer = match proof {
         Some(path) => {
-            let proof = Proof::open(&path).map_err(io::Error::other)?;
+            let proof = Proof::open(&path);
             let _ = fs::remove_file(path);
-            Answer::Proved(proof)
+            let lost = |error| note(format_args!("warning: a job is lost: {error}"));
+            proof.map_err(lost).map_or(Answer::Unknown, Answer::Proved)
         }
         None if verdict == "refuted" => Answer::Refuted,
         None => Answer::Unknown,
@@ -92,7 +93,8 @@ impl Workers for Driver {
         loop {
             match answer.recv_timeout(POLL_INTERVAL) {
                 Err(RecvTimeoutError::Timeout) if !is_needless() => {}
-                received => return received.ok(),
+                Err(_) => return writeln!(io::stdout(), "needless {number}").ok().and(None),
+                Ok(answer) => return Some(answer),
             }
         }
     }

@@ -5,9 +5,9 @@ mod report;
 mod status;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use antitb_lines::guide::add_lines;
@@ -106,11 +106,11 @@ fn read_guide(files: &[PathBuf], root: &Line) -> Result<Guide, Failure> {
     Ok(guide)
 }
 
-/// Set by the first Ctrl-C. The second ends the process.
+/// Set by Ctrl-C, which ends the process once it is set.
 fn interrupt_flag() -> io::Result<Arc<AtomicBool>> {
     let flag = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&flag))?;
     for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&flag))?;
         signal_hook::flag::register(signal, Arc::clone(&flag))?;
     }
     Ok(flag)
@@ -177,6 +177,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let saved = (!args.once && !files::is_stream(&args.out))
         .then(|| Saved::open(&args.out, options.rules, &line, winner))
         .transpose()?;
+    saved.iter().map(Saved::journal).for_each(publish::note_damage);
     let driver = args.job_nodes.map(|nodes| Driver::start(nodes, Arc::clone(&interrupted)));
     let driver = driver.transpose().map_err(Failure::finding)?;
     let status = Status::new(saved.as_ref());
@@ -205,13 +206,25 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
 
     if let Verdict::Proved(top) = &report.outcome.verdict {
         let shelves = solver.shelves(saved.as_ref().map(Saved::journal));
-        let (proof, root) = write(&args, &line, top, &shelves, &joined, &tables)?;
+        // A large proof is saved by now, and a small one is written at once.
+        interrupted.store(true, Relaxed);
+        let written = write(&args, &line, top, &shelves, &joined, &tables);
+        if let Some(saved) =
+            saved.as_ref().filter(|saved| written.is_err() && saved.path().exists())
+        {
+            let [checkpoint, journal] = [saved.path(), saved.journal().path()].map(Path::display);
+            note(format_args!(
+                "note: the search is saved, and needs the same --proofs; to start afresh, delete {checkpoint} and {journal}"
+            ));
+        }
+        let (proof, root) = written?;
         report.departures = solver.departures(&proof, &line, winner)?;
         report.written = Some((root, proof.bytes()));
     }
     if let Verdict::Unknown = report.outcome.verdict {
         let repertoire = Vec::from_iter(Proof::repertoire_under(options.rules));
-        report.known = published::about(&line, &[stored.as_slice(), &repertoire].concat());
+        report.known =
+            published::about(&line, &[stored.as_slice(), &repertoire].concat(), options.rules);
     }
     match (&saved, &report.outcome.verdict) {
         (None, _) => {}

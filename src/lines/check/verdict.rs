@@ -111,7 +111,7 @@ impl JudgedLine {
             ply: illegal.map(|illegal| illegal.0),
             reason,
             known: matches!(verdict, Verdict::Unknown if !game.nodes[leaf].castling.any())
-                .then(|| published::about(&line, judge.solver.stored_proofs()))
+                .then(|| published::about(&line, judge.solver.stored_proofs(), rules))
                 .flatten(),
             mistakes: mistakes.iter().map(describe).collect(),
         }

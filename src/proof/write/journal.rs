@@ -31,6 +31,7 @@ pub struct Journal {
     /// With the end of its last whole record.
     file: Mutex<(File, u64)>,
     records: RwLock<KeyMap<Key, Record>>,
+    dropped_bytes: u64,
 }
 
 impl Journal {
@@ -49,8 +50,14 @@ impl Journal {
                 end = record.place.end;
                 records.insert(key, record);
             }
+            let dropped_bytes = file.metadata()?.len() - end;
             file.set_len(end)?;
-            Ok(Journal { path: path.into(), file: (file, end).into(), records: records.into() })
+            Ok(Journal {
+                path: path.into(),
+                file: (file, end).into(),
+                records: records.into(),
+                dropped_bytes,
+            })
         };
         open().map_err(|cause| ProofError::io("write", path, cause))
     }
@@ -61,6 +68,16 @@ impl Journal {
 
     fn records(&self) -> RwLockReadGuard<'_, KeyMap<Key, Record>> {
         self.records.read().expect("no thread has panicked")
+    }
+
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What opening it has cut off its end, from the first record that was torn or damaged.
+    pub fn dropped_bytes(&self) -> u64 {
+        self.dropped_bytes
     }
 
     /// The number of its subproofs.

@@ -51,23 +51,19 @@ impl Comparison<'_> {
         if !self.followed.insert(Key::of(position)) {
             return Ok(());
         }
-        let mut moves = self.guide.moves(position);
+        let (mut moves, mut played) = (self.guide.moves(position), None);
+        let has_moves = !moves.is_empty();
         if position.turn() == self.winner {
-            let Some(played) = self.proof.winning_move(position) else { return Ok(()) };
-            let Some(at) = moves.iter().position(|&mv| mv == played) else {
-                match self.failure(position, &mut HashSet::new())? {
-                    Some(failure) => {
-                        self.departures.repairs.push(Repair {
-                            line: self.line.clone(),
-                            played,
-                            failure,
-                        });
-                    }
-                    None => self.departures.others += u64::from(!moves.is_empty()),
-                }
-                return Ok(());
-            };
-            moves = &moves[at..=at];
+            let Some(mv) = self.proof.winning_move(position) else { return Ok(()) };
+            let at = moves.iter().position(|&hint| hint == mv);
+            (moves, played) = (at.map_or(&[][..], |at| &moves[at..=at]), Some(mv));
+        }
+        if moves.is_empty() {
+            let line = self.line.clone();
+            match self.failure(position, &mut Vec::new(), &mut HashSet::new())? {
+                Some(failure) => self.departures.repairs.push(Repair { line, played, failure }),
+                None => self.departures.others += u64::from(has_moves),
+            }
         }
         for &mv in moves {
             self.line.moves.push(mv);
@@ -81,6 +77,7 @@ impl Comparison<'_> {
     fn failure(
         &mut self,
         position: &Position,
+        path: &mut Vec<Position>,
         seen: &mut HashSet<(Key, u32)>,
     ) -> Result<Option<Failure>, Error> {
         if !seen.insert((Key::of(position), position.clock())) {
@@ -89,9 +86,9 @@ impl Comparison<'_> {
         let moves = self.guide.moves(position);
         let may_have_table =
             moves.is_empty() && position.occupied().count_ones() as usize <= MAX_MEN;
-        let cause = match self.terminal.solve(position, &[]).map_err(|error| *error)? {
+        let cause = match self.terminal.solve(position, path).map_err(|error| *error)? {
             Some(Solved::Won(side, _)) if side == self.winner => return Ok(None),
-            Some(_) => Some(Cause::of_terminal(position, &[], self.solver.rules())),
+            Some(_) => Some(Cause::of_terminal(position, path, self.solver.rules())),
             None => match may_have_table.then(|| self.solver.tables.wdl(position)) {
                 Some(Err(Error::Missing(file))) => Some(Cause::MissingTable(file.material)),
                 _ => None,
@@ -101,7 +98,9 @@ impl Comparison<'_> {
         for &mv in moves {
             if failure.is_none() {
                 self.line.moves.push(mv);
-                failure = self.failure(&position.after(mv), seen)?;
+                path.push(*position);
+                failure = self.failure(&position.after(mv), path, seen)?;
+                path.pop();
                 self.line.moves.pop();
             }
         }

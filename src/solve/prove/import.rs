@@ -3,7 +3,7 @@
 //! His lines know no clock, and may stop short of the tables. Where one fails or stops, a search
 //! takes over: at its end, and then at each of the winner's choices on the way back.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use antitb_proof::watkins::Reader;
 use antitb_proof::write::{Cutter, Draft, Journal, Mark, SUBPROOF_POSITIONS, Shelves};
@@ -40,7 +40,7 @@ struct Importer<'a> {
     line: Line,
     path: Vec<Position>,
     /// With the clock and the winner.
-    failed: HashSet<(Key, u32, Color)>,
+    failed: HashMap<(Key, u32, Color), Option<Failure>>,
     last_failure: Option<Failure>,
     salvaged: HashSet<Key>,
     positions: u64,
@@ -199,9 +199,11 @@ impl Importer<'_> {
         if !mark.is_within_reach() {
             return Ok(self.fail(Cause::Unfinished));
         }
-        if self.failed.contains(&failed) {
+        if let Some(failure) = self.failed.get(&failed) {
+            self.last_failure.clone_from(failure);
             return Ok(None);
         }
+        self.last_failure = None;
         let children = node.map_or(Ok(Vec::new()), |node| self.legal_children(position, node))?;
         let draft = if children.is_empty() {
             self.finish(attempt, position, above)?
@@ -211,7 +213,7 @@ impl Importer<'_> {
             self.answer(attempt, position, &children, mark)?
         };
         if draft.is_none() {
-            self.failed.insert(failed);
+            self.failed.insert(failed, self.last_failure.clone());
         }
         Ok(draft)
     }
@@ -259,7 +261,9 @@ impl Importer<'_> {
             return Ok(None);
         }
         let Some((draft, played)) = self.search(attempt, position, above)? else { return Ok(None) };
-        if let Some((played, failure)) = played.zip(self.last_failure.clone()) {
+        if let Some(failure) = self.last_failure.take()
+            && self.imported.repairs.iter().all(|earlier| earlier.line != self.line)
+        {
             self.imported.repairs.push(Repair { line: self.line.clone(), played, failure });
         }
         Ok(Some(draft))

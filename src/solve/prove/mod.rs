@@ -276,6 +276,10 @@ impl<'a> Solver<'a> {
                     is_over(tree) || next_save.is_some_and(|time| now >= time)
                 })?;
             if let solved @ Link::Solved(_) = tree.root() {
+                // Writing and checking a large proof take long enough to be interrupted.
+                if let Some(saved) = self.saved.filter(|saved| saved.journal().count() > 0) {
+                    self.tell(saved.save(tree).map_or_else(Event::NotSaved, |()| Event::Saved));
+                }
                 return Ok(solved);
             }
             if !has_room {

@@ -4,10 +4,11 @@ use std::fmt;
 
 use antitb_rules::{Draw, Line, Material, Move, Position, Rules};
 
-/// A move that a search has found at the end of `line`, because a line through there fails.
+/// A search has taken over at the end of `line`, because a line through there fails.
 pub struct Repair {
     pub line: Line,
-    pub played: Move,
+    /// None where the loser is to move.
+    pub played: Option<Move>,
     pub failure: Failure,
 }
 

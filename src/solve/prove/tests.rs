@@ -260,6 +260,26 @@ fn a_line_that_overruns_the_clock_is_repaired_where_the_tables_say_that_it_can_b
 }
 
 #[test]
+fn whatever_is_imported_from_a_damaged_file_passes_the_checker() {
+    let (folder, mut rng) = (TempDir::new().unwrap(), fastrand::Rng::with_seed(5));
+    let (path, solver) = (folder.path().join("x.rev"), Solver::new(tables(3)).max_nodes(50));
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof");
+    watkins::export(&Proof::open(fixture).unwrap(), &path).unwrap();
+    let (sound, mut roots) = (fs::read(&path).unwrap(), 0);
+    for _ in 0..60 {
+        let mut bytes = sound.clone();
+        bytes[rng.usize(..sound.len())] ^= 1 << rng.u8(..8);
+        fs::write(&path, bytes).unwrap();
+        let journal = Journal::open(&folder.path().join("journal")).unwrap();
+        let Ok(mut file) = watkins::Reader::open(&path) else { continue };
+        let Ok(imported) = solver.import(&mut file, &journal, &|_| ()) else { continue };
+        imported.roots.iter().for_each(|(line, top)| _ = checked(&solver, line, top, None));
+        roots += imported.roots.len();
+    }
+    assert!(roots > 10, "{roots}");
+}
+
+#[test]
 fn a_guide_s_line_that_the_clock_draws_is_repaired_and_named() {
     let (fen, mut guide) = ("8/8/8/8/8/8/7R/k7 w - - 98 60", Guide::default());
     let (root, slow) = (line(fen, ""), line(fen, "h2h8 a1b1"));

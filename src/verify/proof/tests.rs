@@ -1,8 +1,9 @@
 use antitb_generate::testing::tables;
 use antitb_proof::Strategy;
 use antitb_proof::testing::{self, Path, cut, forge, paths};
+use antitb_proof::write::Shelves;
 use antitb_rules::testing::{line, seeded};
-use antitb_rules::{Color, Rules, Wdl};
+use antitb_rules::{Color, Material, Rules, Wdl};
 use proptest::sample::Index;
 use proptest::{prop_assert_eq, prop_assume, proptest};
 
@@ -52,26 +53,34 @@ fn a_sound_proof_is_sound_however_it_is_cut() {
 }
 
 #[test]
-fn a_false_leaf_in_any_subproof_is_refused_with_the_line_from_the_root() {
-    let proof = fixture();
-    let (root, mut refused) = (&proof.roots()[0], 0);
-    for (path, _) in paths(&proof).into_iter() {
-        let (stem, mut paths) = (&path[..path.len() - 4], paths(&proof));
-        let whole = Line { start: root.line.start, moves: [&root.line.moves[..], stem].concat() };
-        if whole.end().clock() > 0 || whole.end().may_die_before_table_win(Rules::Lichess) {
-            continue;
-        }
-        paths.retain(|other| !other.0.starts_with(stem));
-        paths.push((stem.to_vec(), Strategy::table(0)));
-        let forged = cut(&[forge(Rules::Lichess, &root.line, root.winner, &paths)], 4).unwrap();
-        // An earlier line may have reached the same position, and lent it its strategy.
-        if let Err(refusal) = check(&forged, &forged.roots()[0], tables(0)) {
-            assert!(matches!(refusal.fault, Fault::TooManyMen), "{refusal:?}");
-            assert!(refusal.line.end().repeats(&whole.end()));
-            refused += 1;
+fn damage_in_any_subproof_is_refused_with_the_line_that_leads_there() {
+    let proof = cut(&[fixture()], 10).unwrap();
+    let (sound, mut named) = (testing::bytes(&proof), HashSet::new());
+    for at in 0..sound.len() {
+        let mut bytes = sound.clone();
+        bytes[at] ^= 1;
+        let Ok(damaged) = testing::open(bytes) else { continue };
+        if let Err(refusal) = check(&damaged, &damaged.roots()[0], tables(0)) {
+            assert!(matches!(refusal.fault, Fault::File(_)), "{refusal:?}");
+            named.insert(Key::of(&refusal.line.end()));
         }
     }
-    assert!(refused >= 3, "{refused}");
+    let listings = proof.directory().unwrap().listings();
+    assert_eq!(named, listings.iter().map(|listing| Key::of(&listing.start)).collect());
+}
+
+#[test]
+fn the_leaves_of_every_subproof_need_their_tables() {
+    let (stored, root) = (Proof::repertoire(), line("", "e2e3 b8a6"));
+    let mut writer = testing::writer(Rules::Lichess, 10);
+    let top = stored.find(&root.end()).unwrap().strategy;
+    writer.add(root.clone(), &top, &Shelves::of(&stored)).unwrap();
+    let proof = writer.finish().unwrap();
+    let Refusal { line, fault } = *check(&proof, &proof.roots()[0], tables(0)).unwrap_err();
+    assert!(matches!(fault, Fault::Table(Error::Missing(_))), "{fault}");
+    assert!(line.moves.starts_with(&root.moves) && Material::of(&line.end()).men() <= 4);
+    let trusting = Checker::new(&proof, tables(0)).with_tables_at_hand();
+    assert!(trusting.check(&proof.roots()[0]).unwrap().is_some());
 }
 
 #[test]

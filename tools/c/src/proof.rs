@@ -102,9 +102,14 @@ pub unsafe extern "C" fn antitb_proof_move(
         // SAFETY: the caller's promise.
         let (proof, best) = unsafe { (&input(proof, "proof")?.0, output(best, "best")?) };
         let men = [white, black, kings, queens, rooks, bishops, knights, pawns];
-        let found = proof.winning_move(&position(men, rule50, ep, turn)?).ok_or_else(|| {
-            Failure::new(ANTITB_ERROR_NOT_PROVED, "the proof has no winning move in this position")
-        })?;
+        let found = proof.try_winning_move(&position(men, rule50, ep, turn)?);
+        let found =
+            found.map_err(|error| Failure::new(ANTITB_ERROR_PROOF, error))?.ok_or_else(|| {
+                Failure::new(
+                    ANTITB_ERROR_NOT_PROVED,
+                    "the proof has no winning move in this position",
+                )
+            })?;
         best.write(found.into());
         Ok(())
     })

@@ -35,6 +35,7 @@ impl Proof {
     /// The move, in UCI notation, that is proved to win at the board's clock, or None.
     fn winning_move(&self, board: &Bound<PyAny>) -> PyResult<Option<String>> {
         let position = board::position(board, self.0.rules())?;
-        Ok(board.py().detach(|| self.0.winning_move(&position)).map(|mv| mv.to_string()))
+        let found = board.py().detach(|| self.0.try_winning_move(&position));
+        Ok(found.map_err(|error| TableError::new_err(error.to_string()))?.map(|mv| mv.to_string()))
     }
 }

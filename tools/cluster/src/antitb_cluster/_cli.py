@@ -20,7 +20,7 @@ from ._driver import WAIT_SECONDS, Event, Report, generate
 from ._errors import UsageError, describe
 from ._estimate import as_markdown, estimate
 from ._graph import Graph
-from ._solve import solve
+from ._solve import MAX_JOBS, solve
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -80,7 +80,7 @@ def _solve(options: Namespace, antitb: Antitb) -> int:
             arguments,
             Path(options.tables).absolute(),
             antitb=antitb,
-            jobs=options.jobs or max(1, slots),
+            jobs=options.jobs or min(max(1, slots), MAX_JOBS),
             job_nodes=options.job_nodes,
             attempts=options.attempts,
             wait=WAIT_SECONDS * bool(options.scheduler) if options.wait is None else options.wait,

@@ -109,6 +109,10 @@ class Pool(Generic[T]):
     def add(self, job: Job[T]) -> None:
         self._waiting[job.name] = job
 
+    def withdraw(self, name: str) -> None:
+        """Drops a job, unless it has started."""
+        self._waiting.pop(name, None)
+
     def wake(self) -> None:
         """Ends a wait in `run`. Any thread may call it."""
         self._some_ended.set()

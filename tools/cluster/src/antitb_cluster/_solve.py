@@ -25,6 +25,9 @@ JOB_NODES = 8_000_000
 """Half a minute on one core: long beside the start of a job, and little to lose."""
 _JOB_FLOOR = 64 << 20
 _JOB_ROW = "job "
+_NEEDLESS_ROW = "needless "
+MAX_JOBS = 1024
+"""The leader has a thread for each, and takes no more."""
 
 
 def solve(
@@ -92,8 +95,8 @@ class _Relay:
         """Takes the leader's jobs until it ends, and prints all else that it says."""
         try:
             for row in output:
-                if row.startswith(_JOB_ROW):
-                    self._rows.put(row.removeprefix(_JOB_ROW))
+                if row.startswith((_JOB_ROW, _NEEDLESS_ROW)):
+                    self._rows.put(row)
                     self._pool.wake()
                 else:
                     print(row, end="", flush=True)
@@ -120,7 +123,10 @@ class _Relay:
         while not self._rows.empty():
             if (row := self._rows.get()) is None:
                 return False
-            asked = json.loads(row)
+            if row.startswith(_NEEDLESS_ROW):
+                self._pool.withdraw(row.split()[1])
+                continue
+            asked = json.loads(row.removeprefix(_JOB_ROW))
             request = Request(
                 fen=asked["fen"], winner=asked["for"], nodes=asked["nodes"], guide=asked["guide"]
             )
