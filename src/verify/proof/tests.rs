@@ -71,7 +71,7 @@ fn damage_in_any_subproof_is_refused_with_the_line_that_leads_there() {
 
 #[test]
 fn the_leaves_of_every_subproof_need_their_tables() {
-    let (stored, root) = (Proof::repertoire(), line("", "e2e3 g8f6"));
+    let (stored, root) = (Proof::repertoire(), line("", "e2e3 e7e5"));
     let mut writer = testing::writer(Rules::Lichess, 500);
     let top = stored.find(&root.end()).unwrap().strategy;
     writer.add(root.clone(), &top, &Shelves::of(&stored)).unwrap();
