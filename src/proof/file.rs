@@ -68,8 +68,7 @@ impl Proof {
     /// after first moves that lose.
     pub fn repertoire() -> Proof {
         static OPEN: OnceLock<Proof> = OnceLock::new();
-        let source = || Source::of_bytes("the 1.e3 repertoire", REPERTOIRE.into());
-        OPEN.get_or_init(|| Proof::read(source()).expect("a test opens the repertoire")).clone()
+        OPEN.get_or_init(Proof::unshared_repertoire).clone()
     }
 
     /// The rules under which the proof holds.
@@ -105,6 +104,12 @@ fn check_size(source: &Source, positions: u64, bytes: u64) -> Result<(), ProofEr
 
 #[doc(hidden)]
 impl Proof {
+    /// The repertoire with a cache of its own, which is freed with it.
+    pub fn unshared_repertoire() -> Proof {
+        let source = Source::of_bytes("the 1.e3 repertoire", REPERTOIRE.into());
+        Proof::read(source).expect("a test opens the repertoire")
+    }
+
     /// The repertoire, if it holds under these rules.
     pub fn repertoire_under(rules: Rules) -> Option<Proof> {
         (rules == Rules::Lichess).then(Proof::repertoire)

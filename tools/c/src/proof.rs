@@ -44,7 +44,7 @@ pub unsafe extern "C" fn antitb_proof_repertoire(
     proof: *mut *mut antitb_proof,
 ) -> antitb_status {
     // SAFETY: the caller's promise.
-    unsafe { open(|| Ok(Proof::repertoire()), rules, proof) }
+    unsafe { open(|| Ok(Proof::unshared_repertoire()), rules, proof) }
 }
 
 /// # Safety
