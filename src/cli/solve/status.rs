@@ -1,6 +1,8 @@
 //! What `solve` says while it searches.
 
+use std::collections::VecDeque;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use antitb_solve::prove::{Event, Saved};
@@ -10,11 +12,15 @@ use crate::units;
 
 /// A year. A longer guess means only that the end is not in sight.
 const MAX_SECONDS_LEFT: f64 = 3.2e7;
+/// Two minutes of them. One misjudged position can make a guess a thousand times too large for a while.
+const KEPT_GUESSES: usize = 480;
 
 pub(super) struct Status<'a> {
     progress: Progress,
     checkpoint: &'a Path,
     resumed_nodes: AtomicU64,
+    /// The latest guesses at the nodes that are left.
+    guesses: Mutex<VecDeque<f64>>,
     /// The latest checkpoint could not be written.
     is_unsaved: AtomicBool,
 }
@@ -22,7 +28,13 @@ pub(super) struct Status<'a> {
 impl<'a> Status<'a> {
     pub(super) fn new(saved: Option<&'a Saved>) -> Status<'a> {
         let (progress, checkpoint) = (Progress::endless(), saved.map_or("".as_ref(), Saved::path));
-        Status { progress, checkpoint, resumed_nodes: 0.into(), is_unsaved: false.into() }
+        Status {
+            progress,
+            checkpoint,
+            resumed_nodes: 0.into(),
+            guesses: Mutex::default(),
+            is_unsaved: false.into(),
+        }
     }
 
     pub(super) fn seconds(&self) -> f64 {
@@ -42,12 +54,22 @@ impl<'a> Status<'a> {
         self.progress.clear();
     }
 
+    /// A guess at the nodes that are left, but no more than the median of the latest ones.
+    fn steadied(&self, left: f32) -> f64 {
+        let mut guesses = self.guesses.lock().expect("no thread has panicked");
+        guesses.push_front(left.into());
+        guesses.truncate(KEPT_GUESSES);
+        let mut sorted = Vec::from_iter(guesses.iter().copied());
+        sorted.sort_by(f64::total_cmp);
+        sorted[sorted.len() / 2].min(left.into())
+    }
+
     pub(super) fn show(&self, event: Event) {
         let (progress, path) = (&self.progress, self.checkpoint.display());
         match event {
             Event::Searching { nodes, nodes_left, bytes } => {
                 let speed = self.speed(nodes);
-                let left = match f64::from(nodes_left) / speed as f64 {
+                let left = match self.steadied(nodes_left) / speed as f64 {
                     seconds @ ..MAX_SECONDS_LEFT => format!("about {}", units::duration(seconds)),
                     _ => "over a year".into(),
                 };
