@@ -1,14 +1,12 @@
 //! Finding a position in a proof.
 
 use std::cmp::Reverse;
-use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use antitb_rules::{Color, Move, Position, Role};
-use quick_cache::sync::Cache;
-use quick_cache::{OptionsBuilder, Weighter};
 
 use super::index::{Index, landmark_hash};
+use super::recent::Recent;
 use super::{Found, Key, Node, Positions, Proof, ProofError, Root};
 
 /// A move that a proof plays or answers.
@@ -54,35 +52,16 @@ pub(super) struct Lookups {
     supplies: Vec<Supply>,
     /// In format 1, the positions of each root, unless it is unsound.
     uncut: Vec<OnceLock<Option<Positions>>>,
-    /// In format 2, the subproofs that were used lately. One is there whole or not at all, so a panic
-    /// cannot spoil it.
-    recent: AssertUnwindSafe<Cache<u32, Arc<Positions>, ByBytes>>,
+    recent: Recent,
     first_fault: Mutex<Option<ProofError>>,
-}
-
-#[derive(Clone)]
-struct ByBytes;
-
-impl Weighter<u32, Arc<Positions>> for ByBytes {
-    fn weight(&self, _: &u32, positions: &Arc<Positions>) -> u64 {
-        positions.bytes()
-    }
 }
 
 impl Lookups {
     pub(super) fn new(roots: &[Root]) -> Lookups {
-        // A subproof takes about a mebibyte, and must fit in its shard.
-        let options = OptionsBuilder::new()
-            .shards(1)
-            .estimated_items_capacity((Proof::MEMORY >> 20) as usize)
-            .weight_capacity(Proof::MEMORY)
-            .build()
-            .expect("both capacities are given");
-        let recent = Cache::with_options(options, ByBytes, Default::default(), Default::default());
         Lookups {
             supplies: roots.iter().map(|root| Supply::of(&root.line.end())).collect(),
             uncut: roots.iter().map(|_| OnceLock::new()).collect(),
-            recent: AssertUnwindSafe(recent),
+            recent: Recent::new(),
             first_fault: None.into(),
         }
     }
@@ -131,11 +110,17 @@ impl Proof {
     ) -> Result<Option<Found>, ProofError> {
         let mut found = Vec::new();
         for number in index.subproofs(&self.0.source, landmark_hash(position, winner))? {
+            // An entry that matches by chance is often of a subproof that cannot lead here.
+            let listing = self.directory()?.listings().get(number as usize);
+            if listing.is_some_and(|listed| !Supply::of(&listed.start).covers(Supply::of(position)))
+            {
+                continue;
+            }
             let read = || {
                 let positions = Positions::of(self.subproof(number)?, self.rules());
-                positions.map(Arc::new).ok_or_else(|| ProofError::unsound(self.name()))
+                positions.ok_or_else(|| ProofError::unsound(self.name()))
             };
-            found.extend(self.0.lookups.recent.get_or_insert_with(&number, read)?.find(position));
+            found.extend(self.0.lookups.recent.find(number, position, read)?);
         }
         Ok(soonest(found))
     }
@@ -199,7 +184,7 @@ impl Proof {
             // The cache admits nothing that would nearly fill it.
             let wanted = proof.positions().saturating_mul(2 * Positions::BYTES_EACH);
             let share = wanted.min(bytes / (cut.len() as u64 + 1));
-            proof.0.lookups.recent.set_capacity(share);
+            proof.0.lookups.recent.set_memory(share);
             bytes -= share;
         }
     }

@@ -2,11 +2,9 @@
 
 use antitb_rules::{Move, Position, Rules};
 
+use super::filter::Filter;
 use super::subproof::is_in_time;
 use super::{Key, Subproof};
-
-/// Filter bits for each entry. Under one absent key in a hundred then gets past the filter.
-const FILTER_BITS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
@@ -20,9 +18,7 @@ pub struct Positions {
     subproof: Subproof,
     /// Sorted.
     entries: Vec<Entry>,
-    /// A Bloom filter that keeps each key's bits in one word. Most look-ups in an uncut proof are
-    /// for a position that is absent, and this says so with one cache miss in place of a dozen.
-    filter: Box<[u64]>,
+    pub(super) filter: Filter,
 }
 
 /// How a proof wins a position.
@@ -43,7 +39,7 @@ impl Found {
 
 impl Positions {
     /// What each position takes.
-    pub(super) const BYTES_EACH: u64 = (size_of::<Entry>() + FILTER_BITS / 8) as u64;
+    pub(super) const BYTES_EACH: u64 = (size_of::<Entry>() + Filter::BITS_EACH / 8) as u64;
 
     /// `None` if it is no proof. The subproofs that it refers to are taken on trust.
     pub fn of(subproof: Subproof, rules: Rules) -> Option<Positions> {
@@ -57,11 +53,7 @@ impl Positions {
         entries.sort_unstable();
         entries.dedup_by_key(|entry| entry.key);
         entries.shrink_to_fit();
-        let mut filter = vec![0; FILTER_BITS * entries.len() / 64 + 1].into_boxed_slice();
-        for entry in &entries {
-            let (word, bits) = filter_bits(entry.key, filter.len());
-            filter[word] |= bits;
-        }
+        let filter = Filter::of(entries.iter().map(|entry| entry.key));
         Some(Positions { subproof, entries, filter })
     }
 
@@ -72,8 +64,7 @@ impl Positions {
 
     #[inline]
     pub(super) fn find_by(&self, position: &Position, key: Key) -> Option<Found> {
-        let (word, bits) = filter_bits(key, self.filter.len());
-        if self.filter[word] & bits != bits {
+        if !self.filter.may_hold(key) {
             return None;
         }
         let at = self.entries.binary_search_by_key(&key, |entry| entry.key).ok()?;
@@ -85,12 +76,4 @@ impl Positions {
     pub(super) fn bytes(&self) -> u64 {
         Positions::BYTES_EACH * self.entries.len() as u64 + self.subproof.bytes.len() as u64
     }
-}
-
-/// The key's first part, as a fraction of the words, chooses one, so sorted entries fill them in
-/// order. Its second part chooses four bits there.
-#[inline]
-fn filter_bits(Key([place, choice, _]): Key, words: usize) -> (usize, u64) {
-    let word = (u64::from(place) * words as u64) >> u32::BITS;
-    (word as usize, (0..4).fold(0, |bits, n| bits | 1 << (choice >> (6 * n) & 63)))
 }
