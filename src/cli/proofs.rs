@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use antitb_lines::{pgn, san};
+use antitb_lines::san;
 use antitb_proof::{Proof, ProofError, Root};
-use antitb_rules::{Color, Line, Move, Position, Rules};
+use antitb_rules::{Color, Line, Position, Rules};
 use antitb_solve::prove::SolveError;
 use clap::ValueEnum;
 
@@ -96,11 +96,6 @@ pub(super) fn describe(line: &Line) -> String {
         (false, true) => line.start.to_string(),
         (false, false) => format!("{}: {moves}", line.start),
     }
-}
-
-/// A move with its number, such as `2. Bb5`.
-pub(super) fn numbered(position: &Position, mv: Move) -> String {
-    pgn::numbered(position, &san::write(position, mv))
 }
 
 pub(super) fn extent(root: &Root) -> String {

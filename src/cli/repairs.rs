@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use antitb_lines::san;
 use antitb_solve::prove::{Cause, Repair};
 use serde_json::{Value, json};
 
 use super::output::Output;
-use super::proofs::{describe, numbered};
+use super::proofs::describe;
 use super::{Failure, units};
 
 pub(super) fn json(repairs: &[Repair]) -> Value {
     let object = |Repair { line, played, failure }: &Repair| {
         json!({
             "line": describe(&failure.line), "reason": failure.cause.to_string(),
-            "ply": line.moves.len() + 1, "move": played.map(|mv| numbered(&line.end(), mv)),
+            "ply": line.moves.len() + 1, "move": played.map(|mv| san::numbered(&line.end(), mv)),
         })
     };
     repairs.iter().map(object).collect()
@@ -28,7 +29,7 @@ pub(super) fn print(repairs: &[Repair], output: &mut Output) -> Result<(), Failu
             finished += 1;
             continue;
         }
-        let played = played.map_or("a search".into(), |mv| numbered(&line.end(), mv));
+        let played = played.map_or("a search".into(), |mv| san::numbered(&line.end(), mv));
         let (line, cause) = (describe(&failure.line), failure.cause);
         output.line(format_args!("repaired with {played}: a line that {cause}\n  line: {line}"))?;
     }

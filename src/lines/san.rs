@@ -32,6 +32,11 @@ fn san(position: &Position, m: Move) -> San {
     San::disambiguate(from(m.from()), &squares(origins).map(from).collect())
 }
 
+/// A legal move with its number, such as `2. Bb5`.
+pub fn numbered(position: &Position, mv: Move) -> String {
+    crate::pgn::numbered(position, &write(position, mv))
+}
+
 /// Legal moves with their numbers, such as `1... b5 2. Bxb5`.
 pub fn write_line(start: &Position, moves: &[Move]) -> String {
     let (mut position, mut text) = (*start, String::new());

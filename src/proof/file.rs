@@ -46,8 +46,7 @@ const REPERTOIRE: &[u8] = include_bytes!("e3.proof");
 impl Proof {
     /// Opens a proof file, which takes the same time whatever its size. Each part is checked against
     /// its checksum when it is read, and a damaged one gives no answer, or an error from
-    /// [`Proof::try_winning_move`]. A file of format 1 is read
-    /// and checked at once.
+    /// [`Proof::try_winning_move`]. A file of format 1 is read and checked at once.
     ///
     /// ```
     /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/e4.proof");
@@ -201,10 +200,10 @@ impl Proof {
         let source = &self.0.source;
         let listing = self.directory()?.listings().get(number as usize);
         let listing = listing.ok_or_else(|| source.damaged("it names a subproof that it lacks"))?;
+        check_size(source, listing.positions, listing.place.end - listing.place.start)?;
         let (strategies, strategy) = unpack(&source.frame(listing.place.clone(), "a subproof")?)
             .ok_or_else(|| source.damaged("a subproof is unreadable"))?;
         let subproof = strategies.subproof(listing.start, listing.winner, strategy);
-        check_size(source, listing.positions, listing.place.end - listing.place.start)?;
         Ok(Subproof { max_positions: listing.positions, ..subproof })
     }
 

@@ -197,8 +197,15 @@ impl Proof {
         self.bytes() + Positions::BYTES_EACH * self.positions() + WHILE_WALKING * largest
     }
 
+    /// Readies proofs for look-ups that must not wait: they share the usual memory, and those of
+    /// format 1 are indexed now.
+    pub fn prepare(proofs: &[Proof]) {
+        Proof::share_memory(proofs, Proof::MEMORY);
+        proofs.iter().for_each(Proof::index_uncut);
+    }
+
     /// Indexes a proof of format 1 now, so that no look-up has to.
-    pub fn prepare(&self) {
+    pub fn index_uncut(&self) {
         if self.is_uncut() {
             (0..self.roots().len()).for_each(|root| _ = self.uncut_positions(root));
         }

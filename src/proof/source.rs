@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
+
+use antitb_support::files;
 
 use super::ProofError;
 
@@ -35,12 +37,8 @@ impl Source {
     }
 
     pub(super) fn open(path: &Path) -> Result<Source, ProofError> {
-        // Opening a named pipe would wait for ever, so this looks first.
-        let file = path.metadata().and_then(|found| match found.is_file() {
-            true => File::open(path),
-            false => Err(io::Error::other("it is not a regular file")),
-        });
-        let file = file.map_err(|cause| ProofError::io("read", path, cause))?;
+        let file =
+            files::open_regular(path).map_err(|cause| ProofError::io("read", path, cause))?;
         Source::of_file(&path.display().to_string(), file)
     }
 

@@ -29,11 +29,6 @@ impl Strategy {
         (1..=CLOCK_LIMIT).contains(&plies.into()).then_some(Strategy(plies.into()))
     }
 
-    /// Whether it has no moves.
-    pub fn is_leaf(self) -> bool {
-        self.0 < LEAVES
-    }
-
     /// The place among the strategies that are no leaves.
     pub fn index(self) -> Option<usize> {
         self.0.checked_sub(LEAVES).map(|index| index as usize)

@@ -160,6 +160,15 @@ pub fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| !found.is_file())
 }
 
+/// Fails with `IsADirectory` for all but a regular file. Opening a named pipe would wait for ever.
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    if path.metadata()?.is_file() {
+        File::open(path)
+    } else {
+        Err(io::Error::new(io::ErrorKind::IsADirectory, "it is not a regular file"))
+    }
+}
+
 /// Whether a path leads to a regular file into which this process prints.
 pub fn is_printed_to(path: &Path) -> bool {
     is_among(path, [Handle::stdout(), Handle::stderr()])

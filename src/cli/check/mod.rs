@@ -60,8 +60,7 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     let (side, rules) = (Color::from(args.side), options.rules);
     let mut stored = proofs::open(&args.proofs, rules)?;
     stored.extend(Proof::repertoire_under(rules));
-    Proof::share_memory(&stored, Proof::MEMORY);
-    stored.iter().for_each(Proof::prepare);
+    Proof::prepare(&stored);
     let mut tables = options.tablebase(None);
     if args.time.is_zero() {
         let bytes = TABLE_BYTES_WITHOUT_SEARCH;

@@ -124,7 +124,7 @@ fn open_stored(args: &Args, options: &Options, budget: u64) -> Result<(Vec<Proof
         let fits = bytes + needed <= budget;
         if fits {
             bytes += needed;
-            proof.prepare();
+            proof.index_uncut();
         } else {
             let (name, needed) = (proof.name(), units::size(needed));
             note(format_args!(

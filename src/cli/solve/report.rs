@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use antitb_lines::san;
 use antitb_proof::Root;
 use antitb_rules::{Color, Line};
 use antitb_solve::prove::{Departures, Outcome, Verdict};
@@ -54,7 +55,7 @@ impl<'a> Report<'a> {
         }
         let claim = match (&outcome.verdict, outcome.best) {
             (Verdict::Proved(_), Some(mv)) => {
-                format!("{winner} wins with {}", proofs::numbered(&end, mv))
+                format!("{winner} wins with {}", san::numbered(&end, mv))
             }
             (Verdict::Proved(_), None) => format!("{winner} wins"),
             (Verdict::Refuted, _) => format!("{winner} cannot force a win"),

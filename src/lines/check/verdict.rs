@@ -6,7 +6,7 @@ use antitb_solve::prove::Basis;
 use serde::Serialize;
 
 use super::judge::{Finding, Judge, Mistake};
-use crate::pgn::{CASTLING_REMAINS, Game, numbered};
+use crate::pgn::{CASTLING_REMAINS, Game};
 use crate::{published, san};
 
 #[derive(Clone, Copy, Serialize)]
@@ -94,7 +94,7 @@ impl JudgedLine {
         let describe = |mistake: &Mistake| {
             let node = &game.nodes[mistake.node];
             let before = &game.nodes[node.parent].position;
-            let name = |m| numbered(before, &san::write(before, m));
+            let name = |m| san::numbered(before, m);
             NamedMistake {
                 ply: node.ply,
                 side: before.turn().name(),

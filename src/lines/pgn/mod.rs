@@ -16,7 +16,7 @@ mod write;
 
 pub use castling::{CASTLING_REMAINS, Castling};
 pub use game::{Game, Node, Step};
-pub use notation::numbered;
+pub(crate) use notation::numbered;
 pub use read::{Unreadable, argument, games};
 pub use stream::Games;
 pub use write::{assert_round_trip, to_pgn};

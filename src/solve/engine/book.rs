@@ -13,8 +13,7 @@ pub struct Book {
 
 impl Book {
     pub fn new(stored: Vec<Proof>) -> Book {
-        Proof::share_memory(&stored, Proof::MEMORY);
-        stored.iter().for_each(Proof::prepare);
+        Proof::prepare(&stored);
         Book { stored, found: None }
     }
 

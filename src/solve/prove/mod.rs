@@ -277,8 +277,8 @@ impl<'a> Solver<'a> {
                 })?;
             if let solved @ Link::Solved(_) = tree.root() {
                 // Writing and checking a large proof take long enough to be interrupted.
-                if let Some(saved) = self.saved.filter(|saved| saved.journal().count() > 0) {
-                    self.tell(saved.save(tree).map_or_else(Event::NotSaved, |()| Event::Saved));
+                if self.saved.is_some_and(|saved| saved.journal().count() > 0) {
+                    self.save(tree);
                 }
                 return Ok(solved);
             }
@@ -286,14 +286,18 @@ impl<'a> Solver<'a> {
                 self.tell(Event::OutOfMemory);
             }
             let is_last = !has_room || is_over(tree);
-            if let Some(saved) = self.saved {
-                let started = Instant::now();
-                self.tell(saved.save(tree).map_or_else(Event::NotSaved, |()| Event::Saved));
-                pause = least_pause.max(CHECKPOINT_SHARE * started.elapsed());
-            }
+            let started = Instant::now();
+            self.save(tree);
+            pause = least_pause.max(CHECKPOINT_SHARE * started.elapsed());
             if is_last {
                 return Ok(tree.root());
             }
+        }
+    }
+
+    fn save(&self, tree: &mut Tree) {
+        if let Some(saved) = self.saved {
+            self.tell(saved.save(tree).map_or_else(Event::NotSaved, |()| Event::Saved));
         }
     }
 

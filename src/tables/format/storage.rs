@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use antitb_support::files::open_regular;
 use memmap2::Mmap;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
@@ -61,22 +62,13 @@ impl Storage {
         Ok(match self {
             // SAFETY: the mapping stays valid unless another program changes the file in place. The
             // generator only ever renames a whole new file over it, and `Tablebase` states the rule.
-            Storage::Mapped => Source::Mapped(unsafe { Mmap::map(&open_regular_file(path)?) }?),
+            Storage::Mapped => Source::Mapped(unsafe { Mmap::map(&open_regular(path)?) }?),
             Storage::Copied(copies) => Source::Copied(CopiedFile {
                 path: path.to_owned(),
                 number: copies.opened_files.fetch_add(1, Relaxed),
                 copies: copies.clone(),
             }),
         })
-    }
-}
-
-/// Opening a named pipe would wait for ever, so this looks first.
-fn open_regular_file(path: &Path) -> io::Result<File> {
-    if path.metadata()?.is_file() {
-        File::open(path)
-    } else {
-        Err(io::ErrorKind::IsADirectory.into())
     }
 }
 
@@ -112,7 +104,7 @@ impl Source {
     pub(super) fn contents(&self) -> io::Result<Contents<'_>> {
         match self {
             Source::Mapped(map) => Ok(Contents::Mapped(map)),
-            Source::Copied(file) => open_regular_file(&file.path).map(Contents::Open),
+            Source::Copied(file) => open_regular(&file.path).map(Contents::Open),
         }
     }
 }
