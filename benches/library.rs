@@ -66,7 +66,12 @@ fn bandwidth(c: &mut Criterion) {
 fn prober(c: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let materials = ["KRvBN", "KBNvK", "KPvBN", "QRvKN"].map(|name| name.parse().unwrap());
-    generate(folder.path(), &materials);
+    Generator::new(folder.path(), Rules::Lichess)
+        .dtw(true)
+        .plan(&materials)
+        .unwrap()
+        .run(|_| ())
+        .unwrap();
     let random = || common::random_positions(&materials, 1);
     let any: Vec<_> = random().take(POSITIONS).collect();
     let quiet: Vec<_> = random().filter(|at| !common::has_capture(at)).take(POSITIONS).collect();
@@ -88,6 +93,7 @@ fn prober(c: &mut Criterion) {
         time("wdl", &any, &|at| tables.wdl(at).unwrap() as i32);
         time("wdl without captures", &quiet, &|at| tables.wdl(at).unwrap() as i32);
         time("dtz", &any, &|at| tables.value(at).unwrap().dtz);
+        time("dtw", &any, &|at| tables.dtw(at).unwrap().unwrap());
         time("ranked moves", &any, &|at| tables.ranked_moves(at).unwrap().len() as i32);
     }
 }

@@ -12,7 +12,9 @@ pub use antitb_rules::{
     Bitboards, Category, Color, Material, MaterialError, Move, Position, PositionError, Role,
     Rules, Square, Value, Wdl,
 };
-pub use antitb_tables::{Error, RankedMove, RootMove, SideStats, Stats, TableFile, Tablebase};
+pub use antitb_tables::{
+    DepthStats, Error, RankedMove, RootMove, SideStats, Stats, TableFile, Tablebase,
+};
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -59,6 +59,12 @@ ruff format --no-cache --check tools/python tests/release tests/uci
 mypy --strict --cache-dir "$work/mypy" tools/python/benches tests/uci/{games,endgames,openings,match}.py
 (cd "$work" && python -m mypy.stubtest --allowlist <(echo antitb.antitb) antitb)
 pytest --quiet --timeout 600 -p no:cacheprovider tools/python/tests tests/release tests/uci
+for rules in lichess fics; do
+    own=(--rules "$rules" --tables "$work/$rules")
+    target/release/antitb generate PPvP KPvR "${own[@]}"
+    target/release/antitb export syzygy PPvP KPvR "${own[@]}" --out "$work/$rules-syzygy"
+    python tools/python/benches/versus_syzygy.py "$work/$rules"{,-syzygy} PPvP KPvR KKvR BPvP PvP --rules "$rules" --boards 500
+done
 if [[ -d ../shared/syzygy ]]; then
     python tools/python/benches/versus_syzygy.py "$ANTITB_TABLES" ../shared/syzygy --men 3 --boards 1000
 else
@@ -67,6 +73,8 @@ fi
 
 echo "Games"
 python tests/uci/endgames.py --won 100 --drawn 20
+target/release/antitb generate --men 3 --dtw --tables "$work/depths"
+python tests/uci/endgames.py --won 50 --drawn 10 --tables "$work/depths"
 python tests/uci/openings.py --games 2
 for player in own fronted; do
     python tests/uci/match.py "$player" "$work/$player.jsonl" --games 2 --time 2+0.02 --overhead 500

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use antitb_proof::{Proof, ProofError};
 use antitb_support::files;
+use antitb_tables::format::Kind;
 
 use super::Options;
 use super::exit::Failure;
@@ -12,9 +13,9 @@ use super::exit::Failure;
 /// Refuses an output that is one of `inputs` or a table, or that cannot be written.
 pub(super) fn check(out: &Path, inputs: &[PathBuf], options: &Options) -> Result<(), Failure> {
     let entries = options.tables.read_dir().into_iter().flatten().flatten();
-    let tables = entries
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|end| end == "wdl" || end == "dtz"));
+    let tables = entries.map(|entry| entry.path()).filter(|path| {
+        path.extension().is_some_and(|end| Kind::ALL.iter().any(|kind| end == kind.extension()))
+    });
     if out.is_file()
         && inputs.iter().cloned().chain(tables).any(|input| files::is_same_file(out, &input))
     {

@@ -86,6 +86,7 @@ impl From<Error> for Failure {
             Error::Missing(_) | Error::TooManyMen { .. } | Error::DoesNotFit { .. } => {
                 Exit::NoAnswer
             }
+            Error::TooLargeFor { .. } => Exit::Usage,
             _ => Exit::Finding,
         };
         Failure::new(exit, error)

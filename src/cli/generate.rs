@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use antitb_generate::{Generator, Job, Plan};
 use antitb_rules::Material;
-use antitb_tables::Error;
-use clap::{ArgGroup, Args};
+use antitb_tables::{Error, Tablebase};
+use clap::Args;
 use serde::Serialize;
 
 use super::note::note;
@@ -14,23 +14,63 @@ use super::output::Output;
 use super::progress::Progress;
 use super::{Exit, Failure, Options, units};
 
+/// Some tables, by name or by size.
 #[derive(Args)]
-#[command(group(ArgGroup::new("request").required(true).multiple(true)))]
-pub(super) struct Generate {
-    /// Tables to build, such as KRvN
-    #[arg(value_name = "MATERIAL", group = "request")]
+#[group(required = true, multiple = true)]
+pub(super) struct Selection {
+    /// Tables such as KRvN
+    #[arg(value_name = "MATERIAL")]
     materials: Vec<Material>,
-    /// Build every table of up to this many men
-    #[arg(long, value_name = "N", group = "request")]
+    /// Every table of up to this many men
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u8).range(2..=antitb_rules::MAX_MEN as i64))]
     men: Option<u8>,
+}
+
+impl Selection {
+    pub(super) fn materials(&self) -> Vec<Material> {
+        [self.materials.clone(), Material::all(self.men.unwrap_or(0).into())].concat()
+    }
+}
+
+/// What the generator may use.
+#[derive(Args)]
+pub(super) struct Means {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
-    threads: Option<usize>,
+    pub(super) threads: Option<usize>,
     /// The memory to work within, such as 2G. What does not fit goes to temporary files beside the
-    /// tables. It is refused only below the least that --dry-run gives
+    /// tables. It is refused only below the least that a table needs
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
     memory: Option<u64>,
+}
+
+impl Means {
+    pub(super) fn generator(&self, options: &Options) -> Generator {
+        let generator = Generator::new(&options.tables, options.rules)
+            .threads(units::threads_or_all(self.threads));
+        self.memory.into_iter().fold(generator, Generator::memory)
+    }
+
+    /// A generator, and tables that keep up to `probing` bytes, or an eighth of the memory.
+    pub(super) fn share(&self, options: &Options, probing: u64) -> (Generator, Tablebase) {
+        let probing = self.memory.map_or(probing, |bytes| probing.min(bytes / 8));
+        let rest = Means { memory: self.memory.map(|bytes| bytes - probing), ..*self };
+        let tables =
+            Tablebase::open(&options.tables, options.rules).without_mapping(probing as usize / 4);
+        (rest.generator(options), tables.with_memory(probing as usize / 4 * 3))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Generate {
+    #[command(flatten)]
+    selection: Selection,
+    /// Also build the depth to win, the plies to the end of the game, for up to five men
+    #[arg(long)]
+    dtw: bool,
+    #[command(flatten)]
+    means: Means,
     /// List the tables with their least memory and estimated time and disk, and build nothing
     #[arg(long)]
     dry_run: bool,
@@ -53,14 +93,10 @@ struct Finished {
 }
 
 impl Generate {
-    pub(super) fn run(mut self, options: &Options) -> Result<Exit, Failure> {
-        self.materials.extend(Material::all(self.men.unwrap_or(0).into()));
-        let threads = units::threads_or_all(self.threads);
-        let mut generator = Generator::new(&options.tables, options.rules).threads(threads);
-        if let Some(bytes) = self.memory {
-            generator = generator.memory(bytes);
-        }
-        let plan = generator.plan(&self.materials).map_err(|error| match error {
+    pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
+        let threads = units::threads_or_all(self.means.threads);
+        let generator = self.means.generator(options).dtw(self.dtw);
+        let plan = generator.plan(&self.selection.materials()).map_err(|error| match error {
             Error::TooManyMen { .. } => Failure::usage(error),
             _ => error.into(),
         })?;

@@ -7,6 +7,7 @@ mod check;
 mod destination;
 mod exit;
 mod export;
+mod find;
 mod generate;
 mod import;
 mod merge;
@@ -93,6 +94,8 @@ enum Command {
     Probe(probe::Probe),
     /// Show the counts, longest wins and sizes of tables, or sum up the folder
     Stats(stats::Statistics),
+    /// List the positions of a table by result, distance, zugzwang or only move
+    Find(find::Args),
     /// Check checksums, and recompute values from their successors
     Verify(verify::Verify),
     /// Serve the lichess tablebase API, and an explorer for the browser
@@ -105,7 +108,7 @@ enum Command {
     Merge(merge::Args),
     /// Write the winning moves of proofs as an opening book
     Book(book::Args),
-    /// Write a proof in another program's format
+    /// Write tables or a proof for another program or machine
     #[command(subcommand)]
     Export(export::Format),
     /// Make a proof of one of Watkins's files, and check it
@@ -122,6 +125,7 @@ fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Fa
         Command::Generate(command) => command.run(options),
         Command::Probe(command) => command.run(options),
         Command::Stats(command) => command.run(options),
+        Command::Find(args) => find::run(args, options),
         Command::Verify(command) => command.run(options, digests),
         Command::Serve(command) => command.run(options),
         Command::Check(args) => check::run(args, options),

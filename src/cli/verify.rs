@@ -127,14 +127,16 @@ fn print(
             "mismatches": report.mismatches,
             "digest": format!("{:016x}", report.digest),
             "digest_known": report.is_digest_known,
+            "dtw": report.has_dtw,
             "faults": report.faults,
         }))?,
         Ok(report) => {
             let passed = if report.positions == 0 { "checksums ok" } else { "ok" };
             let verdict = if report.faults.is_empty() { passed } else { "FAILED" };
             let known = if report.is_digest_known { " (known)" } else { "" };
+            let depths = if report.has_dtw { ", with DTW" } else { "" };
             output.line(format_args!(
-                "{name:<8} {verdict:<6} {:>14} positions, digest {:016x}{known}",
+                "{name:<8} {verdict:<6} {:>14} positions, digest {:016x}{known}{depths}",
                 units::count(report.positions),
                 report.digest
             ))?;

@@ -8,8 +8,8 @@ use antitb_support::pause::finish;
 use antitb_support::simd::Simd;
 use antitb_tables::Error;
 use antitb_tables::format::{Kind, Reader};
-use antitb_tables::planes::{Grid, Half};
-use antitb_tables::unpack::unpack;
+use antitb_tables::planes::{Depths, Grid, Half};
+use antitb_tables::unpack::{DepthDecoder, unpack};
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{OptionsBuilder, Weighter};
 
@@ -27,49 +27,70 @@ impl Weighter<Half, Arc<Grid>> for ByBytes {
     }
 }
 
+impl Weighter<Half, Arc<Depths>> for ByBytes {
+    fn weight(&self, _: &Half, depths: &Arc<Depths>) -> u64 {
+        depths.held_bytes() as u64
+    }
+}
+
+type Halves<T> = Cache<Half, Arc<T>, ByBytes, std::hash::RandomState>;
+
+fn without_room<T>() -> Halves<T>
+where
+    ByBytes: Weighter<Half, Arc<T>>,
+{
+    // With one shard, a single table may take all of the room.
+    let options = OptionsBuilder::new()
+        .shards(1)
+        .estimated_items_capacity(USUAL_HALVES)
+        .weight_capacity(0)
+        .build();
+    let options = options.expect("both capacities are given");
+    Cache::with_options(options, ByBytes, Default::default(), DefaultLifecycle::default())
+}
+
 pub(crate) struct TableCache<'a> {
     folder: &'a Path,
     rules: Rules,
     simd: Simd,
-    grids: Cache<Half, Arc<Grid>, ByBytes, std::hash::RandomState>,
+    grids: Halves<Grid>,
+    depths: Halves<Depths>,
 }
 
 impl<'a> TableCache<'a> {
-    pub(crate) fn new(folder: &'a Path, rules: Rules, simd: Simd, bytes: u64) -> TableCache<'a> {
-        // With one shard, a single table may take all of the room.
-        let options = OptionsBuilder::new()
-            .shards(1)
-            .estimated_items_capacity(USUAL_HALVES)
-            .weight_capacity(bytes)
-            .build();
-        let options = options.expect("both capacities are given");
-        let grids =
-            Cache::with_options(options, ByBytes, Default::default(), DefaultLifecycle::default());
-        TableCache { folder, rules, simd, grids }
+    /// One that has no room yet.
+    pub(crate) fn new(folder: &'a Path, rules: Rules, simd: Simd) -> TableCache<'a> {
+        TableCache { folder, rules, simd, grids: without_room(), depths: without_room() }
     }
 
-    pub(crate) fn resize(&self, bytes: u64) {
-        self.grids.set_capacity(bytes);
+    /// Gives it so many bytes for results, and for depths.
+    pub(crate) fn resize(&self, grids: u64, depths: u64) {
+        self.grids.set_capacity(grids);
+        self.depths.set_capacity(depths);
     }
 
-    pub(crate) fn open(&self, table: Material) -> Result<Reader, Error> {
-        Reader::open(
-            Kind::Wdl.file(self.folder, table, self.rules),
-            Kind::Wdl,
-            memory::kept_shards(table),
-        )
+    pub(crate) fn open(&self, table: Material, kind: Kind) -> Result<Reader, Error> {
+        let kept =
+            if kind == Kind::Dtw { memory::KEPT_DEPTH_SHARDS } else { memory::kept_shards(table) };
+        Reader::open(kind.file(self.folder, table, self.rules), kind, kept)
     }
 
     /// A half, unpacked on this thread if it is not at hand. Others that ask for it meanwhile wait.
     pub(crate) fn get(&self, half: Half) -> Result<Arc<Grid>, Error> {
         self.grids.get_or_insert_with(&half, || {
-            let grids = finish(unpack(
-                &self.open(half.table)?,
-                &[half.turn],
-                &|half| self.get(half),
-                self.simd,
-            ));
+            let reader = &self.open(half.table, Kind::Wdl)?;
+            let grids = finish(unpack(reader, &[half.turn], &|half| self.get(half), self.simd));
             Ok(Arc::new(grids?.remove(0)))
+        })
+    }
+
+    /// The same for its depths.
+    pub(crate) fn depths(&self, half: Half) -> Result<Arc<Depths>, Error> {
+        self.depths.get_or_insert_with(&half, || {
+            let reader = self.open(half.table, Kind::Dtw)?;
+            let side = (reader.order().clone(), half.turn);
+            let decoder = DepthDecoder::new(reader, side, &|half| self.depths(half), self.simd)?;
+            decoder.read_all().map(Arc::new)
         })
     }
 }

@@ -15,6 +15,7 @@ use antitb_tables::format::Kind;
 use borsh::BorshSerialize;
 
 use crate::estimate;
+use crate::measure::Metric;
 use crate::scratch::lock;
 
 /// Says whether to save now, given the time since the last save.
@@ -43,16 +44,18 @@ pub(crate) struct Checkpoint<'a> {
 impl<'a> Checkpoint<'a> {
     pub(crate) fn new(
         folder: &Path,
-        material: Material,
+        (material, metric): (Material, Metric),
         rules: Rules,
         schedule: Schedule<'a>,
     ) -> Self {
         let version = env!("CARGO_PKG_VERSION");
-        let path = Kind::Wdl.file(folder, material, rules).path.with_extension("checkpoint");
+        let ending = if metric == Metric::Dtw { "dtw-checkpoint" } else { "checkpoint" };
+        let path = Kind::Wdl.file(folder, material, rules).path.with_extension(ending);
         let heading = format!("antitb {version} checkpoint {REVISION} {material} {rules}");
         Checkpoint {
             file: checkpoint::Checkpoint::new(path, heading),
-            reserve: DISK_MARGIN * estimate::disk(material) + estimate::spill(material),
+            reserve: DISK_MARGIN * estimate::disk(material, metric)
+                + estimate::spill(material, metric),
             schedule,
             last_save: Mutex::new(Instant::now()),
         }

@@ -20,7 +20,7 @@ use crate::table::Request;
 /// A hook through which tests spoil what is about to be encoded.
 pub(crate) type Edit<'a> = &'a (dyn Fn(Kind, Key, Color, &mut Symbols) + Sync);
 
-/// The shards of one block, by side to move and then by kind of file.
+/// The shards of one block, by side to move and then as the metric lists its files.
 #[derive(Default)]
 struct Encoded([[Vec<u8>; 2]; 2]);
 
@@ -97,23 +97,24 @@ impl<'a> Collector<'a> {
     fn encode(&self, block: Rows, values: StoredValues) -> io::Result<()> {
         let (first, mut encoded) = (self.layout.key(block.first()), Encoded::default());
         for (turn, files) in Color::ALL.into_iter().zip(values.0) {
-            for (kind, mut symbols) in Kind::ALL.into_iter().zip(files) {
+            for (at, (&kind, mut symbols)) in
+                self.request.metric.kinds().iter().zip(files).enumerate()
+            {
                 if let Some(edit) = self.request.edit {
                     edit(kind, first, turn, &mut symbols);
                 }
-                encoded.0[turn as usize][kind as usize] =
-                    encode_shard(&symbols, self.request.workers.simd);
+                encoded.0[turn as usize][at] = encode_shard(&symbols, self.request.workers.simd);
             }
         }
         (self.request.progress)(block.count() as f64 / self.layout.rows().count() as f64);
         self.encoded.insert(self.number(block), encoded)
     }
 
-    /// The bytes of a shard.
-    pub(crate) fn shard(&self, kind: Kind, number: usize) -> io::Result<Vec<u8>> {
+    /// The bytes of a shard of one of the metric's files.
+    pub(crate) fn shard(&self, file: usize, number: usize) -> io::Result<Vec<u8>> {
         let (turn, encoded) =
             (number % Color::ALL.len(), self.encoded.get(number - number % Color::ALL.len())?);
-        Ok(encoded.map_or(Vec::new(), |encoded| encoded.0[turn][kind as usize].clone()))
+        Ok(encoded.map_or(Vec::new(), |encoded| encoded.0[turn][file].clone()))
     }
 
     /// Takes over from one that was saved. If that fails, what it has taken is still right.

@@ -4,6 +4,8 @@ use antitb_rules::{Color, Material, Role};
 use antitb_tables::index::{Layout, Order};
 use antitb_tables::planes::Row;
 
+use crate::measure::Metric;
+
 /// The cost of a placement, as a product of factors. They are a least-squares fit of its logarithm
 /// to all tables of four and five men, and ten of six.
 ///
@@ -52,8 +54,11 @@ const BITS: Cost = Cost {
 };
 /// What even the smallest pair of files is taken to need.
 const HEADER_BYTES: u64 = 512;
-/// Packed, the sets of a slice take about as much as so many planes.
-const SPILLED_PLANES: usize = 2;
+/// Packed, the sets of a slice take about as much as so many planes, by metric.
+const SPILLED_PLANES: [usize; 2] = [2, 24];
+/// What depths cost beside results and distances, over all tables of four men.
+const DTW_TIMES_LONGER: f64 = 6.0;
+const DTW_TIMES_LARGER: f64 = 7.0;
 
 impl Cost {
     fn of(&self, material: Material) -> f64 {
@@ -85,18 +90,19 @@ fn placements(material: Material) -> f64 {
 }
 
 /// Seconds on one core.
-pub(crate) fn seconds(material: Material) -> f64 {
-    NANOSECONDS.of(material) * 1e-9
+pub(crate) fn seconds(material: Material, metric: Metric) -> f64 {
+    NANOSECONDS.of(material) * 1e-9 * if metric == Metric::Dtw { DTW_TIMES_LONGER } else { 1.0 }
 }
 
-/// Bytes of both files.
-pub(crate) fn disk(material: Material) -> u64 {
-    (BITS.of(material) / 8.0) as u64 + HEADER_BYTES
+/// Bytes of the files.
+pub(crate) fn disk(material: Material, metric: Metric) -> u64 {
+    let bits = BITS.of(material) * if metric == Metric::Dtw { DTW_TIMES_LARGER } else { 1.0 };
+    (bits / 8.0) as u64 + HEADER_BYTES
 }
 
 /// Bytes of temporary files at the floor: the finished shards, and the packed sets of a slice.
-pub(crate) fn spill(material: Material) -> u64 {
+pub(crate) fn spill(material: Material, metric: Metric) -> u64 {
     let order = Order::of(material);
     let rows = Layout::most_rows_beside(&order, order.outer_pawns());
-    disk(material) + (SPILLED_PLANES * size_of::<Row>() * rows) as u64
+    disk(material, metric) + (SPILLED_PLANES[metric as usize] * size_of::<Row>() * rows) as u64
 }

@@ -5,6 +5,9 @@
 //! the rest. Then `stored` picks what the files need, `collector` gathers that by shard, and
 //! `encode` writes it.
 //!
+//! That is the `dtz` metric. For `dtw` another `measure` takes the places of `lookahead` and
+//! `stored`. A `survey` solves a table again to look at its values, as `find` does.
+//!
 //! This is a part of `antitb`. Only what that crate exports is kept from release to release.
 
 #![warn(missing_docs)]
@@ -12,11 +15,15 @@
 mod cache;
 mod checkpoint;
 mod collector;
+mod dtw;
+mod dtz;
 mod encode;
 mod estimate;
+pub mod find;
 mod frontier;
 mod histogram;
 mod lookahead;
+mod measure;
 mod memory;
 mod outcome;
 mod plan;
@@ -28,6 +35,7 @@ mod sets;
 mod slice;
 mod spill_file;
 mod stored;
+pub mod survey;
 mod table;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

@@ -27,6 +27,8 @@ pub(crate) struct SliceSpace {
     /// Only pawns need these.
     unhurried: Plane,
     ongoing: Plane,
+    /// Only the depth to win needs this.
+    pub(crate) forced: Plane,
 }
 
 /// The opponent's positions, as the targets of piece moves.

@@ -6,11 +6,14 @@
 
 use antitb_rules::{Color, Material, Role};
 use antitb_tables::index::{Layout, Order, SlotKind};
-use antitb_tables::planes::{Captures, Grid, Plane, Values, WordSet, Workspace, has_bare_pawns};
+use antitb_tables::planes::{
+    Captures, DepthRow, Depths, Grid, Half, Plane, Values, WordSet, Workspace, has_bare_pawns,
+};
 use antitb_tables::unpack::peak_bytes;
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::estimate;
+use crate::measure::Metric;
 use crate::promotions::Promoting;
 use crate::waves::REACH;
 
@@ -37,6 +40,10 @@ const MOST_HELD_BACK: usize = 64 << 20;
 const BYTES_PER_SLICE: usize = 384;
 /// An iteration has so many sets of words for each row.
 const WORD_SETS: usize = 5;
+/// The most of a DTW file that is kept while it is read: the shards that one block leads to.
+pub(crate) const KEPT_DEPTH_SHARDS: usize = 2 << 20;
+/// For depths, a thread also holds a block's rows and look-ups, and a chunk's sets and symbols.
+const DEPTH_BYTES_PER_THREAD: usize = 24 << 20;
 
 /// How many regions of so many rows some threads have in hand at once.
 pub(crate) fn lanes(rows: usize, threads: usize) -> usize {
@@ -50,7 +57,7 @@ pub(crate) fn loading_lanes(material: Material, threads: usize) -> usize {
 
 /// The most of a WDL file that is kept while it is unpacked.
 pub(crate) fn kept_shards(table: Material) -> usize {
-    (2 * estimate::disk(table) as usize).max(1 << 20)
+    (2 * estimate::disk(table, Metric::Dtz) as usize).max(1 << 20)
 }
 
 /// The least memory for a table on so many threads.
@@ -59,6 +66,46 @@ pub(crate) fn floor(material: Material, threads: usize) -> u64 {
         + least_cache(material)
         + least_scratch(material)
         + working(material, threads)
+}
+
+/// The same for its depths.
+pub(crate) fn depth_floor(material: Material, threads: usize) -> u64 {
+    let order = &Order::of(material);
+    let (lanes, rows) = (lanes_of_families(order, threads), slice_rows(order));
+    let planes =
+        Workspace::bytes(rows) + Plane::bytes(rows) + (WORD_SETS + 1) * rows * size_of::<WordSet>();
+    let ahead = slices_ahead(order) * (rows * size_of::<DepthRow>() + BYTES_PER_SLICE);
+    let files = (1 + Role::PIECES.len() * material.pawns()) * KEPT_DEPTH_SHARDS;
+    let working = peak_bytes(order) + kept_shards(material) + files + lanes * (planes + ahead);
+    // The halves in hand may all have left the cache, which then fills with others.
+    (BASE_BYTES + held_back(material) + working + threads * DEPTH_BYTES_PER_THREAD) as u64
+        + least_cache(material)
+        + least_scratch(material)
+        + least_depth_cache(material)
+        + halves_read(order)
+            .iter()
+            .map(|half| Depths::bytes(&Order::of(half.table)) as u64)
+            .sum::<u64>()
+}
+
+/// Room for the depths of the small tables from which those that are read are worked out.
+pub(crate) fn least_depth_cache(material: Material) -> u64 {
+    let smallest =
+        Material::closure([material]).into_iter().filter(|table| table.men() + 1 < material.men());
+    smallest.map(|table| (Color::ALL.len() * Depths::bytes(&Order::of(table))) as u64).sum()
+}
+
+/// The halves that captures lead to, in the table or after a promotion.
+pub(crate) fn halves_read(order: &Order) -> Vec<Half> {
+    let promoting = Color::ALL.into_iter().flat_map(|turn| Promoting::all(order, turn));
+    let promoted = promoting.flat_map(|pawns| Role::PIECES.map(|role| pawns.order(order, role)));
+    let mut halves = Vec::new();
+    for order in promoted.chain([order.clone()]) {
+        halves.extend(Color::ALL.into_iter().flat_map(|turn| Captures::halves(&order, turn)));
+    }
+    halves.sort_unstable_by_key(|half| (half.table, half.turn));
+    halves.dedup();
+    halves
 }
 
 /// The smaller tables that are read, for the table or for its promotions.
@@ -154,17 +201,31 @@ fn promotion(
 
 /// The slices in hand, and those ahead of them.
 fn solving(order: &Order, threads: usize) -> usize {
-    let (pawns, rows) = (order.outer_pawns(), Layout::most_rows_beside(order, order.outer_pawns()));
-    let sides = Color::ALL.into_iter().filter(|&turn| order.has_pawn(turn)).count();
+    let rows = slice_rows(order);
     let planes = Workspace::bytes(rows) + WORD_SETS * rows * size_of::<WordSet>();
     // The lookahead has a plane for quick wins, and one for the stalemates of bare pawns.
     let is_bare = Color::ALL.into_iter().any(|turn| !order.has_piece(turn));
-    let for_pawns = (usize::from(sides > 0) + usize::from(is_bare)) * Plane::bytes(rows);
-    // A wave has at most a slice for each choice of ranks for all pawns but one.
-    let ahead =
-        (REACH + 1) * 6usize.pow(pawns.saturating_sub(1) as u32) * sides * slice_values(rows);
-    let families = 4 * 8usize.pow(pawns.saturating_sub(1) as u32);
-    lanes(rows, threads).min(if pawns == 0 { 1 } else { families }) * (planes + for_pawns + ahead)
+    let for_pawns = (usize::from(order.has_pawns()) + usize::from(is_bare)) * Plane::bytes(rows);
+    let ahead = slices_ahead(order) * slice_values(rows);
+    lanes_of_families(order, threads) * (planes + for_pawns + ahead)
+}
+
+fn slice_rows(order: &Order) -> usize {
+    Layout::most_rows_beside(order, order.outer_pawns())
+}
+
+/// For how many slices and sides to move a family keeps values. A wave has at most a slice for each
+/// choice of ranks for all pawns but one.
+fn slices_ahead(order: &Order) -> usize {
+    let sides = Color::ALL.into_iter().filter(|&turn| order.has_pawn(turn)).count();
+    (REACH + 1) * 6usize.pow(order.outer_pawns().saturating_sub(1) as u32) * sides
+}
+
+/// How many families are in hand at once.
+fn lanes_of_families(order: &Order, threads: usize) -> usize {
+    let families =
+        order.outer_pawns().checked_sub(1).map_or(1, |others| 4 * 8usize.pow(others as u32));
+    lanes(slice_rows(order), threads).min(families)
 }
 
 /// The memory that this process can have, where the system tells.

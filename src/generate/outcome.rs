@@ -27,7 +27,7 @@ pub(crate) struct OutcomeRows<'a> {
 impl Outcome {
     pub(crate) fn read(sets: &Sets<'_>, chunk: Rows, turn: Color) -> io::Result<Outcome> {
         let get = |set| sets.get(chunk, turn, set).map(Option::unwrap_or_default);
-        let losses = sets.losses(chunk, turn)?;
+        let losses = sets.by_ply(chunk, turn, Set::Lost)?;
         Ok(Outcome { unwon: get(Set::Unwon)?, unwon_in_time: get(Set::UnwonInTime)?, losses })
     }
 
@@ -37,7 +37,7 @@ impl Outcome {
     }
 }
 
-impl OutcomeRows<'_> {
+impl<'a> OutcomeRows<'a> {
     /// Sets `values` to the results of the next row, in which any position with a capture counts as
     /// won. It shows `visit` the losses of each ply.
     #[inline(always)]
@@ -45,7 +45,7 @@ impl OutcomeRows<'_> {
         &mut self,
         row: LocalRow,
         values: &mut RowValues,
-        mut visit: impl FnMut(u16, PackedRow<'_>),
+        mut visit: impl FnMut(u16, PackedRow<'a>),
     ) {
         let ([not_lost, won], mut blessed) = (values.reset(), None);
         [&mut *not_lost, won].into_iter().for_each(|row| row.update(|_, _| !0));

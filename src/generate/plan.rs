@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use antitb_rules::{MAX_MEN, Material, Rules};
 use antitb_tables::Error;
-use antitb_tables::format::{Kind, Reader};
+use antitb_tables::format::{Kind, MOST_DTW_MEN, Reader};
 
+use crate::measure::Metric;
 use crate::{estimate, memory};
 
 /// Builds tables in a folder.
@@ -29,6 +30,7 @@ pub struct Generator {
     pub(crate) rules: Rules,
     pub(crate) threads: usize,
     pub(crate) memory: Option<u64>,
+    dtw: bool,
 }
 
 /// One table of a [`Plan`], with estimates of its cost.
@@ -54,8 +56,29 @@ pub struct Job {
     pub seconds: f64,
     /// The least memory in which these threads build it, in bytes.
     pub memory: u64,
-    /// Bytes of its two files.
+    /// Bytes of its files.
     pub disk: u64,
+}
+
+/// One metric of one table that is to be solved, with the estimates that a [`Job`] sums up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub(crate) material: Material,
+    pub(crate) metric: Metric,
+    pub(crate) seconds: f64,
+    pub(crate) disk: u64,
+    /// Whether it finishes its job.
+    pub(crate) is_last: bool,
+}
+
+impl Step {
+    /// Its least memory on so many threads.
+    pub(crate) fn floor(&self, threads: usize) -> u64 {
+        match self.metric {
+            Metric::Dtz => memory::floor(self.material, threads),
+            Metric::Dtw => memory::depth_floor(self.material, threads),
+        }
+    }
 }
 
 /// The tables that a request needs.
@@ -74,13 +97,15 @@ pub struct Job {
 pub struct Plan {
     pub(crate) generator: Generator,
     pub(crate) jobs: Vec<Job>,
+    /// Each after those that it depends on.
+    pub(crate) steps: Vec<Step>,
 }
 
 impl Generator {
     /// Builds in `folder`, on every core.
     pub fn new(folder: impl Into<PathBuf>, rules: Rules) -> Generator {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Generator { folder: folder.into(), rules, threads, memory: None }
+        Generator { folder: folder.into(), rules, threads, memory: None, dtw: false }
     }
 
     /// Uses so many threads, and at least one.
@@ -95,6 +120,22 @@ impl Generator {
     #[must_use]
     pub fn memory(self, bytes: u64) -> Generator {
         Generator { memory: Some(bytes), ..self }
+    }
+
+    /// Also builds the [depth to win](antitb_tables::Tablebase::dtw), as a third file of each table.
+    /// A table of six men is then refused.
+    ///
+    /// ```
+    /// use antitb::{Generator, Rules};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// Generator::new(folder.path(), Rules::Lichess).dtw(true).plan(&["KvR".parse()?])?.run(|_| ())?;
+    /// assert!(folder.path().join("KvR.dtw").exists());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn dtw(self, dtw: bool) -> Generator {
+        Generator { dtw, ..self }
     }
 
     /// Lists these tables and all that they depend on. It writes nothing.
@@ -116,32 +157,53 @@ impl Generator {
         if let Some(material) = materials.iter().find(|material| material.men() > MAX_MEN) {
             return Err(Error::too_many_men(material.men()));
         }
-        let jobs = Material::closure(materials.iter().copied()).into_iter().map(|material| {
-            Ok(Job {
+        if self.dtw {
+            Error::check_men(materials, "the depth to win", MOST_DTW_MEN)?;
+        }
+        let (mut jobs, mut steps) = (Vec::new(), Vec::new());
+        for material in Material::closure(materials.iter().copied()) {
+            let (mut all, mut lacking) = (Vec::new(), Vec::new());
+            for &metric in self.metrics() {
+                let (seconds, disk) =
+                    (estimate::seconds(material, metric), estimate::disk(material, metric));
+                all.push(Step { material, metric, seconds, disk, is_last: false });
+                if !self.is_sound(material, metric)? {
+                    lacking.extend(all.last());
+                }
+            }
+            let costed: &[Step] = if lacking.is_empty() { &all } else { &lacking };
+            jobs.push(Job {
                 material,
-                sound: self.is_sound(material)?,
-                seconds: estimate::seconds(material),
-                memory: memory::floor(material, self.threads),
-                disk: estimate::disk(material),
-            })
-        });
-        Ok(Plan { generator: self.clone(), jobs: jobs.collect::<Result<_, _>>()? })
+                sound: lacking.is_empty(),
+                seconds: costed.iter().map(|step| step.seconds).sum(),
+                memory: costed.iter().map(|step| step.floor(self.threads)).max().unwrap_or(0),
+                disk: costed.iter().map(|step| step.disk).sum(),
+            });
+            steps.extend(lacking.pop().map(|last| Step { is_last: true, ..last }));
+            steps.extend(lacking);
+        }
+        steps.sort_by_key(|step| (step.metric, step.material));
+        Ok(Plan { generator: self.clone(), jobs, steps })
     }
 
-    /// Whether both files of a table are there, belong together and pass their checksums.
-    pub(crate) fn is_sound(&self, material: Material) -> Result<bool, Error> {
-        let [wdl, dtz] = Kind::ALL.map(|kind| {
-            match Reader::open(kind.file(&self.folder, material, self.rules), kind, 0) {
+    pub(crate) fn metrics(&self) -> &'static [Metric] {
+        if self.dtw { &[Metric::Dtz, Metric::Dtw] } else { &[Metric::Dtz] }
+    }
+
+    /// Whether a metric's files are there, belong with the WDL file and pass their checksums.
+    pub(crate) fn is_sound(&self, material: Material, metric: Metric) -> Result<bool, Error> {
+        let open =
+            |kind: Kind| match Reader::open(kind.file(&self.folder, material, self.rules), kind, 0)
+            {
                 Err(Error::Missing(_) | Error::Damaged { .. }) => Ok(None),
                 opened => opened.map(Some),
-            }
-        });
-        let (Some(wdl), Some(dtz)) = (wdl?, dtz?) else { return Ok(false) };
-        Ok(dtz
-            .check_pair(&wdl)
-            .and_then(|()| wdl.check_shards())
-            .and_then(|()| dtz.check_shards())
-            .is_ok())
+            };
+        let files: Vec<_> =
+            metric.kinds().iter().map(|&kind| open(kind)).collect::<Result<_, _>>()?;
+        let Some(wdl) = open(Kind::Wdl)? else { return Ok(false) };
+        let passes =
+            |file: &Reader| file.check_pair(&wdl).and_then(|()| file.check_shards()).is_ok();
+        Ok(files.iter().all(|file| file.as_ref().is_some_and(passes)))
     }
 }
 

@@ -7,7 +7,7 @@
 use antitb_rules::{Color, Role};
 use antitb_support::kernel;
 use antitb_tables::Error;
-use antitb_tables::format::Reader;
+use antitb_tables::format::{Kind, Reader};
 use antitb_tables::index::{Layout, Order, Rows, Slot, SlotKind, Symmetry, TableRow};
 use antitb_tables::planes::masks::{squares_in_row, standing};
 use antitb_tables::planes::pawn_steps::{add_pushes_avoiding, seventh_rank};
@@ -90,7 +90,7 @@ impl Promotion {
             let table = Unpacking {
                 request,
                 layout,
-                reader: (request.open)(layout.order().material().table())?,
+                reader: request.cache.open(layout.order().material().table(), Kind::Wdl)?,
                 captures: request.captures(layout.order())?,
                 promoting: &promoting,
             };
@@ -114,7 +114,7 @@ impl Promotion {
             placement[pawn] = 8 * turn.relative_rank(7) + placement[pawn] % 8;
             placement[pawn.index()..=piece.index()].rotate_left(1);
             let Some((next, symmetry)) = self.layout.find(&placement) else { continue };
-            let (replies, at) = self.replies.find(next);
+            let (replies, at): (&Values, _) = self.replies.find(next);
             let (able, mut spare) =
                 (standing(layout, row, pawn, seventh_rank(turn)).and(asked), Row::EMPTY);
             best.update(

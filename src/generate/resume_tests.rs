@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use antitb_rules::testing::seeded;
 use antitb_rules::{Material, Rules};
-use antitb_tables::format::Kind;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use tempfile::TempDir;
 
 use crate::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
+use crate::measure::Metric;
 use crate::plan::Generator;
 use crate::testing;
 
@@ -21,6 +21,7 @@ const RULES: Rules = Rules::Lichess;
 struct Built {
     folder: TempDir,
     material: Material,
+    metric: Metric,
     rules: Rules,
 }
 
@@ -30,13 +31,28 @@ impl Built {
     }
 
     fn under(rules: Rules, name: &str) -> Built {
+        Built::with(Metric::Dtz, rules, name)
+    }
+
+    fn with(metric: Metric, rules: Rules, name: &str) -> Built {
         let (folder, material) = (tempfile::tempdir().unwrap(), name.parse().unwrap());
-        Generator::new(folder.path(), rules).plan(&[material]).unwrap().run(|_| ()).unwrap();
-        Built { folder, material, rules }
+        Generator::new(folder.path(), rules)
+            .dtw(metric == Metric::Dtw)
+            .plan(&[material])
+            .unwrap()
+            .run(|_| ())
+            .unwrap();
+        Built { folder, material, metric, rules }
     }
 
     fn remove_checkpoint(&self) {
-        Checkpoint::new(self.folder.path(), self.material, self.rules, EVERY_TWO_MINUTES).remove();
+        Checkpoint::new(
+            self.folder.path(),
+            (self.material, self.metric),
+            self.rules,
+            EVERY_TWO_MINUTES,
+        )
+        .remove();
     }
 
     fn checkpoint_path(&self) -> PathBuf {
@@ -52,12 +68,17 @@ impl Built {
     /// there would. Gives the number of chances to save.
     fn rebuild_in(&self, means: (usize, usize), save_at: Option<usize>) -> usize {
         let (folder, material) = (self.folder.path(), self.material);
-        let paths = Kind::ALL.map(|kind| kind.file(folder, material, self.rules).path.clone());
-        let files = || paths.each_ref().map(|path| fs::read(path).unwrap());
+        let paths = Vec::from_iter(
+            self.metric
+                .kinds()
+                .iter()
+                .map(|kind| kind.file(folder, material, self.rules).path.clone()),
+        );
+        let files = || Vec::from_iter(paths.iter().map(|path| fs::read(path).unwrap()));
         let (before, chances) = (files(), AtomicUsize::new(0));
         paths.iter().for_each(|path| fs::remove_file(path).unwrap());
         let schedule = |_| Some(chances.fetch_add(1, Relaxed) + 1) == save_at;
-        testing::rebuild(folder, self.rules, material, means, &schedule, None);
+        testing::rebuild(folder, self.rules, (material, self.metric), means, &schedule, None);
         assert!(before == files(), "{material} differs");
         chances.into_inner()
     }
@@ -67,10 +88,12 @@ proptest! {
     #![proptest_config(seeded(1))]
 
     #[test]
-    fn a_resumed_table_skips_the_saved_work_and_has_the_same_bytes(picks: [[Index; 2]; 5]) {
+    fn a_resumed_table_skips_the_saved_work_and_has_the_same_bytes(picks: [[Index; 2]; 8]) {
         // Between them: both sides' plies, cursed wins, waves, and shards that span slices.
-        for (name, picks) in ["KBNvK", "KKvKK", "QRvBN", "BNPvK", "BPvP"].into_iter().zip(picks) {
-            let built = Built::new(name);
+        let distances = ["KBNvK", "KKvKK", "QRvBN", "BNPvK", "BPvP"].map(|name| (Metric::Dtz, name));
+        let depths = ["KRvN", "KPvR", "BPvP"].map(|name| (Metric::Dtw, name));
+        for ((metric, name), picks) in distances.into_iter().chain(depths).zip(picks) {
+            let built = Built::with(metric, RULES, name);
             let chances = built.rebuild(None);
             prop_assert!(chances >= 5, "{}", name);
             let between = picks.map(|pick| 2 + pick.index(chances - 2));

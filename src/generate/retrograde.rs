@@ -6,21 +6,27 @@
 //! What is open when a ply finds nothing is drawn. One side's wins and the other's losses follow
 //! only from each other, so an [`Iteration`] finds those of one winner. Past the limit of the clock
 //! the same loop finds cursed wins and blessed losses.
+//!
+//! For the depth to win nothing is decided beforehand. Captures and pawn moves enter at any ply, and
+//! positions with a capture take part as targets.
 
 use std::borrow::Borrow;
+use std::collections::BTreeSet;
 use std::io;
 
 use antitb_rules::{CLOCK_LIMIT, Color, Value};
 use antitb_support::kernel;
 use antitb_tables::index::{LocalRow, Rows};
-use antitb_tables::planes::{Packed, Region, Row, Targets, Word, WordSet, Workers, Workspace};
+use antitb_tables::planes::{Packed, Region, Row, Targets, Word, WordSet, Workers};
 
 use crate::frontier::{DirtyWords, WordSets};
 use crate::histogram::{Bin, Histogram};
-use crate::sets::{Set, Sets};
+use crate::lookahead::SliceSpace;
+use crate::measure::Metric;
+use crate::sets::{ByPly, Set, Sets};
 
 /// The lookahead has found all losses up to this ply, and all wins but those by a move into them.
-pub(crate) const FIRST_PLY: u16 = 2;
+const FIRST_PLY: u16 = 2;
 pub(crate) const FIRST_CURSED_PLY: u16 = CLOCK_LIMIT as u16 + 1;
 /// A threat is a ply longer than the capture that follows.
 const CURSED_THREAT_PLY: u16 = FIRST_CURSED_PLY + 1;
@@ -55,6 +61,7 @@ impl Targets for Marked<'_> {
 #[derive(Clone, Copy)]
 pub(crate) struct Field<'a> {
     pub(crate) region: Region<'a>,
+    pub(crate) stage: &'a Row,
     pub(crate) chunks: &'a [Rows],
     pub(crate) sets: &'a Sets<'a>,
     pub(crate) workers: Workers,
@@ -72,6 +79,25 @@ pub(crate) struct Iteration<'a> {
     /// The predecessors of the last ply's losses, and of its wins.
     may_win: DirtyWords,
     may_lose: DirtyWords,
+    /// Whether each ply's wins go into the sets, as its losses do.
+    keeps_wins: bool,
+    /// Only for the depth to win.
+    entering: Option<Entering<'a>>,
+}
+
+/// What captures and pawn moves are yet to decide.
+struct Entering<'a> {
+    /// The plies at which they decide anything.
+    plies: BTreeSet<u16>,
+    /// The winner's positions with a capture that are not yet won.
+    forced: Marked<'a>,
+}
+
+impl Metric {
+    /// The ply with which an iteration begins.
+    pub(crate) fn first_ply(self) -> u16 {
+        if self == Metric::Dtz { FIRST_PLY } else { 0 }
+    }
 }
 
 impl<'a> Iteration<'a> {
@@ -79,42 +105,81 @@ impl<'a> Iteration<'a> {
     pub(crate) fn new(
         field: Field<'a>,
         winner: Color,
-        space: &'a mut Workspace,
+        (metric, keeps_wins): (Metric, bool),
+        space: &'a mut SliceSpace,
     ) -> io::Result<Self> {
-        let Field { region, workers, .. } = field;
-        let marked = |rows| Marked { rows, words: WordSets::new(&region, WordSet::EMPTY) };
-        let [mut unwon, mut endangered, mut lost] = space.planes(region.rows.count()).map(marked);
-        for plane in [&mut unwon, &mut endangered, &mut lost] {
-            workers.map_parts(field.chunks, [plane.rows], |_, _, [rows]| rows.fill(Row::EMPTY));
-        }
+        let Field { region, chunks, sets, workers, .. } = field;
+        let cleared = |rows: &'a mut [Row]| {
+            workers.map_parts(chunks, [&mut *rows], |_, _, [rows]| rows.fill(Row::EMPTY));
+            Marked { rows, words: WordSets::new(&region, WordSet::EMPTY) }
+        };
+        let [mut unwon, mut endangered, lost] =
+            space.planes.planes(region.rows.count()).map(cleared);
         field.add(&mut unwon, winner, Set::Unwon, None)?;
         field.add(&mut endangered, !winner, Set::Endangered, None)?;
+        let mut entering = None;
+        if metric == Metric::Dtw {
+            let mut forced = cleared(space.forced.reuse(region.rows.count()));
+            field.add(&mut forced, winner, Set::Forced, None)?;
+            let entries: [(Color, ByPly); 4] = [
+                (winner, Set::WonBy),
+                (winner, Set::ForcedWin),
+                (!winner, Set::EndangeredFrom),
+                (!winner, Set::ForcedLoss),
+            ];
+            let plies = |&chunk| {
+                entries.into_iter().flat_map(move |(turn, set)| sets.plies(chunk, turn, set))
+            };
+            entering = Some(Entering { plies: chunks.iter().flat_map(plies).collect(), forced });
+        }
         let [may_win, may_lose] = [WordSet::EMPTY, WordSet::ALL]
             .map(|words| DirtyWords::new(&region, words, workers.parallel));
-        Ok(Iteration { field, winner, unwon, endangered, lost, may_win, may_lose })
+        Ok(Iteration {
+            field,
+            winner,
+            unwon,
+            endangered,
+            lost,
+            may_win,
+            may_lose,
+            keeps_wins,
+            entering,
+        })
     }
 
     /// Decides and counts the positions of distance `ply`, and gives the next ply that can find any.
     pub(crate) fn step(&mut self, ply: u16, histogram: &mut Histogram) -> io::Result<Option<u16>> {
         let (field, winner) = (self.field, self.winner);
-        if ply == FIRST_CURSED_PLY {
+        let (is_dtz, is_entry) = match &self.entering {
+            None => (true, ply >= FIRST_CURSED_PLY),
+            Some(entering) => (false, entering.plies.contains(&ply)),
+        };
+        if is_dtz && ply == FIRST_CURSED_PLY {
             field.pack(&self.unwon, winner, Set::UnwonInTime)?;
         }
-        if ply >= FIRST_CURSED_PLY {
-            field.add(
-                &mut self.endangered,
-                !winner,
-                Set::EndangeredFrom(ply),
-                Some(&self.may_lose),
-            )?;
+        if is_entry {
+            let dirty = Some(&self.may_lose);
+            field.add(&mut self.endangered, !winner, Set::EndangeredFrom(ply), dirty)?;
         }
         // Both follow from earlier plies alone. New wins would change what is lost, so they wait.
-        let mut bins = if ply > FIRST_PLY { self.find_losses(ply)? } else { Vec::new() };
-        self.enter_losses(ply - 1)?;
-        bins.extend(self.find_wins(ply)?);
+        let mut bins = if is_dtz && ply == FIRST_PLY { Vec::new() } else { self.find_losses(ply)? };
+        if let Some(before) = ply.checked_sub(1) {
+            self.enter_losses(before)?;
+        }
+        bins.extend(self.find_wins(ply, is_entry)?);
+        if is_entry {
+            self.close_forced(ply)?;
+        }
         let has_found = bins.iter().any(|bin| bin.count > 0);
         histogram.extend(bins);
 
+        if let Some(Entering { plies, .. }) = &self.entering {
+            return Ok(if has_found || is_entry {
+                Some(ply + 1)
+            } else {
+                plies.range(ply..).next().copied()
+            });
+        }
         let has_cursed = || {
             let has = |ply| {
                 field.sets.has(field.chunks, winner, Set::WonBy(ply))
@@ -133,14 +198,17 @@ impl<'a> Iteration<'a> {
         self.field.pack(&self.unwon, self.winner, Set::Unwon)
     }
 
-    /// The same for the loser, so that a new iteration can go on from here.
-    pub(crate) fn keep_endangered(&self) -> io::Result<()> {
+    /// The same for all else that is open, so that a new iteration can go on from here.
+    pub(crate) fn keep_the_rest(&self) -> io::Result<()> {
+        if let Some(Entering { forced, .. }) = &self.entering {
+            self.field.pack(forced, self.winner, Set::Forced)?;
+        }
         self.field.pack(&self.endangered, !self.winner, Set::Endangered)
     }
 
     /// Moves to the losses the endangered positions that have no move to an open one.
     fn find_losses(&mut self, ply: u16) -> io::Result<Vec<Bin>> {
-        let (Field { region, chunks, sets, workers }, loser) = (self.field, !self.winner);
+        let (Field { region, chunks, sets, workers, .. }, loser) = (self.field, !self.winner);
         let (open, escapes) = (&self.endangered.words, &self.unwon);
         let bins = workers.map_parts(chunks, [self.endangered.rows], |chunk, _, [endangered]| {
             let mut bin = Bin::new(loser, Value::from_dtz(-i32::from(ply)));
@@ -154,7 +222,10 @@ impl<'a> Iteration<'a> {
                     continue;
                 }
                 copy_words(&mut lost, endangered, dirty);
-                let words = region.remove_reaching(row, loser, escapes, &mut lost, dirty);
+                let mut words = region.remove_reaching(row, loser, escapes, &mut lost, dirty);
+                if let Some(Entering { forced, .. }) = &self.entering {
+                    words = region.remove_reaching(row, loser, forced, &mut lost, words);
+                }
                 if !words.is_empty() {
                     open.set(row, open.get(row) & !take_out(endangered, &lost, words));
                     found.push_words(row, &lost, words);
@@ -168,36 +239,34 @@ impl<'a> Iteration<'a> {
 
     /// Makes the losses of a ply the targets, and marks their predecessors.
     fn enter_losses(&mut self, ply: u16) -> io::Result<()> {
-        let (Field { region, chunks, sets, workers }, changed) = (self.field, &self.lost.words);
+        let (Field { region, chunks, sets, workers, .. }, changed) = (self.field, &self.lost.words);
         let results = workers.map_parts(chunks, [self.lost.rows], |chunk, _, [lost]| {
             chunk.iter().for_each(|row| changed.set(region.rows.local(row), WordSet::EMPTY));
-            let Some(losses) = sets.get(chunk, !self.winner, Set::Lost(ply))? else {
-                return Ok(());
-            };
-            kernel!(region.simd, enter_losses, || for (row, found) in losses.rows() {
-                let lost = &mut lost[chunk.local(region.table_row(row))];
-                found.iter().for_each(|(i, bits)| lost[i] = bits);
-                changed.set(row, found.words);
-                self.may_win.mark_predecessors(&region, row, found.words, self.winner);
-            });
+            let both = [Set::Lost(ply), Set::ForcedLoss(ply)];
+            for &set in &both[..1 + usize::from(self.entering.is_some())] {
+                let Some(losses) = sets.get(chunk, !self.winner, set)? else { continue };
+                kernel!(region.simd, enter_losses, || for (row, found) in losses.rows() {
+                    let lost = &mut lost[chunk.local(region.table_row(row))];
+                    found.iter().for_each(|(i, bits)| lost[i] |= bits);
+                    changed.set(row, changed.get(row) | found.words);
+                    self.may_win.mark_predecessors(&region, row, found.words, self.winner);
+                });
+            }
             Ok(())
         });
         results.into_iter().collect()
     }
 
     /// Closes the open positions that have a move into the losses, or that a zeroing move wins now.
-    fn find_wins(&mut self, ply: u16) -> io::Result<Vec<Bin>> {
-        let (Field { region, chunks, sets, workers }, winner) = (self.field, self.winner);
+    fn find_wins(&mut self, ply: u16, is_entry: bool) -> io::Result<Vec<Bin>> {
+        let (Field { region, chunks, sets, workers, .. }, winner) = (self.field, self.winner);
         let (open, losses) = (&self.unwon.words, &self.lost);
         let bins = workers.map_parts(chunks, [self.unwon.rows], |chunk, _, [unwon]| {
             let mut bin = Bin::new(winner, Value::from_dtz(ply.into()));
-            let by_zeroing = if ply >= FIRST_CURSED_PLY {
-                sets.get(chunk, winner, Set::WonBy(ply))?
-            } else {
-                None
-            };
+            let by_zeroing =
+                if is_entry { sets.get(chunk, winner, Set::WonBy(ply))? } else { None };
             let mut by_zeroing = by_zeroing.as_deref().map(Packed::rows).unwrap_or_default();
-            let mut found = Row::EMPTY;
+            let (mut found, mut kept) = (Row::EMPTY, Packed::default());
             kernel!(region.simd, find_wins, || for (in_table, unwon) in chunk.iter().zip(unwon) {
                 let row = region.rows.local(in_table);
                 let (dirty, by_zeroing) = (self.may_win.take(row), by_zeroing.row(row));
@@ -213,11 +282,36 @@ impl<'a> Iteration<'a> {
                     open.set(row, open.get(row) & !take_out(unwon, &found, words));
                     bin.add_words(region.layout, in_table, &found, words);
                     self.may_lose.mark_predecessors(&region, row, words, !winner);
+                    if self.keeps_wins {
+                        kept.push_words(row, &found, words);
+                    }
                 }
             });
+            if !kept.is_empty() {
+                sets.put(chunk, winner, Set::Won(ply), kept)?;
+            }
             Ok(bin)
         });
         bins.into_iter().collect()
+    }
+
+    /// Closes the positions whose captures win now.
+    fn close_forced(&mut self, ply: u16) -> io::Result<()> {
+        let (Field { region, chunks, sets, workers, .. }, winner) = (self.field, self.winner);
+        let Some(Entering { forced: Marked { rows, words: open }, .. }) = &mut self.entering else {
+            return Ok(());
+        };
+        let results = workers.map_parts(chunks, [rows], |chunk, _, [forced]| {
+            let Some(wins) = sets.get(chunk, winner, Set::ForcedWin(ply))? else { return Ok(()) };
+            kernel!(region.simd, close_forced, || for (row, won) in wins.rows() {
+                let forced = &mut forced[chunk.local(region.table_row(row))];
+                won.iter().for_each(|(i, bits)| forced[i] &= !bits);
+                open.set(row, open.get(row) & !won.words.filter(|i| forced[i] == 0));
+                self.may_lose.mark_predecessors(&region, row, won.words, !winner);
+            });
+            Ok(())
+        });
+        results.into_iter().collect()
     }
 }
 

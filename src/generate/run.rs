@@ -11,8 +11,9 @@ use antitb_tables::planes::Workers;
 use crate::cache::TableCache;
 use crate::checkpoint::{Checkpoint, EVERY_TWO_MINUTES};
 use crate::estimate;
+use crate::measure::Metric;
 use crate::memory::{self, SMALL_MEN};
-use crate::plan::{Generator, Job, Plan};
+use crate::plan::{Generator, Plan, Step};
 use crate::scratch::{Scratch, lock};
 use crate::table::{self, Request};
 
@@ -76,30 +77,32 @@ impl Plan {
     pub fn run(&self, progress: impl Fn(Progress) + Sync) -> Result<(), Error> {
         let (generator, folder) = (&self.generator, &self.generator.folder);
         for job in self.jobs.iter().filter(|job| job.sound) {
-            checkpoint(generator, job.material).remove();
+            for &metric in generator.metrics() {
+                checkpoint(generator, job.material, metric).remove();
+            }
         }
-        let jobs = Vec::from_iter(self.jobs.iter().filter(|job| !job.sound).copied());
-        let Some(largest) = jobs.iter().max_by_key(|job| job.memory) else {
+        let waiting = self.jobs.iter().filter(|job| !job.sound);
+        let Some(largest) = waiting.max_by_key(|job| job.memory) else {
             remove_abandoned_files(folder);
             return Ok(());
         };
-        let available = generator.memory.or_else(memory::available).unwrap_or(u64::MAX);
-        check_room(largest.material.to_string(), "memory", largest.memory, available)?;
+        let (available, steps) =
+            (check_memory(generator, largest.material, largest.memory)?, &self.steps);
         std::fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
         remove_abandoned_files(folder);
-        let spill = jobs.iter().map(|job| estimate::spill(job.material)).max().unwrap_or(0);
-        let disk = spill + jobs.iter().map(|job| job.disk).sum::<u64>();
+        let spill = steps.iter().map(|step| estimate::spill(step.material, step.metric)).max();
+        let disk = spill.unwrap_or(0) + steps.iter().map(|step| step.disk).sum::<u64>();
         let free = fs4::available_space(folder);
         check_room("this set of tables".into(), "disk", disk, free.unwrap_or(u64::MAX))?;
 
         let workers = Workers { simd: Simd::detect(), parallel: generator.threads > 1 };
         let run = Run {
             generator,
-            cache: TableCache::new(folder, generator.rules, workers.simd, 0),
+            cache: TableCache::new(folder, generator.rules, workers.simd),
             workers,
             memory: generator.memory.unwrap_or(USUAL_MEMORY.min(available)),
             done: Mutex::new(0.0),
-            seconds: jobs.iter().map(|job| job.seconds).sum(),
+            seconds: steps.iter().map(|step| step.seconds).sum(),
             progress: &progress,
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(generator.threads).build();
@@ -107,15 +110,25 @@ impl Plan {
             Error::io("start threads to write in", folder, std::io::Error::other(cause))
         })?;
         // Tables with as many men and pawns don't depend on each other.
-        let size = |job: &Job| (job.material.men(), job.material.pawns());
+        let size = |step: &Step| (step.metric, step.material.men(), step.material.pawns());
         pool.install(|| {
-            jobs.chunk_by(|a, b| size(a) == size(b)).try_for_each(|jobs| run.build_all(jobs))
+            steps.chunk_by(|a, b| size(a) == size(b)).try_for_each(|steps| run.build_all(steps))
         })
     }
 }
 
-fn checkpoint(generator: &Generator, material: Material) -> Checkpoint<'static> {
-    Checkpoint::new(&generator.folder, material, generator.rules, EVERY_TWO_MINUTES)
+fn checkpoint(generator: &Generator, material: Material, metric: Metric) -> Checkpoint<'static> {
+    Checkpoint::new(&generator.folder, (material, metric), generator.rules, EVERY_TWO_MINUTES)
+}
+
+/// Refuses a table that needs more memory than there is, and else tells how much there is.
+pub(crate) fn check_memory(
+    generator: &Generator,
+    table: Material,
+    needed: u64,
+) -> Result<u64, Error> {
+    let available = generator.memory.or_else(memory::available).unwrap_or(u64::MAX);
+    check_room(table.to_string(), "memory", needed, available).map(|()| available)
 }
 
 fn check_room(
@@ -133,64 +146,72 @@ fn check_room(
 
 impl Run<'_> {
     /// Builds tables that don't depend on each other, as many at once as threads and memory allow.
-    fn build_all(&self, jobs: &[Job]) -> Result<(), Error> {
-        let threads = self.generator.threads;
-        let most = |bytes: &dyn Fn(Material) -> u64| {
-            jobs.iter().map(|job| bytes(job.material)).max().unwrap_or(0)
+    fn build_all(&self, steps: &[Step]) -> Result<(), Error> {
+        let (threads, is_small) = (self.generator.threads, steps[0].material.men() <= SMALL_MEN);
+        let most = |bytes: fn(Material) -> u64| {
+            steps.iter().map(|step| bytes(step.material)).max().unwrap_or(0)
         };
         let needed = |at_once: usize| {
-            at_once as u64 * most(&|table| memory::floor(table, threads.div_ceil(at_once)))
+            let floors = steps.iter().map(|step| step.floor(threads.div_ceil(at_once)));
+            at_once as u64 * floors.max().unwrap_or(0)
         };
-        let side_by_side =
-            if jobs[0].material.men() <= SMALL_MEN { threads.min(jobs.len()) } else { 1 };
+        let side_by_side = if is_small { threads.min(steps.len()) } else { 1 };
         let at_once =
             (2..=side_by_side).rfind(|&at_once| needed(at_once) <= self.memory).unwrap_or(1);
 
         let spare = self.memory.saturating_sub(needed(at_once));
         let spare = spare - spare / FRAGMENTATION;
         // Small tables have little to spill, and read the same ones again and again.
-        let cached =
-            if jobs[0].material.men() <= SMALL_MEN { spare - spare / 4 } else { spare / 4 };
-        self.cache.resize(at_once as u64 * most(&memory::least_cache) + cached);
-        let room = at_once as u64 * most(&memory::least_scratch) + spare - cached;
+        let cached = if is_small { spare - spare / 4 } else { spare / 4 };
+        let least = |bytes| at_once as u64 * most(bytes);
+        match steps[0].metric {
+            Metric::Dtz => self.cache.resize(least(memory::least_cache) + cached, 0),
+            // Depths take eight times the room of results, and longer to read.
+            Metric::Dtw => self.cache.resize(
+                least(memory::least_cache) + cached / 8,
+                least(memory::least_depth_cache) + cached - cached / 8,
+            ),
+        }
+        let room = least(memory::least_scratch) + spare - cached;
         let scratch = Scratch::new(&self.generator.folder, room.try_into().unwrap_or(usize::MAX));
-        self.workers.in_lanes(at_once, jobs.to_vec(), |(), job| {
-            self.build(&job, threads.div_ceil(at_once), &scratch)
+        self.workers.in_lanes(at_once, steps.to_vec(), |(), step| {
+            self.build(&step, threads.div_ceil(at_once), &scratch)
         })
     }
 
-    fn build(&self, job: &Job, threads: usize, scratch: &Scratch<'_>) -> Result<(), Error> {
-        let (Generator { folder, rules, .. }, material) = (self.generator, job.material);
-        self.report(job, 0.0, false);
+    fn build(&self, step: &Step, threads: usize, scratch: &Scratch<'_>) -> Result<(), Error> {
+        let (Generator { folder, rules, .. }, Step { material, metric, .. }) =
+            (self.generator, *step);
+        self.report(step, 0.0, false);
         // Another generator may have built it meanwhile.
-        if self.generator.is_sound(material)? {
-            self.report(job, 1.0, true);
+        if self.generator.is_sound(material, metric)? {
+            self.report(step, 1.0, step.is_last);
             return Ok(());
         }
-        let checkpoint = &checkpoint(self.generator, material);
-        table::build(&Request {
+        let checkpoint = &checkpoint(self.generator, material, metric);
+        let request = Request {
             material,
+            metric,
             rules: *rules,
             folder,
-            source: &|half| self.cache.get(half),
-            open: &|table| self.cache.open(table),
+            cache: &self.cache,
             workers: self.workers,
             threads,
             scratch,
-            progress: &|share| self.report(job, share, false),
-            checkpoint,
+            progress: &|share| self.report(step, share, false),
             edit: None,
-        })?;
+        };
+        table::build(&request, checkpoint)?;
         checkpoint.remove();
-        self.report(job, 0.0, true);
+        self.report(step, 0.0, step.is_last);
         Ok(())
     }
 
-    /// Notes that a further `share` of a job is done.
-    fn report(&self, job: &Job, share: f64, finished: bool) {
+    /// Notes that a further `share` of a step is done.
+    fn report(&self, step: &Step, share: f64, finished: bool) {
         let mut seconds = lock(&self.done);
-        *seconds += share * job.seconds;
+        *seconds += share * step.seconds;
         let done = (*seconds / self.seconds).min(1.0);
-        (self.progress)(Progress { material: job.material, finished, done });
+        (self.progress)(Progress { material: step.material, finished, done });
     }
 }

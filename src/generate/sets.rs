@@ -1,4 +1,4 @@
-//! What is known of a slice, as packed sets of positions without a capture.
+//! What is known of a slice, as packed sets of positions. Only the forced ones have a capture.
 //!
 //! Only a set that moves lead into needs a plane. These are read row by row, so each is kept by
 //! chunk, and may be on disk.
@@ -23,14 +23,25 @@ pub(crate) enum Set {
     Endangered,
     /// Those that a capture or a pawn move saves from all plies before this one.
     EndangeredFrom(u16),
-    /// Those that such a move wins by this ply, too late for the clock.
+    /// Those that such a move wins by this ply. For DTZ that is too late for the clock.
     WonBy(u16),
     /// Those that are lost in so many plies.
     Lost(u16),
+    /// Those that the iteration has found won in so many, if it keeps them.
+    Won(u16),
+    /// For DTW: those whose captures win or lose in so many, and the wins that are yet to come.
+    ForcedWin(u16),
+    ForcedLoss(u16),
+    Forced,
+    /// For DTW: the draws.
+    Drawn,
     /// Those that the WDL file stores, and the ones among them that have a hint.
     Stored,
     Hinted,
 }
+
+/// A set for each ply, such as [`Set::Lost`].
+pub(crate) type ByPly = fn(u16) -> Set;
 
 impl Set {
     fn code(self) -> (u8, u16) {
@@ -43,6 +54,11 @@ impl Set {
             Set::Lost(ply) => (5, ply),
             Set::Stored => (6, 0),
             Set::Hinted => (7, 0),
+            Set::Won(ply) => (8, ply),
+            Set::ForcedWin(ply) => (9, ply),
+            Set::ForcedLoss(ply) => (10, ply),
+            Set::Forced => (11, 0),
+            Set::Drawn => (12, 0),
         }
     }
 }
@@ -103,10 +119,20 @@ impl<'a> Sets<'a> {
         chunks.iter().any(|&chunk| self.0.contains(key(chunk, turn, set)))
     }
 
-    /// The losses of a chunk, by rising ply.
-    pub(crate) fn losses(&self, chunk: Rows, turn: Color) -> io::Result<Vec<(u16, Arc<Packed>)>> {
-        let [first, last] = [0, u16::MAX].map(|ply| key(chunk, turn, Set::Lost(ply)));
-        let read = |key @ (.., (_, ply)): Key| Ok((ply, self.0.get(key)?.unwrap_or_default()));
-        self.0.keys(first..=last).into_iter().map(read).collect()
+    /// The plies at which a chunk has a set, rising.
+    pub(crate) fn plies(&self, chunk: Rows, turn: Color, set: ByPly) -> impl Iterator<Item = u16> {
+        let [first, last] = [0, u16::MAX].map(|ply| key(chunk, turn, set(ply)));
+        self.0.keys(first..=last).into_iter().map(|(.., (_, ply))| ply)
+    }
+
+    /// Those sets.
+    pub(crate) fn by_ply(
+        &self,
+        chunk: Rows,
+        turn: Color,
+        set: ByPly,
+    ) -> io::Result<Vec<(u16, Arc<Packed>)>> {
+        let read = |ply| Ok((ply, self.get(chunk, turn, set(ply))?.unwrap_or_default()));
+        self.plies(chunk, turn, set).map(read).collect()
     }
 }

@@ -15,7 +15,7 @@ use crate::scratch::Spill;
 use crate::sets::Set;
 use crate::zugzwangs::Zugzwangs;
 
-/// What some rows of one shard add to the files, by side to move and then by kind of file.
+/// What some rows of one shard add to the files, by side to move and then as the metric lists them.
 #[derive(Default)]
 pub(crate) struct StoredValues(pub(crate) [[Symbols; 2]; 2]);
 

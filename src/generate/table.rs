@@ -1,44 +1,44 @@
 //! Solves one table, family by family, and writes its files.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use antitb_rules::{Color, Material, Role, Rules};
-use antitb_support::stored_as;
+use antitb_rules::{Color, Material, Rules};
 use antitb_tables::Error;
-use antitb_tables::format::{Kind, Reader, Summary};
+use antitb_tables::format::{Kind, Summary};
 use antitb_tables::index::{Layout, Order, Rows};
-use antitb_tables::planes::{Captures, Source, Workers};
+use antitb_tables::planes::{Captures, Workers};
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use crate::cache::TableCache;
 use crate::checkpoint::Checkpoint;
 use crate::collector::{Collector, Edit};
+use crate::dtw::Dtw;
+use crate::dtz::Dtz;
 use crate::encode::write_file;
 use crate::lookahead::SliceSpace;
+use crate::measure::{Halt, Measure, Metric};
 use crate::memory;
-use crate::promotions::{Promoting, Promotion};
 use crate::scratch::{Scratch, lock};
-use crate::slice::{Census, SliceValues, Solver, stages};
+use crate::slice::{Census, Purpose, Solver, stages};
 use crate::waves::{REACH, families};
 
 /// A table to build, and the means to.
 pub(crate) struct Request<'a> {
     pub(crate) material: Material,
+    pub(crate) metric: Metric,
     pub(crate) rules: Rules,
     pub(crate) folder: &'a Path,
-    /// The smaller tables, and the files of those with as many men.
-    pub(crate) source: Source<'a>,
-    pub(crate) open: &'a (dyn Fn(Material) -> Result<Reader, Error> + Sync),
+    /// The tables that it depends on.
+    pub(crate) cache: &'a TableCache<'a>,
     pub(crate) workers: Workers,
     /// The threads that are this table's own. Others may help when they are idle.
     pub(crate) threads: usize,
     pub(crate) scratch: &'a Scratch<'a>,
     /// Told the share of the table that each piece of work finishes.
     pub(crate) progress: &'a (dyn Fn(f64) + Sync),
-    pub(crate) checkpoint: &'a Checkpoint<'a>,
     pub(crate) edit: Option<Edit<'a>>,
 }
 
@@ -51,148 +51,154 @@ impl Request<'_> {
     /// The captures of both sides, for some order with as many men as the table.
     pub(crate) fn captures(&self, order: &Order) -> Result<[Captures; 2], Error> {
         let lanes = memory::loading_lanes(self.material, self.threads);
-        let of = |turn| Captures::new(order, turn, self.source, self.workers, lanes);
+        let of =
+            |turn| Captures::new(order, turn, &|half| self.cache.get(half), self.workers, lanes);
         Ok([of(Color::White)?, of(Color::Black)?])
-    }
-
-    /// Unpacks all small tables that will be read. One thread does each, so the few that are needed
-    /// at any one time would leave threads idle.
-    fn read_ahead(&self, order: &Order) -> Result<(), Error> {
-        let promoting = Color::ALL.into_iter().flat_map(|turn| Promoting::all(order, turn));
-        let promoted =
-            promoting.flat_map(|pawns| Role::PIECES.map(|role| pawns.order(order, role)));
-        let mut halves = Vec::new();
-        for order in promoted.chain([order.clone()]) {
-            halves.extend(Color::ALL.into_iter().flat_map(|turn| Captures::halves(&order, turn)));
-        }
-        // Those with pawns take longest.
-        halves.sort_unstable_by_key(|half| (Reverse(half.table.pawns()), half.table, half.turn));
-        halves.dedup();
-        self.workers.in_lanes(self.threads, halves, |(), half| (self.source)(half).map(drop))
     }
 }
 
 /// The slices of a wave, which a checkpoint may be saving while they are read.
-#[derive(Clone)]
-struct Wave(Arc<Vec<(Rows, SliceValues)>>);
-
-stored_as!(Wave, |wave| *wave.0, |slices| Wave(Arc::new(slices)));
+type Wave<V> = Arc<Vec<(Rows, [V; 2])>>;
 
 /// A family that is begun.
-#[derive(Default, Clone)]
-struct Family {
+struct Family<V> {
     waves_done: usize,
     /// The last of those, as far as a push can reach.
-    ahead: Vec<Wave>,
+    ahead: Vec<Wave<V>>,
     census: Census,
 }
 
-stored_as!(Family { waves_done, ahead, census });
+impl<V> Family<V> {
+    /// Another that shares its waves.
+    fn copy(&self) -> Family<V> {
+        Family { ahead: self.ahead.clone(), census: self.census.clone(), ..*self }
+    }
+}
 
 /// The waves that are done. A table with pawns is saved between them; any other is saved by its
 /// one slice.
-#[derive(Default)]
-struct Done {
+struct Done<V> {
     finished: BTreeSet<usize>,
     /// Of the finished families.
     census: Census,
-    begun: BTreeMap<usize, Family>,
+    begun: BTreeMap<usize, Family<V>>,
 }
 
-impl Done {
-    /// Borsh writes a map as its length and then its entries.
+impl<V: BorshSerialize + BorshDeserialize> Done<V> {
     fn saved(&self) -> impl BorshSerialize {
-        (&self.finished, &self.census, &self.begun)
+        let begun = self.begun.iter().map(|(number, Family { waves_done, ahead, census })| {
+            (number, waves_done, Vec::from_iter(ahead.iter().map(|wave| &**wave)), census)
+        });
+        (&self.finished, &self.census, Vec::from_iter(begun))
     }
 
     /// The floor has room for one family in each lane. A run on more threads may have begun more,
     /// and those start again.
-    fn load(saved: &mut impl Read, lanes: usize) -> io::Result<Done> {
+    fn load(saved: &mut impl Read, lanes: usize) -> io::Result<Done<V>> {
+        // Borsh writes a list as its length and then its entries.
         let (finished, census, count): (_, _, u32) = BorshDeserialize::deserialize_reader(saved)?;
         let mut begun = BTreeMap::new();
         for _ in 0..count {
-            let family = <(usize, Family)>::deserialize_reader(saved)?;
-            begun.extend((begun.len() < lanes).then_some(family));
+            let (number, waves_done, ahead, census): (_, _, Vec<_>, _) =
+                BorshDeserialize::deserialize_reader(saved)?;
+            let family =
+                Family { waves_done, ahead: ahead.into_iter().map(Arc::new).collect(), census };
+            begun.extend((begun.len() < lanes).then_some((number, family)));
         }
         Ok(Done { finished, census, begun })
     }
 }
 
-pub(crate) fn build(request: &Request<'_>) -> Result<(), Error> {
+pub(crate) fn build(request: &Request<'_>, checkpoint: &Checkpoint<'_>) -> Result<(), Error> {
     let layout = &Layout::new(Order::of(request.material));
     let (order, collector) = (layout.order(), &Collector::new(request, layout));
-    if request.threads > 1 && request.material.men() <= memory::SMALL_MEN {
-        request.read_ahead(order)?;
-    }
-    // Promotions come first, because they need the most memory for a while.
-    let promotions = |turn| -> Result<Vec<_>, Error> {
-        Promoting::all(order, turn)
-            .into_iter()
-            .map(|pawns| Promotion::new(order, pawns, request))
-            .collect()
+    let purpose = Purpose::Files(collector, checkpoint);
+    let census = match request.metric {
+        Metric::Dtz => solve(request, layout, &Dtz::new(request, order)?, purpose),
+        Metric::Dtw => solve(request, layout, &Dtw::new(request, order)?, purpose),
     };
-    let promotions = [promotions(Color::White)?, promotions(Color::Black)?];
-    let (families, captures) = (families(layout), request.captures(order)?);
-    let lanes =
-        request.lanes_for(Layout::most_rows_beside(order, order.outer_pawns())).min(families.len());
-    let solver =
-        Solver { request, layout, captures, promotions, stages: stages(layout), collector };
-    let census = solve(solver, families, lanes).map_err(|cause| request.scratch.failed(cause))?;
-    write(request, order, collector, &census)
+    write(request, order, collector, &census?.expect("only a survey stops early"))
 }
 
-fn solve(solver: Solver<'_>, families: Vec<Vec<Vec<Rows>>>, lanes: usize) -> io::Result<Census> {
-    let Request { workers, threads, checkpoint, .. } = *solver.request;
-    let has_pawns = solver.layout.order().has_pawns();
-    let load = |saved: &mut _| {
-        let done = Done::load(saved, lanes)?;
-        solver.collector.load(saved).map(|()| done)
-    };
-    let done = has_pawns.then(|| checkpoint.load(load)).flatten().unwrap_or_default();
+/// Gives the census of the whole table, unless a survey has seen enough before.
+pub(crate) fn solve(
+    request: &Request<'_>,
+    layout: &Layout,
+    measure: &impl Measure,
+    purpose: Purpose<'_>,
+) -> Result<Option<Census>, Error> {
+    match solve_families(&Solver { request, layout, measure, stages: stages(layout), purpose }) {
+        Ok(census) => Ok(Some(census)),
+        Err(Halt::Enough) => Ok(None),
+        Err(Halt::Table(error)) => Err(error),
+        Err(Halt::Scratch(cause)) => Err(request.scratch.failed(cause)),
+    }
+}
+
+fn solve_families<M: Measure>(solver: &Solver<'_, M>) -> Result<Census, Halt> {
+    let Request { workers, threads, .. } = *solver.request;
+    let (order, families) = (solver.layout.order(), families(solver.layout));
     let count = families.len();
+    let lanes =
+        solver.request.lanes_for(Layout::most_rows_beside(order, order.outer_pawns())).min(count);
+    let (lanes, saving) = match solver.purpose {
+        Purpose::Files(collector, checkpoint) => {
+            (lanes, order.has_pawns().then_some((collector, checkpoint)))
+        }
+        Purpose::Survey { in_order, .. } => (if in_order { 1 } else { lanes }, None),
+    };
+    let saved = saving.and_then(|(collector, checkpoint)| {
+        checkpoint.load(|saved| {
+            let done = Done::load(saved, lanes)?;
+            collector.load(saved).map(|()| done)
+        })
+    });
+    let (finished, census, begun) = Default::default();
+    let done = saved.unwrap_or(Done { finished, census, begun });
     let mut left = Vec::from_iter(families.into_iter().enumerate());
     left.retain(|(number, _)| !done.finished.contains(number));
     left.sort_by_key(|(number, _)| !done.begun.contains_key(number));
     let done = Mutex::new(done);
     workers.in_lanes(lanes, left, |space, (number, waves)| {
-        let mut family = lock(&done).begun.get(&number).cloned().unwrap_or_default();
+        let new = || Family { waves_done: 0, ahead: Vec::new(), census: Census::default() };
+        let mut family = lock(&done).begun.get(&number).map_or_else(new, Family::copy);
         for wave in &waves[family.waves_done..] {
             // Threads that share a slice meet after each ply, so they do so only if some would be idle.
             let in_hand = lanes.min(count - lock(&done).finished.len());
             let iterators = Workers { parallel: in_hand < threads, ..workers };
-            solve_wave(&solver, (wave, iterators), &mut family, space)?;
+            solve_wave(solver, (wave, iterators), &mut family, space)?;
             let mut done = lock(&done);
             if family.waves_done < waves.len() {
-                done.begun.insert(number, family.clone());
+                done.begun.insert(number, family.copy());
             } else {
                 done.begun.remove(&number);
                 done.finished.insert(number);
                 done.census.merge(std::mem::take(&mut family.census));
             }
-            if has_pawns && checkpoint.is_due() {
-                checkpoint.save(&(done.saved(), solver.collector));
+            if let Some((collector, checkpoint)) = saving.filter(|saving| saving.1.is_due()) {
+                checkpoint.save(&(done.saved(), collector));
             }
         }
-        io::Result::Ok(())
+        Ok::<_, Halt>(())
     })?;
     Ok(std::mem::take(&mut lock(&done).census))
 }
 
-fn solve_wave(
-    solver: &Solver<'_>,
+fn solve_wave<M: Measure>(
+    solver: &Solver<'_, M>,
     (wave, iterators): (&[Rows], Workers),
-    family: &mut Family,
+    family: &mut Family<M::Values>,
     space: &mut SliceSpace,
-) -> io::Result<()> {
+) -> Result<(), Halt> {
     // A census takes rows in rising order, and waves don't come so.
     let mut census = Census::default();
-    let mut slices = Vec::from_iter(family.ahead.iter().flat_map(|wave| &*wave.0));
+    let mut slices = Vec::from_iter(family.ahead.iter().flat_map(|wave| &**wave));
     slices.sort_unstable_by_key(|(rows, _)| rows.first());
     let ahead =
         [0, 1].map(|turn| Vec::from_iter(slices.iter().map(|(rows, both)| (*rows, &both[turn]))));
     let solve = |&rows| Ok((rows, solver.solve(rows, &ahead, iterators, space, &mut census)?));
-    let solved = wave.iter().map(solve).collect::<io::Result<_>>()?;
-    family.ahead.push(Wave(Arc::new(solved)));
+    let solved = wave.iter().map(solve).collect::<Result<_, Halt>>()?;
+    family.ahead.push(Arc::new(solved));
     family.ahead.drain(..family.ahead.len().saturating_sub(REACH));
     family.waves_done += 1;
     family.census.merge(census);
@@ -204,18 +210,19 @@ fn write(
     request: &Request<'_>,
     order: &Order,
     collector: &Collector<'_>,
-    census: &Census,
+    Census { histogram, zugzwangs }: &Census,
 ) -> Result<(), Error> {
-    let Census { histogram, zugzwangs } = census;
     let summary = Summary {
         sides: Color::ALL.map(|turn| histogram.summary(order, turn)),
         zugzwangs: zugzwangs.count / order.exchanges(),
         zugzwang_examples: zugzwangs.examples(),
     };
-    [Kind::Dtz, Kind::Wdl].into_iter().try_for_each(|kind| {
+    let digest = match request.metric {
+        Metric::Dtz => histogram.digest(),
+        Metric::Dtw => request.cache.open(request.material, Kind::Wdl)?.digest(),
+    };
+    request.metric.kinds().iter().enumerate().rev().try_for_each(|(at, &kind)| {
         let file = kind.file(request.folder, request.material, request.rules);
-        write_file(&file, kind, histogram.digest(), &summary, |number| {
-            collector.shard(kind, number)
-        })
+        write_file(&file, kind, digest, &summary, |number| collector.shard(at, number))
     })
 }

@@ -14,6 +14,7 @@ use crate::cache::TableCache;
 use crate::checkpoint::{Checkpoint, Schedule};
 use crate::collector::Edit;
 use crate::encode::Symbols;
+use crate::measure::Metric;
 use crate::plan::Generator;
 use crate::scratch::Scratch;
 use crate::table::{self, Request};
@@ -28,43 +29,54 @@ pub fn tables(men: usize) -> &'static Tablebase {
     })
 }
 
+/// The same with their DTW files.
+pub fn tables_with_dtw(men: usize) -> &'static Tablebase {
+    static SETS: [OnceLock<Tablebase>; 4] = [const { OnceLock::new() }; 4];
+    SETS[men].get_or_init(|| {
+        let folder = std::env::current_exe().unwrap().with_extension(format!("{men}-men-dtw"));
+        let generator = Generator::new(&folder, Rules::Lichess).dtw(true);
+        generator.plan(&Material::all(men)).unwrap().run(|_| ()).unwrap();
+        Tablebase::open(folder, Rules::Lichess)
+    })
+}
+
 /// Builds every table of up to `men` men in a folder, and opens it.
 pub fn generate(folder: &Path, rules: Rules, men: usize) -> Tablebase {
     Generator::new(folder, rules).plan(&Material::all(men)).unwrap().run(|_| ()).unwrap();
     Tablebase::open(folder, rules)
 }
 
-/// Writes a table whose checksums, digest and counts are right, but in which one stored result, or
-/// one stored distance, is wrong. Returns that position. The smaller tables must be in `folder`.
+/// Writes a table whose checksums, digest and counts are right, but in which one value that a file
+/// of this kind stores is wrong. Returns that position. The smaller tables must be in `folder`.
 pub fn write_with_one_wrong_value(
     folder: &Path,
     rules: Rules,
     material: Material,
-    dtz: bool,
+    spoiled_kind: Kind,
 ) -> Position {
     let (material, spoiled) = (material.table(), Mutex::new(None));
     let edit = |kind: Kind, first: Key, turn: Color, symbols: &mut Symbols| {
-        let mut spoiled = spoiled.lock().unwrap();
+        let (mut spoiled, is_result) = (spoiled.lock().unwrap(), kind == Kind::Wdl);
         // Any other change of result can leave a win without a move, which the prober refuses.
-        let mut may_change = symbols
-            .0
-            .iter_mut()
-            .filter(|((_, symbol), _)| dtz || *symbol == Wdl::Win.index() as u16);
+        let mut may_change = symbols.0.iter_mut().filter(|((_, symbol), _)| {
+            if is_result { *symbol == Wdl::Win.index() as u16 } else { *symbol > 0 }
+        });
         let Some((&(hint, symbol), words)) = may_change.find(|(_, words)| words.len() > 1) else {
             return;
         };
-        if (kind == Kind::Dtz) != dtz || spoiled.is_some() {
+        if kind != spoiled_kind || spoiled.is_some() {
             return;
         }
         let (middle, draw) = (words.len() / 2, Wdl::Draw.index() as u16);
         let (word, square) = (words[middle].0, words[middle].1.trailing_zeros());
         words[middle].1 ^= 1 << square;
-        let wrong = if dtz { symbol + 2 } else { draw };
+        let wrong = if is_result { draw } else { symbol + 2 };
         symbols.0.entry((hint, wrong)).or_default().push((word, 1 << square));
         let key = Spot::shard_part(first) | Spot::from_bits(word | square).parts().0;
         *spoiled = Some(Order::of(material).position(key, turn));
     };
-    rebuild(folder, rules, material, (1, usize::MAX), &|_| false, Some(&edit));
+    let metric = if spoiled_kind == Kind::Dtw { Metric::Dtw } else { Metric::Dtz };
+    rebuild(folder, rules, (material, metric), (1, usize::MAX), &|_| false, Some(&edit));
     spoiled.into_inner().unwrap().expect("the table stores a value of this kind")
 }
 
@@ -72,26 +84,27 @@ pub fn write_with_one_wrong_value(
 pub(crate) fn rebuild(
     folder: &Path,
     rules: Rules,
-    material: Material,
+    (material, metric): (Material, Metric),
     (threads, scratch): (usize, usize),
     schedule: Schedule<'_>,
     edit: Option<Edit<'_>>,
 ) {
     let workers = Workers { simd: Simd::detect(), parallel: threads > 1 };
-    let cache = TableCache::new(folder, rules, workers.simd, 1 << 30);
+    let cache = &TableCache::new(folder, rules, workers.simd);
+    cache.resize(1 << 30, 1 << 30);
     let request = Request {
         material,
+        metric,
         rules,
         folder,
-        source: &|half| cache.get(half),
-        open: &|table| cache.open(table),
+        cache,
         workers,
         threads,
         scratch: &Scratch::new(folder, scratch),
         progress: &|_| (),
-        checkpoint: &Checkpoint::new(folder, material, rules, schedule),
         edit,
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| table::build(&request)).unwrap();
+    let checkpoint = Checkpoint::new(folder, (material, metric), rules, schedule);
+    pool.install(|| table::build(&request, &checkpoint)).unwrap();
 }

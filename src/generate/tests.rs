@@ -2,13 +2,14 @@
 
 use antitb_rules::testing::{positions, seeded};
 use antitb_rules::{Color, Material, Position, Rules, Value};
-use antitb_tables::format::Kind;
+use antitb_tables::format::{Depth, Kind};
 use antitb_tables::planes::digest;
 use antitb_tables::{Error, Tablebase};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use tempfile::TempDir;
 
+use crate::measure::Metric;
 use crate::plan::Generator;
 use crate::testing::rebuild;
 
@@ -69,6 +70,52 @@ fn tables_meet_the_definition_read_from_files_and_unpacked() {
     }
 }
 
+#[test]
+fn depths_meet_the_definition_under_any_budget() {
+    // Between them: cursed wins, like men, en passant, inner pawns, and stalemates that lose.
+    for (rules, names) in
+        [(Rules::Lichess, &["KBNvK", "NNvBB", "RRPvN"][..]), (Rules::Fics, &["PPvP"])]
+    {
+        let (folder, materials) = (
+            tempfile::tempdir().unwrap(),
+            Vec::from_iter(names.iter().map(|name| name.parse().unwrap())),
+        );
+        Generator::new(folder.path(), rules)
+            .dtw(true)
+            .plan(&materials)
+            .unwrap()
+            .run(|_| ())
+            .unwrap();
+        let tables = Tablebase::open(folder.path(), rules);
+        let stored = |position: &Position| match tables.dtw(position).unwrap().unwrap() {
+            0 => position.outcome(rules).map_or(Depth::DRAW, Depth::finished),
+            plies @ 1.. => Depth::won(plies as u16),
+            plies => Depth::lost(-plies as u16),
+        };
+        let meets_definition = |position: Position| {
+            let best =
+                position.moves().into_iter().map(|m| stored(&position.after(m)).before()).max();
+            prop_assert_eq!(
+                tables.dtw(&position).unwrap(),
+                Some(best.map_or(0, Depth::dtw)),
+                "{}",
+                position
+            );
+            Ok(())
+        };
+        for table in tables.tables().unwrap() {
+            TestRunner::new(seeded(300))
+                .run(&positions(vec![table, table.swapped()]), meets_definition)
+                .unwrap();
+        }
+        let path = folder.path().join(format!("{}.dtw", materials[0]));
+        let whole = std::fs::read(&path).unwrap();
+        std::fs::remove_file(&path).unwrap();
+        rebuild(folder.path(), rules, (materials[0], Metric::Dtw), (3, 0), &|_| false, None);
+        assert!(std::fs::read(&path).unwrap() == whole, "{} without scratch", materials[0]);
+    }
+}
+
 /// `position` has White to move.
 fn is_mutual_zugzwang(tables: &Tablebase, position: Position) -> bool {
     let passed = Position::new(position.bitboards(), Color::Black, None, 0).unwrap();
@@ -105,7 +152,7 @@ fn the_budget_does_not_change_a_byte() {
         plan(&tight, floor).run(|_| ()).unwrap();
 
         let paths = |folder: &TempDir, table| {
-            Kind::ALL.map(|kind| kind.file(folder.path(), table, rules).path.clone())
+            Kind::USUAL.map(|kind| kind.file(folder.path(), table, rules).path.clone())
         };
         let files = |folder, table| paths(folder, table).map(|path| std::fs::read(path).unwrap());
         for table in jobs.jobs().iter().map(|job| job.material) {
@@ -114,7 +161,7 @@ fn the_budget_does_not_change_a_byte() {
         // Even the floor leaves some scratch. With none, all that can spill does.
         for table in materials {
             paths(&tight, table).iter().for_each(|path| std::fs::remove_file(path).unwrap());
-            rebuild(tight.path(), rules, table, (1, 0), &|_| false, None);
+            rebuild(tight.path(), rules, (table, Metric::Dtz), (1, 0), &|_| false, None);
             assert!(files(&loose, table) == files(&tight, table), "{table} without scratch");
         }
         assert_eq!(tight.path().read_dir().unwrap().count(), 2 * jobs.jobs().len());

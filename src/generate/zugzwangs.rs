@@ -8,6 +8,14 @@ use antitb_tables::planes::{Level, Row, RowValues};
 /// How many of them a file names.
 const EXAMPLES: usize = 6;
 
+/// Such placements, given the results of each side to move. Cursed values count as draws.
+#[inline(always)]
+pub(crate) fn neither_wins_and_one_loses(sides: [&RowValues; 2]) -> Row {
+    let [[white_holds, white_wins], [black_holds, black_wins]] =
+        sides.map(|side| [Level::Blessed, Level::Win].map(|at| side.at_least(at)));
+    Row::from_fn(|i| !(white_wins[i] | black_wins[i] | white_holds[i] & black_holds[i]))
+}
+
 /// Those of some rows.
 #[derive(Default, Clone)]
 pub(crate) struct Zugzwangs {
@@ -24,10 +32,7 @@ impl Zugzwangs {
     /// Positions with a capture must count as won, and rows come in rising order.
     #[inline(always)]
     pub(crate) fn add_row(&mut self, layout: &Layout, row: TableRow, sides: &[RowValues; 2]) {
-        let [[white_holds, white_wins], [black_holds, black_wins]] =
-            sides.each_ref().map(|side| [Level::Blessed, Level::Win].map(|at| side.at_least(at)));
-        let found =
-            Row::from_fn(|i| !(white_wins[i] | black_wins[i] | white_holds[i] & black_holds[i]));
+        let found = neither_wins_and_one_loses(sides.each_ref());
         let count = found.count();
         self.count += u64::from(count) * layout.weight(row);
         // Keys rise with rows, so only a better kind can displace an example.
@@ -35,6 +40,7 @@ impl Zugzwangs {
         if count == 0 || last_is_drawn == Some(false) {
             return;
         }
+        let [white_holds, black_holds] = sides.each_ref().map(|side| side.at_least(Level::Blessed));
         let drawn = Row::from_fn(|i| white_holds[i] | black_holds[i]);
         let mut wanted =
             Row::from_fn(|i| found[i] & if last_is_drawn.is_some() { !drawn[i] } else { !0 });

@@ -10,8 +10,8 @@ use super::{Color, Position, PositionError, Role, Square};
 /// The longest text that is read as a FEN, EPD operations included.
 const MAX_BYTES: usize = 4096;
 /// The EPD operations that may stand alone, without their semicolon.
-const OPCODES: [&str; 12] =
-    ["am", "bm", "c0", "ce", "dm", "dtz", "fmvn", "hmvc", "id", "pv", "sm", "wdl"];
+const OPCODES: [&str; 13] =
+    ["am", "bm", "c0", "ce", "dm", "dtw", "dtz", "fmvn", "hmvc", "id", "pv", "sm", "wdl"];
 const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
 
 fn syntax(reason: impl Into<String>) -> PositionError {

@@ -14,6 +14,8 @@ pub(super) struct Verdict {
     /// Lichess declares it drawn, whatever the tables say.
     pub(super) is_dead: bool,
     pub(super) value: Option<Value>,
+    /// The depth to win, if the tables have it.
+    pub(super) dtw: Option<i32>,
     /// The table for want of which there is no value.
     pub(super) missing: Option<Material>,
 }
@@ -33,7 +35,7 @@ impl Verdict {
             Err(Error::TooManyMen { .. }) => (None, None),
             Err(error) => return Err(error),
         };
-        Ok(Verdict { position, outcome, is_dead, value, missing })
+        Ok(Verdict { position, outcome, is_dead, value, dtw: tables.dtw(&position)?, missing })
     }
 
     pub(super) fn category(&self) -> Option<Category> {
@@ -100,10 +102,18 @@ impl Analysis {
                 outcome: None,
                 is_dead: false,
                 value: Some(value),
+                dtw: tables.dtw(&position)?,
                 missing: None,
             },
             _ => Verdict::new(tables, position)?,
         };
+        // Taking the last man leaves a depth that needs no file. Without files there is to be none.
+        for choice in choices
+            .iter_mut()
+            .filter(|choice| choice.after.position.side(choice.after.position.turn()) == 0)
+        {
+            choice.after.dtw = choice.after.dtw.filter(|_| root.dtw.is_some());
+        }
         Ok(Analysis { root, choices })
     }
 

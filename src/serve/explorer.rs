@@ -76,6 +76,7 @@ struct Explored {
     #[serde(serialize_with = "named")]
     result: Option<Category>,
     dtz: Option<i32>,
+    dtw: Option<i32>,
     proved: bool,
     missing: Option<Text<Material>>,
     moves: Vec<ExploredMove>,
@@ -93,6 +94,7 @@ struct ExploredMove {
     #[serde(serialize_with = "named")]
     result: Option<Category>,
     dtz: Option<i32>,
+    dtw: Option<i32>,
     proof: Option<u64>,
 }
 
@@ -110,6 +112,7 @@ impl Explored {
             last: choice.after.outcome.is_some(),
             result: in_a_game(&choice.after, choice.category).map(|category| -category),
             dtz: choice.score(),
+            dtw: choice.score().zip(choice.after.dtw).map(|(dtz, left)| dtz.signum() - left),
             proof: None,
             san: choice.san,
         });
@@ -120,6 +123,7 @@ impl Explored {
             ending: ending(&root),
             result,
             dtz: root.dtz(),
+            dtw: root.dtw,
             proved: false,
             missing: missing
                 .filter(|_| result.is_none())
@@ -132,8 +136,20 @@ impl Explored {
             explored.consult(&proof);
         }
         // Among lost moves the first is the best defence, which practice plays.
+        let ranked = if root.dtw.is_some() {
+            app.tables.ranked_moves(&position).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         explored.moves.sort_by_key(|m| {
-            Reverse((m.result != Some(Wdl::Loss), m.result, m.proof, m.dtz.map(Value::preference)))
+            let by_depth = Reverse(ranked.iter().position(|other| other.mv == m.uci.0));
+            Reverse((
+                m.result != Some(Wdl::Loss),
+                m.result,
+                m.proof,
+                by_depth,
+                m.dtz.map(Value::preference),
+            ))
         });
         Ok(explored)
     }

@@ -94,7 +94,7 @@ struct Facts {
     dtz: Option<i32>,
     precise_dtz: Option<i32>,
     dtm: (),
-    dtw: (),
+    dtw: Option<i32>,
     dtc: (),
     category: &'static str,
 }
@@ -108,6 +108,7 @@ impl Facts {
             insufficient_material: verdict.is_dead,
             dtz: verdict.dtz(),
             precise_dtz: verdict.dtz(),
+            dtw: verdict.dtw,
             category: analysis::name(category),
             ..Facts::default()
         }
@@ -145,13 +146,15 @@ fn order(choice: &Choice) -> impl Ord + use<> {
         !after.is_stalemate(),
         !after.is_dead,
     );
+    // The quickest win comes first and the quickest loss last, with all else between.
+    let depth = after.dtw.map_or((0, 0), |dtw| (dtw.signum(), -dtw));
     // A side that is losing puts off progress, and any other makes it.
     let losing = *category > Some(Wdl::Draw);
     let progress =
         (is_conversion(choice) == losing, choice.zeroing == losing, after.dtz().map(Reverse));
     // Roles sort from the king down.
     let promotion = choice.mv.promotion();
-    (result, ending, progress, choice.captured, promotion.is_none(), promotion)
+    (result, ending, depth, progress, choice.captured, promotion.is_none(), promotion)
 }
 
 #[derive(Serialize)]
@@ -171,12 +174,12 @@ struct Step {
 }
 
 impl Mainline {
-    /// The line ends, because the clock stops it unless men are taken or pawns advance.
+    /// As on lichess, it follows DTZ. The line ends, because the clock stops it unless men are taken or pawns advance.
     fn new(tables: &Tablebase, mut position: Position) -> Result<Mainline, Error> {
         let dtz = tables.value(&position)?.dtz;
         let mut mainline = Vec::new();
         while dtz != 0 && position.clock() < CLOCK_LIMIT {
-            let Some(best) = tables.ranked_moves(&position)?.into_iter().next() else { break };
+            let Some(best) = tables.moves_by_distance(&position)?.into_iter().next() else { break };
             let san = san::write(&position, best.mv);
             position = position.after(best.mv);
             mainline.push(Step {

@@ -13,3 +13,8 @@ pub fn longest_win((position, dtz): (Position, u32)) -> Value {
 pub fn longest_real_win(win: RealWin) -> Value {
     json!({ "fen": win.position.map(|position| position.to_string()), "dtz": win.dtz })
 }
+
+/// The win that takes longest to the end of the game, whatever that rule says.
+pub fn deepest_win((position, dtw): (Position, u32)) -> Value {
+    json!({ "fen": position.to_string(), "dtw": dtw })
+}

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use antitb_rules::{MAX_MEN, Material, Rules};
 
+use crate::format::Kind;
+
 /// Why a table could not be read or built.
 ///
 /// ```
@@ -22,6 +24,17 @@ pub enum Error {
     TooManyMen {
         /// The number of men that was asked for.
         men: usize,
+    },
+    /// Something that was asked of a table can be had only for smaller ones.
+    #[error("{material} has too many men: {what} can be had for at most {limit}")]
+    #[non_exhaustive]
+    TooLargeFor {
+        /// The table.
+        material: Material,
+        /// What was asked for.
+        what: &'static str,
+        /// The most men that it allows.
+        limit: usize,
     },
     /// A material in which one side has no men was named as a table.
     #[error("a side without men has won, so there is no such table")]
@@ -89,6 +102,16 @@ impl Error {
         Error::TooManyMen { men }
     }
 
+    /// Refuses `what` if a material has more than `limit` men.
+    pub fn check_men(
+        materials: &[Material],
+        what: &'static str,
+        limit: usize,
+    ) -> Result<(), Error> {
+        let too_large = materials.iter().find(|material| material.men() > limit);
+        too_large.map_or(Ok(()), |&material| Err(Error::TooLargeFor { material, what, limit }))
+    }
+
     /// See [`Error::DoesNotFit`].
     pub fn does_not_fit(
         what: String,
@@ -101,7 +124,7 @@ impl Error {
 
     /// Whether the missing file is one of distances, without which results can still be had.
     pub fn lacks_only_distances(&self) -> bool {
-        matches!(self, Error::Missing(file) if file.path.extension().is_some_and(|end| end == "dtz"))
+        matches!(self, Error::Missing(file) if file.is(Kind::Dtz))
     }
 
     /// The system's refusal to do something with a file.
@@ -136,10 +159,17 @@ impl TableFile {
     pub fn command(&self) -> String {
         let folder = shell_word(&self.path.parent().unwrap_or(Path::new(".")).to_string_lossy());
         let mut command = format!("antitb generate {} --tables {folder}", self.material);
+        if self.is(Kind::Dtw) {
+            command += " --dtw";
+        }
         if self.rules != Rules::default() {
             command += &format!(" --rules {}", self.rules);
         }
         command
+    }
+
+    fn is(&self, kind: Kind) -> bool {
+        self.path.extension().is_some_and(|end| end == kind.extension())
     }
 }
 

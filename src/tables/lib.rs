@@ -13,4 +13,6 @@ mod probe;
 pub mod unpack;
 
 pub use error::{Error, TableFile};
-pub use probe::{PartialValue, RankedMove, RealWin, RootMove, SideStats, Stats, Tablebase};
+pub use probe::{
+    DepthStats, PartialValue, RankedMove, RealWin, RootMove, SideStats, Stats, Tablebase,
+};

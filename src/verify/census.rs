@@ -34,8 +34,11 @@ impl Side {
         signed.filter(|&(dtz, count)| dtz != 0 && count > 0).collect()
     }
 
-    fn agrees_with(&self, stats: &SideStats) -> bool {
+    fn agrees_with(&self, stats: &SideStats, of_depths: bool) -> bool {
         let distances = self.distances();
+        if let Some(dtw) = stats.dtw.as_ref().filter(|_| of_depths) {
+            return distances.into_iter().eq(dtw.depths.iter().copied());
+        }
         self.results == [stats.loss, stats.blessed_loss, stats.draw, stats.cursed_win, stats.win]
             && distances.keys().map(|dtz| dtz.unsigned_abs()).max().unwrap_or(0) == stats.max_dtz
             && distances.into_iter().eq(stats.distances.iter().copied())
@@ -58,9 +61,9 @@ impl Census {
         self
     }
 
-    pub(super) fn agrees_with(&self, stats: &Stats) -> bool {
+    pub(super) fn agrees_with(&self, stats: &Stats, of_depths: bool) -> bool {
         // With equal sides only White moves in the classes that are counted.
         let black = &self.0[usize::from(!stats.material.is_symmetric())];
-        self.0[0].agrees_with(&stats.white) && black.agrees_with(&stats.black)
+        self.0[0].agrees_with(&stats.white, of_depths) && black.agrees_with(&stats.black, of_depths)
     }
 }

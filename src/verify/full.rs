@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
 
 use antitb_rules::{Material, Position, Value, Wdl};
 use antitb_tables::planes::digest;
-use antitb_tables::{Error, Stats, Tablebase};
+use antitb_tables::{Error, Stats};
 use rayon::prelude::*;
 
 use super::Stop;
@@ -23,10 +23,12 @@ pub(super) fn copy_bytes(material: Material) -> u64 {
 
 pub(super) fn check(judge: &Judge<'_>, stats: &Stats, may_copy: bool) -> Result<Findings, Stop> {
     let (tables, classes) = (judge.tables, &Classes::new(stats.material));
-    for material in std::iter::once(stats.material).chain(stats.material.dependencies()) {
-        tables.preload(material)?;
+    if !judge.of_depths {
+        for material in std::iter::once(stats.material).chain(stats.material.dependencies()) {
+            tables.preload(material)?;
+        }
     }
-    let copy = if may_copy { Unpacked::of(tables, classes)? } else { None };
+    let copy = if may_copy { Unpacked::of(judge, classes)? } else { None };
 
     let check_run = |(mut findings, mut census): (Findings, Census), run| {
         for (number, at, size) in representatives(classes, run) {
@@ -50,8 +52,11 @@ pub(super) fn check(judge: &Judge<'_>, stats: &Stats, may_copy: bool) -> Result<
         .try_fold(Default::default, check_run)
         .try_reduce(Default::default, |a, b| Ok((a.0.join(b.0), a.1.join(b.1))))?;
 
-    if !census.agrees_with(stats) {
+    if !census.agrees_with(stats, judge.of_depths) {
         findings.fault("the counts in the file are not those of its values".into());
+    }
+    if judge.of_depths {
+        return Ok(findings);
     }
     let failure = OnceLock::new();
     let value = |position: &Position| match &copy {
@@ -95,7 +100,7 @@ struct Unpacked(Vec<AtomicI16>);
 
 impl Unpacked {
     /// `None` where the table or one of its distances is too large.
-    fn of(tables: &Tablebase, classes: &Classes) -> Result<Option<Unpacked>, Error> {
+    fn of(judge: &Judge<'_>, classes: &Classes) -> Result<Option<Unpacked>, Error> {
         let (mut values, len) = (Vec::new(), classes.len() as usize);
         if values.try_reserve_exact(len).is_err() {
             return Ok(None);
@@ -104,7 +109,7 @@ impl Unpacked {
         let slot = |number: u64| &values[number as usize];
         let probe_run = |run| {
             for (number, placement, _) in representatives(classes, run) {
-                let Value { wdl, dtz, .. } = tables.value(&classes.ours(&placement))?;
+                let Value { wdl, dtz, .. } = judge.stored(&classes.ours(&placement))?;
                 let Ok(packed) = i16::try_from(8 * dtz + 1 + wdl.index() as i32) else {
                     return Ok(false);
                 };

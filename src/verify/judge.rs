@@ -1,6 +1,6 @@
-//! Recomputes one position's value from its successors, by the definition of `dtz`.
+//! Recomputes one position's value from its successors, by the definition of `dtz` or `dtw`.
 
-use antitb_rules::{Rules, Value, Wdl, interop};
+use antitb_rules::{Position, Rules, Value, Wdl, interop};
 use antitb_tables::{Error, Tablebase};
 use shakmaty::variant::Antichess;
 use shakmaty::{Bitboard, EnPassantMode, Move, Position as _, Role, Setup, Square};
@@ -37,25 +37,44 @@ impl Findings {
     }
 
     #[cold]
-    fn mismatch(&mut self, position: &Antichess, found: Value, source: &str, expected: String) {
+    fn mismatch(&mut self, position: &Antichess, found: String, source: &str, expected: String) {
         self.mismatches += 1;
         if self.examples.len() < MAX_EXAMPLES {
-            let (fen, found) = (interop::from_shakmaty(position), describe(found));
+            let fen = interop::from_shakmaty(position);
             self.examples.push(format!("{fen} has {found}, but {source} {expected}"));
         }
     }
 }
 
-fn describe(value: Value) -> String {
-    format!("wdl {} and dtz {}", value.wdl as i8, value.dtz)
-}
-
+#[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
     pub(super) tables: &'a Tablebase,
     pub(super) syzygy: Option<&'a Peer>,
+    /// Whether it judges depths to win. Such a value has the depth in the place of its `dtz`, and is
+    /// never cursed or blessed.
+    pub(super) of_depths: bool,
 }
 
 impl Judge<'_> {
+    /// What the tables have.
+    pub(super) fn stored(&self, position: &Position) -> Result<Value, Error> {
+        if !self.of_depths {
+            return self.tables.value(position);
+        }
+        Ok(match self.tables.dtw_or_missing(position)? {
+            0 => Value::finished(position.outcome(self.tables.rules()).unwrap_or(Wdl::Draw)),
+            dtw => Value::new(if dtw > 0 { Wdl::Win } else { Wdl::Loss }, dtw),
+        })
+    }
+
+    pub(super) fn distance_name(&self) -> &'static str {
+        if self.of_depths { "dtw" } else { "dtz" }
+    }
+
+    fn describe(&self, value: Value) -> String {
+        format!("wdl {} and {} {}", value.wdl as i8, self.distance_name(), value.dtz)
+    }
+
     /// Checks a position, and those that differ from it by an en passant right, by probes alone.
     pub(super) fn probe(&self, position: &Antichess, to: &mut Findings) -> Result<Value, Stop> {
         let found = self.value(position)?;
@@ -83,7 +102,7 @@ impl Judge<'_> {
     }
 
     fn value(&self, position: &Antichess) -> Result<Value, Error> {
-        self.tables.value(&interop::from_shakmaty(position))
+        self.stored(&interop::from_shakmaty(position))
     }
 
     #[inline]
@@ -97,11 +116,16 @@ impl Judge<'_> {
         findings.positions += 1;
         let expected = self.recompute(position, after_quiet)?;
         if found != expected {
-            findings.mismatch(position, found, "its moves give", describe(expected));
+            findings.mismatch(
+                position,
+                self.describe(found),
+                "its moves give",
+                self.describe(expected),
+            );
         } else if let Some(syzygy) = self.syzygy
             && let Some(objection) = syzygy.objection(position, found)?
         {
-            findings.mismatch(position, found, "Syzygy has", objection);
+            findings.mismatch(position, self.describe(found), "Syzygy has", objection);
         }
         Ok(())
     }
@@ -119,7 +143,7 @@ impl Judge<'_> {
         }
         let mut best = i32::MIN;
         for &m in &moves {
-            let score = if m.is_zeroing() {
+            let score = if m.is_zeroing() && !self.of_depths {
                 let next = after(position, m);
                 let has_won = next.us().is_empty();
                 let wdl = if has_won {
@@ -129,7 +153,8 @@ impl Judge<'_> {
                 };
                 score_of_last_move(wdl)
             } else {
-                match after_quiet(m)? {
+                match if m.is_zeroing() { self.value(&after(position, m)) } else { after_quiet(m) }?
+                {
                     Value { wdl, dtz: 0, .. } => score_of_last_move(wdl),
                     Value { dtz, .. } => -(dtz + dtz.signum()),
                 }
@@ -140,7 +165,7 @@ impl Judge<'_> {
             }
         }
         let dtz = merit(best);
-        let wdl = match (dtz.signum(), dtz.abs() <= 100) {
+        let wdl = match (dtz.signum(), dtz.abs() <= 100 || self.of_depths) {
             (1, true) => Wdl::Win,
             (1, false) => Wdl::CursedWin,
             (-1, true) => Wdl::Loss,

@@ -18,7 +18,7 @@ mod tests;
 use std::path::Path;
 
 use antitb_rules::{Material, Rules};
-use antitb_tables::{Error, Tablebase};
+use antitb_tables::{Error, Stats, Tablebase};
 
 pub use digests::Digests;
 use judge::{Findings, Judge};
@@ -45,6 +45,8 @@ pub struct Report {
     pub digest: u64,
     /// Whether the digest is the one on the built-in list.
     pub is_digest_known: bool,
+    /// Whether the table has a DTW file, which was then checked too.
+    pub has_dtw: bool,
     /// The first few mismatches, and all else that is wrong. Empty for a sound table.
     pub faults: Vec<String>,
 }
@@ -72,18 +74,14 @@ impl Verifier<'_> {
         tables.check_files(material)?;
         let peer = self.syzygy.as_ref().map(|syzygy| syzygy.open_for(material)).transpose()?;
 
-        let judge = Judge { tables: &tables, syzygy: peer.as_ref() };
-        let mut findings = match self.sample {
-            Some(count) => sample::check(&judge, material, count)?,
-            None => full::check(&judge, &stats, copy.is_some())?,
-        };
-        // A probe needs the smaller tables, and a check of the checksums alone must not.
-        let longest = [&stats.white, &stats.black].map(|side| side.longest_win);
-        for (position, dtz) in longest.into_iter().flatten().filter(|_| self.sample != Some(0)) {
-            let found = tables.value(&position)?.dtz;
-            if i64::from(found) != i64::from(dtz) {
-                findings.fault(format!("the longest win {position} has dtz {found}, not {dtz}"));
-            }
+        let judge = Judge { tables: &tables, syzygy: peer.as_ref(), of_depths: false };
+        let mut findings = self.check(&judge, &stats, copy.is_some())?;
+        let has_dtw = stats.dtw_bytes > 0;
+        if has_dtw {
+            let judge = Judge { syzygy: None, of_depths: true, ..judge };
+            // They are the same positions.
+            findings = findings
+                .join(Findings { positions: 0, ..self.check(&judge, &stats, copy.is_some())? });
         }
         let known = self.digests.known(self.rules, material);
         if let Some(known) = known.filter(|&known| known != stats.digest) {
@@ -102,7 +100,28 @@ impl Verifier<'_> {
             mismatches,
             digest: stats.digest,
             is_digest_known: known == Some(stats.digest),
+            has_dtw,
             faults: examples,
         })
+    }
+
+    fn check(&self, judge: &Judge<'_>, stats: &Stats, may_copy: bool) -> Result<Findings, Stop> {
+        let mut findings = match self.sample {
+            Some(count) => sample::check(judge, stats.material, count)?,
+            None => full::check(judge, stats, may_copy)?,
+        };
+        let longest = [&stats.white, &stats.black].map(|side| match &side.dtw {
+            Some(dtw) if judge.of_depths => dtw.deepest_win,
+            _ => side.longest_win,
+        });
+        // A probe needs the smaller tables, and a check of the checksums alone must not.
+        for (position, plies) in longest.into_iter().flatten().filter(|_| self.sample != Some(0)) {
+            let (found, name) = (judge.stored(&position)?.dtz, judge.distance_name());
+            if i64::from(found) != i64::from(plies) {
+                findings
+                    .fault(format!("the longest win {position} has {name} {found}, not {plies}"));
+            }
+        }
+        Ok(findings)
     }
 }

@@ -5,6 +5,9 @@ mod changing_files;
 #[path = "../common/mod.rs"]
 mod common;
 mod damage;
+mod depths;
+mod export;
+mod find;
 mod games;
 mod generate;
 mod input;

@@ -86,6 +86,21 @@ fn outside_values_agree() {
 
 #[test]
 #[ignore = "needs the four-man set and outside values"]
+fn outside_depths_agree() {
+    let rows = rows("reference/dtw.tsv");
+    let names =
+        Vec::from_iter(rows.iter().map(|row| Material::of(&row[0].parse().unwrap()).to_string()));
+    let args = ["generate", "--dtw"].into_iter().chain(names.iter().map(String::as_str));
+    let folder = tempfile::tempdir().unwrap();
+    antitb(folder.path(), &Vec::from_iter(args)).exits(0);
+    for row in rows {
+        let answer = antitb(folder.path(), &["probe", &row[0], "--json"]).exits(0).json().remove(0);
+        assert_eq!(answer["dtw"], number(&row[1]), "{}", row[0]);
+    }
+}
+
+#[test]
+#[ignore = "needs the four-man set and outside values"]
 fn outside_cases_agree() {
     for rules in ["lichess", "fics"] {
         let mut cases = rows("cases.tsv");

@@ -61,12 +61,20 @@ pub fn run(command: &mut Command, input: &[u8]) -> Run {
 /// Every table of up to three men under lichess rules. Tests must not change the folder.
 pub fn three_man_tables() -> &'static Path {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
-    FOLDER.get_or_init(|| {
-        // Tables from an older build could hide a fault in this one.
-        let built = std::fs::metadata(BINARY).unwrap().modified().unwrap();
-        let stamp = built.duration_since(std::time::UNIX_EPOCH).unwrap().as_nanos();
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("three-men-{stamp}"));
-        antitb(&folder, &["generate", "--men", "3"]).exits(0);
-        folder
-    })
+    FOLDER.get_or_init(|| generated("three-men", &[]))
+}
+
+/// The same with their DTW files.
+pub fn three_man_tables_with_dtw() -> &'static Path {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    FOLDER.get_or_init(|| generated("three-men-dtw", &["--dtw"]))
+}
+
+fn generated(name: &str, options: &[&str]) -> PathBuf {
+    // Tables from an older build could hide a fault in this one.
+    let built = std::fs::metadata(BINARY).unwrap().modified().unwrap();
+    let stamp = built.duration_since(std::time::UNIX_EPOCH).unwrap().as_nanos();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{stamp}"));
+    antitb(&folder, &[&["generate", "--men", "3"], options].concat()).exits(0);
+    folder
 }

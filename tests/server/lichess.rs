@@ -46,6 +46,17 @@ fn random_fen(rng: &mut fastrand::Rng) -> String {
 }
 
 #[test]
+fn with_depths_the_quickest_win_and_the_longest_defence_come_first() {
+    let server = Server::start(common::three_man_tables_with_dtw(), &[]);
+    for (fen, dtw) in [("8/6P1/8/8/6r1/8/5P2/8_b", 4), ("8/8/8/8/8/P7/8/7k_b", -45i64)] {
+        let answer = server.json(&format!("/antichess?fen={fen}"));
+        assert_eq!([&answer["dtw"], &answer["moves"][0]["dtw"]], [dtw, dtw.signum() - dtw]);
+        // The page's values are for the side that moves, and practice plays its first move.
+        assert_eq!(server.json(&format!("/explorer/position?fen={fen}"))["moves"][0]["dtw"], dtw);
+    }
+}
+
+#[test]
 fn every_field_agrees_with_the_tables_and_with_shakmaty() {
     let server = Server::with_three_men();
     let tables = Tablebase::open(common::three_man_tables(), Rules::Lichess);

@@ -58,7 +58,8 @@ def drawn_positions(tables: antitb.Tablebase, rng: random.Random) -> Iterator[An
 def best_player(tables: antitb.Tablebase, rng: random.Random) -> games.Player:
     def choose(board: AntichessBoard) -> chess.Move:
         moves = tables.root_moves(board)
-        equal = [m for m in moves if (m.category, m.dtz) == (moves[0].category, moves[0].dtz)]
+        best = (moves[0].category, moves[0].dtz, moves[0].dtw)
+        equal = [m for m in moves if (m.category, m.dtz, m.dtw) == best]
         return board.parse_uci(rng.choice(equal).uci)
 
     return choose

@@ -49,7 +49,7 @@ check:
 	$(CC) $(FLAGS) examples/probe.c $(PKG) -o "$(WORK)/probe"
 	"$(WORK)/probe" "$(TABLES)" "8/8/8/8/8/3K4/8/4k3 w" | grep 'wdl 2, dtz 2'
 	$(CC) $(FLAGS) tests/api.c $(PKG) -o "$(WORK)/api"
-	valgrind --quiet --error-exitcode=1 --leak-check=full "$(WORK)/api" "$(TABLES)" "$(WORK)/damaged"
+	valgrind --quiet --error-exitcode=1 --leak-check=full "$(WORK)/api" "$(TABLES)" "$(WORK)/damaged" ../../tests/fixtures/dtw-v1
 	cmake -S tests -B "$(WORK)/cmake" -DCMAKE_PREFIX_PATH="$(PREFIX)" --log-level=WARNING
 	cmake --build "$(WORK)/cmake"
 	"$(WORK)/cmake/threads_static" "$(TABLES)"

@@ -8,13 +8,13 @@ use antitb_tables::{Error, PartialValue, Tablebase};
 use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy)]
-pub(super) struct Request {
-    pub(super) moves: bool,
-    pub(super) best_line: bool,
+pub(crate) struct Request {
+    pub(crate) moves: bool,
+    pub(crate) best_line: bool,
 }
 
 #[derive(Serialize)]
-pub(super) struct Answer {
+pub(crate) struct Answer {
     #[serde(rename = "fen", serialize_with = "as_text")]
     pub(super) position: Position,
     #[serde(flatten)]
@@ -27,7 +27,7 @@ pub(super) struct Answer {
     pub(super) is_over: bool,
 }
 
-/// `None` stands for what cannot be known without a DTZ file.
+/// `None` stands for what cannot be known without a DTZ or DTW file.
 #[derive(Clone, Copy, Serialize)]
 pub(super) struct Verdict {
     #[serde(serialize_with = "as_name")]
@@ -35,6 +35,7 @@ pub(super) struct Verdict {
     #[serde(serialize_with = "as_number")]
     pub(super) wdl: Wdl,
     pub(super) dtz: Option<i32>,
+    pub(super) dtw: Option<i32>,
 }
 
 #[derive(Serialize)]
@@ -67,12 +68,12 @@ fn as_number<S: Serializer>(wdl: &Wdl, serializer: S) -> Result<S::Ok, S::Error>
 }
 
 impl Verdict {
-    fn exact(value: Value, category: Category) -> Verdict {
-        Verdict { category: Some(category), wdl: value.wdl, dtz: Some(value.dtz) }
+    fn exact(value: Value, category: Category, dtw: Option<i32>) -> Verdict {
+        Verdict { category: Some(category), wdl: value.wdl, dtz: Some(value.dtz), dtw }
     }
 
     fn partial(PartialValue { category, wdl, dtz }: PartialValue) -> Verdict {
-        Verdict { category, wdl, dtz }
+        Verdict { category, wdl, dtz, dtw: None }
     }
 }
 
@@ -82,17 +83,18 @@ impl Answer {
         Answer { position: *position, verdict, moves: None, best_line: None, is_over }
     }
 
-    pub(super) fn exact(
+    pub(crate) fn exact(
         tables: &Tablebase,
         position: &Position,
         request: Request,
     ) -> Result<Answer, Error> {
         let value = tables.value(position)?;
-        let verdict = Verdict::exact(value, value.category(position.clock()));
+        let verdict =
+            Verdict::exact(value, value.category(position.clock()), tables.dtw(position)?);
         let mut answer = Answer::new(tables, position, verdict);
         if request.moves {
             let ranked = tables.ranked_moves(position)?.into_iter();
-            let verdicts = ranked.map(|m| (m.mv, Verdict::exact(m.value, m.category)));
+            let verdicts = ranked.map(|m| (m.mv, Verdict::exact(m.value, m.category, m.dtw)));
             answer.moves = Some(choices(position, verdicts));
         }
         if request.best_line {
@@ -112,7 +114,10 @@ impl Answer {
         position: &Position,
         request: Request,
     ) -> Result<Answer, Error> {
-        let verdict = Verdict::partial(tables.partial_value(position)?);
+        let verdict = Verdict {
+            dtw: tables.dtw(position)?,
+            ..Verdict::partial(tables.partial_value(position)?)
+        };
         let mut answer = Answer::new(tables, position, verdict);
         if request.moves {
             let ranked = tables.partly_ranked_moves(position)?.into_iter();

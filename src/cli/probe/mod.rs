@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use antitb_generate::Generator;
-use antitb_lines::text::{Flaw, Row, Rows};
+use antitb_lines::text::{self, Flaw, Rows};
 use antitb_rules::{Material, Position};
 use antitb_tables::{Error, Tablebase};
 use clap::{ArgGroup, Args};
@@ -16,7 +16,8 @@ use serde::Serialize;
 use super::note::note;
 use super::output::Output;
 use super::{Exit, Failure, Options, generate, units};
-use answer::{Answer, Request};
+pub(super) use answer::{Answer, Request};
+pub(super) use words::{Epd, Row};
 
 const MAX_ROW_BYTES: usize = 4096;
 
@@ -103,7 +104,7 @@ fn join_unquoted(words: &[String]) -> Vec<String> {
 }
 
 /// The positions that a row asks for.
-fn entries(row: &Row) -> Vec<Result<String, Failure>> {
+fn entries(row: &text::Row) -> Vec<Result<String, Failure>> {
     let refusal = match row.flaw {
         Some(Flaw::TooLong) if row.is_comment() => return Vec::new(),
         Some(Flaw::TooLong) => format!("the row is longer than {MAX_ROW_BYTES} bytes"),
@@ -164,7 +165,7 @@ impl Prober<'_> {
         let answer = entry.and_then(|fen| self.answer(&fen));
         match &answer {
             Ok(answer) if self.options.json => self.output.json(answer),
-            Ok(answer) => self.output.line(words::Row(answer)),
+            Ok(answer) => self.output.line(Row(answer)),
             Err(Failure { exit, message }) => {
                 self.exit = self.exit.and(*exit);
                 if self.options.json {

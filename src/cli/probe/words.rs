@@ -11,8 +11,11 @@ use crate::units;
 /// The board, the verdict, the moves and the best line.
 pub(super) struct Page<'a>(pub(super) &'a Answer);
 
-/// One row of a batch: FEN, category, wdl, dtz, moves and best line, between tabs.
-pub(super) struct Row<'a>(pub(super) &'a Answer);
+/// One row of a batch: FEN, category, wdl, dtz, moves, best line and dtw, between tabs.
+pub(crate) struct Row<'a>(pub(crate) &'a Answer);
+
+/// A row of EPD with the values, and the moves that keep the result unless all do.
+pub(crate) struct Epd<'a>(pub(crate) &'a Answer);
 
 impl Display for Page<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -21,7 +24,9 @@ impl Display for Page<'_> {
         write!(f, "\n{position}\n{}", verdict_in_words(self.0))?;
         if let Some(moves) = moves.as_ref().filter(|moves| !moves.is_empty()) {
             let heading = format!("for {}", position.turn());
-            write!(f, "\n\n  {:<8} {heading:<21} DTZ after it", "move")?;
+            let has_depths = moves.iter().any(|choice| choice.verdict.dtw.is_some());
+            let distances = if has_depths { "DTZ after it  DTW after it" } else { "DTZ after it" };
+            write!(f, "\n\n  {:<8} {heading:<21} {distances}", "move")?;
             for choice in moves {
                 let dtz = choice.verdict.dtz.map(i32::abs);
                 let result = result_for_mover(choice.verdict);
@@ -29,6 +34,10 @@ impl Display for Page<'_> {
                 match (choice.verdict.wdl, dtz) {
                     (Wdl::Draw, _) => write!(f, "-")?,
                     (_, Some(0)) => write!(f, "game over")?,
+                    (_, dtz) if has_depths => {
+                        let dtw = or_unknown(choice.verdict.dtw.map(i32::abs));
+                        write!(f, "{:<13} {dtw}", or_unknown(dtz))?
+                    }
                     (_, dtz) => write!(f, "{}", or_unknown(dtz))?,
                 }
             }
@@ -36,6 +45,14 @@ impl Display for Page<'_> {
         if let Some(line) = best_line.as_ref().filter(|line| !line.is_empty()) {
             let result = score(position.turn(), self.0.verdict.category);
             write!(f, "\n\nBest line: {} {result}", line_in_san(position, line))?;
+            if self.0.verdict.dtw.is_none()
+                && matches!(self.0.verdict.category, Some(Wdl::Win | Wdl::Loss))
+            {
+                write!(
+                    f,
+                    "\nIt is quickest to each capture or pawn move, and may not be to the end; that takes generate --dtw."
+                )?;
+            }
         }
         Ok(())
     }
@@ -53,7 +70,23 @@ impl Display for Row<'_> {
         if let Some(line) = best_line {
             write!(f, "\t{}", line_in_san(position, line))?;
         }
-        Ok(())
+        verdict.dtw.map_or(Ok(()), |dtw| write!(f, "\t{dtw}"))
+    }
+}
+
+impl Display for Epd<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Answer { position, verdict, moves, .. } = self.0;
+        f.write_str(&position.to_string().split(' ').take(4).collect::<Vec<_>>().join(" "))?;
+        let moves = moves.as_deref().unwrap_or_default();
+        let best =
+            moves.iter().take_while(|choice| choice.verdict.category == moves[0].verdict.category);
+        let best = Vec::from_iter(best.map(|choice| choice.name.san.as_str()));
+        if best.len() < moves.len() {
+            write!(f, " bm {};", best.join(" "))?;
+        }
+        write!(f, " wdl {}; dtz {};", verdict.wdl as i8, or_unknown(verdict.dtz))?;
+        verdict.dtw.map_or(Ok(()), |dtw| write!(f, " dtw {dtw};"))
     }
 }
 
@@ -74,7 +107,7 @@ fn write_board(f: &mut Formatter<'_>, position: &Position) -> fmt::Result {
 }
 
 fn verdict_in_words(answer: &Answer) -> String {
-    let (Verdict { category, wdl, dtz }, position) = (answer.verdict, &answer.position);
+    let (Verdict { category, wdl, dtz, dtw }, position) = (answer.verdict, &answer.position);
     let (mover, clock) = (position.turn(), position.clock());
     let winner = if wdl > Wdl::Draw { mover } else { !mover };
     if answer.is_over {
@@ -109,7 +142,14 @@ fn verdict_in_words(answer: &Answer) -> String {
             "{winner} wins at clock 0; whether also at clock {clock} only the DTZ file can tell."
         ),
     };
-    format!("{mover} to move. {verdict}")
+    let depth = match dtw.map(i32::unsigned_abs) {
+        None | Some(0) => String::new(),
+        Some(dtw) if clock.saturating_add(dtw) <= CLOCK_LIMIT => {
+            format!(" The game ends in {}.", plies(dtw))
+        }
+        Some(dtw) => format!(" Without the fifty-move rule the game ends in {}.", plies(dtw)),
+    };
+    format!("{mover} to move. {verdict}{depth}")
 }
 
 fn result_for_mover(after: Verdict) -> &'static str {

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use antitb_rules::{CLOCK_LIMIT, Material, Position};
 use antitb_serve::records;
+use antitb_tables::format::Kind;
 use antitb_tables::{Error, RealWin, SideStats, Stats, Tablebase};
 use serde_json::{Value, json};
 
-use super::{cursed_win_line, real_win_line};
+use super::{cursed_win_line, deepest_win, deepest_win_line, real_win_line};
 use crate::output::Output;
 use crate::{Exit, Failure, units};
 
@@ -40,11 +41,12 @@ struct Set {
     men: usize,
     /// The tables that a complete set has.
     tables: u64,
-    /// Of WDL, and of DTZ.
-    files: [u64; 2],
-    bytes: [u64; 2],
+    /// Of WDL, DTZ and DTW.
+    files: [u64; 3],
+    bytes: [u64; 3],
     longest_win: Record<(Position, u32)>,
     longest_real_win: Record<RealWin>,
+    deepest_win: Record<(Position, u32)>,
     most_zugzwangs: Record<u64>,
 }
 
@@ -64,22 +66,25 @@ fn longest_real_win(tables: &Tablebase, stats: &[Stats]) -> Result<Record<RealWi
 
 impl Set {
     fn new(all: &[Material], stats: &[Stats], longest_real_win: Record<RealWin>) -> Set {
-        let sum = |of: fn(&Stats) -> u64| stats.iter().map(of).sum();
         let wins = sides(stats).filter_map(|(table, side)| Some((table, side.longest_win?)));
+        let deepest = sides(stats).filter_map(|(table, side)| Some((table, deepest_win(side)?)));
+        let sizes: [fn(&Stats) -> u64; 3] =
+            [|table| table.wdl_bytes, |table| table.dtz_bytes, |table| table.dtw_bytes];
         let zugzwangs = stats.iter().map(|table| (table.material, table.zugzwangs));
         Set {
             men: all[0].men(),
             tables: all.len() as u64,
-            files: [stats.len() as u64, sum(|table| (table.dtz_bytes > 0).into())],
-            bytes: [sum(|table| table.wdl_bytes), sum(|table| table.dtz_bytes)],
+            files: sizes.map(|size| stats.iter().filter(|table| size(table) > 0).count() as u64),
+            bytes: sizes.map(|size| stats.iter().map(size).sum()),
             longest_win: wins.min_by_key(|&(_, (_, dtz))| Reverse(dtz)),
             longest_real_win,
+            deepest_win: deepest.min_by_key(|&(_, (_, dtw))| Reverse(dtw)),
             most_zugzwangs: zugzwangs.filter(|most| most.1 > 0).min_by_key(|most| Reverse(most.1)),
         }
     }
 
     fn is_complete(&self) -> bool {
-        self.files == [self.tables; 2]
+        self.files[..2] == [self.tables; 2]
     }
 
     fn state(&self) -> &'static str {
@@ -98,10 +103,13 @@ impl Set {
             "tables": self.tables,
             "wdl_files": self.files[0],
             "dtz_files": self.files[1],
+            "dtw_files": self.files[2],
             "wdl_bytes": self.bytes[0],
             "dtz_bytes": self.bytes[1],
+            "dtw_bytes": self.bytes[2],
             "longest_win": with_table(self.longest_win, records::longest_win),
             "longest_real_win": with_table(self.longest_real_win, records::longest_real_win),
+            "deepest_win": with_table(self.deepest_win, records::deepest_win),
             "most_zugzwangs": with_table(self.most_zugzwangs, |count| json!({"zugzwangs": count})),
         })
     }
@@ -112,6 +120,7 @@ impl Set {
         let lines = [
             self.longest_real_win.map(|(table, win)| real_win_line(&whose(table), win)),
             cursed.map(|(table, win)| cursed_win_line(&whose(table), win)),
+            self.deepest_win.map(|(table, win)| deepest_win_line(&whose(table), win)),
             self.most_zugzwangs.map(|(table, count)| {
                 format!("Most mutual zugzwangs in {table}: {}", units::count(count))
             }),
@@ -129,23 +138,22 @@ fn with_table<T>(record: Record<T>, object: impl Fn(T) -> Value) -> Option<Value
 }
 
 fn page(sets: &[Set]) -> Vec<String> {
-    let row = |men: &str, cells: [String; 5], state: &str| {
-        let cells = cells.map(|cell| format!("{cell:>11}")).concat();
+    let kinds: &[Kind] =
+        if sets.iter().any(|set| set.files[2] > 0) { &Kind::ALL } else { &Kind::USUAL };
+    let row = |men: &str, cells: Vec<String>, state: &str| {
+        let cells = String::from_iter(cells.iter().map(|cell| format!("{cell:>11}")));
         format!("{men:<3}{cells}  {state}").trim_end().to_owned()
     };
     let cells = |sets: &[Set]| {
-        let count = |of: fn(&Set) -> u64| units::count(sets.iter().map(of).sum());
-        let size = |kind: usize| units::size(sets.iter().map(|set| set.bytes[kind]).sum());
-        [
-            count(|set| set.tables),
-            count(|set| set.files[0]),
-            count(|set| set.files[1]),
-            size(0),
-            size(1),
-        ]
+        let sum = |of: &dyn Fn(&Set) -> u64| sets.iter().map(of).sum();
+        let files = kinds.iter().map(|&kind| units::count(sum(&|set| set.files[kind as usize])));
+        let sizes = kinds.iter().map(|&kind| units::size(sum(&|set| set.bytes[kind as usize])));
+        [units::count(sum(&|set| set.tables))].into_iter().chain(files).chain(sizes).collect()
     };
-    let headings = ["tables", "WDL files", "DTZ files", "WDL size", "DTZ size"];
-    let mut lines = vec![row("men", headings.map(String::from), "")];
+    let named =
+        |what| kinds.iter().map(move |kind| format!("{} {what}", kind.extension().to_uppercase()));
+    let headings = ["tables".into()].into_iter().chain(named("files")).chain(named("size"));
+    let mut lines = vec![row("men", headings.collect(), "")];
     for set in sets {
         lines.push(row(&set.men.to_string(), cells(std::slice::from_ref(set)), set.state()));
     }

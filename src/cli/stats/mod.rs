@@ -4,7 +4,7 @@ mod folder;
 mod table;
 
 use antitb_rules::{Material, Position};
-use antitb_tables::RealWin;
+use antitb_tables::{RealWin, SideStats};
 use clap::Args;
 
 use super::output::Output;
@@ -44,6 +44,14 @@ impl Statistics {
 fn real_win_line(whose: &str, RealWin { dtz, position }: RealWin) -> String {
     let example = position.map_or("no example was found".into(), |at| at.to_string());
     format!("Longest win {whose} (DTZ {dtz}): {example}")
+}
+
+fn deepest_win(side: &SideStats) -> Option<(Position, u32)> {
+    side.dtw.as_ref()?.deepest_win
+}
+
+fn deepest_win_line(whose: &str, (position, dtw): (Position, u32)) -> String {
+    format!("Deepest win {whose} (DTW {dtw}): {position}")
 }
 
 fn cursed_win_line(whose: &str, (position, dtz): (Position, u32)) -> String {

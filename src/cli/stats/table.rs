@@ -5,7 +5,7 @@ use antitb_serve::records;
 use antitb_tables::{Error, RealWin, SideStats, Stats, Tablebase};
 use serde_json::json;
 
-use super::{cursed_win_line, real_win_line};
+use super::{cursed_win_line, deepest_win, deepest_win_line, real_win_line};
 use crate::units;
 
 pub(super) struct Table {
@@ -34,6 +34,7 @@ impl Table {
                 "max_dtz": side.max_dtz,
                 "longest_win": side.longest_win.map(records::longest_win),
                 "longest_real_win": real.map(records::longest_real_win),
+                "deepest_win": deepest_win(side).map(records::deepest_win),
             })
         };
         let examples: Vec<_> = stats.zugzwang_examples.iter().map(Position::to_string).collect();
@@ -45,6 +46,7 @@ impl Table {
             "zugzwang_examples": examples,
             "wdl_bytes": stats.wdl_bytes,
             "dtz_bytes": stats.dtz_bytes,
+            "dtw_bytes": stats.dtw_bytes,
         })
     }
 
@@ -69,11 +71,13 @@ impl Table {
                 (format!("for {turn}"), side.longest_win.filter(|win| win.1 > CLOCK_LIMIT));
             lines.extend(real.map(|win| real_win_line(&whose, win)));
             lines.extend(cursed.map(|win| cursed_win_line(&whose, win)));
+            lines.extend(deepest_win(side).map(|win| deepest_win_line(&whose, win)));
         }
         lines.push(format!("Mutual zugzwangs: {}", units::count(stats.zugzwangs)));
         lines.extend(stats.zugzwang_examples.iter().map(|position| format!("  {position}")));
-        let [wdl, dtz] = [stats.wdl_bytes, stats.dtz_bytes].map(units::size);
-        lines.push(format!("Files: WDL {wdl}, DTZ {dtz}"));
+        let [wdl, dtz, dtw] = [stats.wdl_bytes, stats.dtz_bytes, stats.dtw_bytes].map(units::size);
+        let depths = if stats.dtw_bytes > 0 { format!(", DTW {dtw}") } else { String::new() };
+        lines.push(format!("Files: WDL {wdl}, DTZ {dtz}{depths}"));
         lines
     }
 }

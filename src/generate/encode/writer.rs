@@ -22,7 +22,7 @@ pub(crate) fn write_file(
     summary: &Summary,
     shard: impl Fn(usize) -> io::Result<Vec<u8>>,
 ) -> Result<(), Error> {
-    let summary = if kind == Kind::Wdl { summary.to_bytes() } else { Vec::new() };
+    let summary = if kind == Kind::Dtz { Vec::new() } else { summary.to_bytes() };
     let numbers = 0..shard_count(&Order::of(file.material));
     let contents = |out: &mut NewFile| {
         let mut length = Header::length(summary.len());

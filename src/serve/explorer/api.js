@@ -12,6 +12,7 @@
  * @property {boolean} last Whether it ends the game.
  * @property {Result} result
  * @property {number | null} dtz
+ * @property {number | null} dtw The plies to the end of the game, whatever the clock.
  * @property {number | null} proof The size of the proof that follows it, which is partial if the result is unknown.
  */
 
@@ -23,6 +24,7 @@
  * @property {"no-men" | "stalemate" | "insufficient" | null} ending
  * @property {Result} result
  * @property {number | null} dtz
+ * @property {number | null} dtw
  * @property {boolean} proved Whether the result comes from a proof.
  * @property {string | null} missing A table that would tell more.
  * @property {Move[]} moves Best first.

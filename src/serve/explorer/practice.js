@@ -5,7 +5,7 @@ import { Board } from "./board.js";
 import { address, bindKeys, button, fill, html, messageOf, remember, verdict } from "./dom.js";
 import { clockOf, other, turnOf } from "./fen.js";
 import { drawLine, isThreefold, offerMoves, stage } from "./play.js";
-import { CLOCK_LIMIT, counted, describe, plies } from "./words.js";
+import { CLOCK_LIMIT, counted, describe, describeDepth, plies } from "./words.js";
 
 /** @typedef {import("./api.js").Move} Move */
 /** @typedef {import("./api.js").Position} Position */
@@ -79,7 +79,7 @@ export async function practice(root, query, page) {
 
   /** @type {(steps: Step[], position: Position) => void} */
   function prompt(steps, position) {
-    const { fen, moves, dtz } = position;
+    const { fen, moves, dtz, dtw } = position;
     const winning = moves.filter((move) => move.result === "win");
     if (moves.length === 0) {
       show(steps);
@@ -92,7 +92,7 @@ export async function practice(root, query, page) {
       const odds = moves.some((move) => move.result === "unknown") ? "Find the move that is proved to win." : `${winning.length} of ${counted(moves.length, "move")} ${winning.length === 1 ? "wins" : "win"}.`;
       const pace = dtz !== null && `Best play needs ${plies(dtz)} to the next capture, pawn move or end of the game, and the clock leaves ${CLOCK_LIMIT - clockOf(fen)}.`;
       report(steps,
-        verdict("neutral", steps.length > 2 ? "Still winning: your move" : `Win with ${user}`, moves[0].capture ? `You must capture. ${odds}` : odds, pace),
+        verdict("neutral", steps.length > 2 ? "Still winning: your move" : `Win with ${user}`, moves[0].capture ? `You must capture. ${odds}` : odds, pace, dtw !== null && describeDepth(fen, dtw)),
         button("Hint", () => board.point(winning[0].uci)));
     }
   }

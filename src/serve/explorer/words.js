@@ -44,7 +44,7 @@ export function outcome(result, side) {
  * @returns {[string, ...string[]]}
  */
 export function describe(position) {
-  const { fen, ending, result, dtz, proved, rules } = position;
+  const { fen, ending, result, dtz, dtw, proved, rules } = position;
   const turn = turnOf(fen);
   const headline = outcome(result, turn);
   const winner = result.endsWith("win") ? turn : other(turn);
@@ -59,10 +59,16 @@ export function describe(position) {
   }
   if (result === "unknown") return describeUnknown(position);
   if (result === "draw") return [headline, `${turn} to move. Neither side can force a win, whatever the clock.`];
-  if (dtz !== null) return [headline, ...describeDistance(fen, Math.abs(dtz), winner)];
+  if (dtz !== null) return [headline, ...describeDistance(fen, Math.abs(dtz), winner), ...(dtw ? [describeDepth(fen, dtw)] : [])];
   if (position.missing) return [headline, `${turn} to move. The proof ends here, in a table that the server lacks. To play on, build it:`];
   const source = proved ? "A built-in proof answers every defence, within the fifty-move rule" : "The results of the moves settle it";
   return [headline, `${turn} to move. ${source}.`];
+}
+
+/** @type {(fen: string, dtw: number) => string} */
+export function describeDepth(fen, dtw) {
+  const condition = clockOf(fen) + Math.abs(dtw) > CLOCK_LIMIT ? "Without the fifty-move rule, the" : "The";
+  return `${condition} quickest win takes ${plies(dtw)} against the longest defence.`;
 }
 
 /** @type {(fen: string, distance: number, winner: Side) => string[]} */

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::RwLock;
 
-use antitb_rules::{Material, Move, Position, Rules, Wdl};
+use antitb_rules::{CLOCK_LIMIT, Material, Move, Position, Rules, Wdl};
 use antitb_tables::{Error, RootMove, Tablebase};
 
 use super::clock::Timer;
 use super::game::Game;
 use super::listener::Listener;
-use super::score::{self, KNOWN_WIN};
+use super::score::{self, KNOWN_WIN, WIN};
 
 /// A folder may have lost many tables, and a search names only so many.
 const MISSING_LIMIT: usize = 5;
@@ -115,10 +115,16 @@ impl<'a> Endgames<'a> {
             let in_time = draws.take_while(|_| !timer.has_used(1.0));
             best = *in_time.max_by_key(|m| self.risk(position, m)).unwrap_or(&best);
         }
-        Some((
-            best.mv,
-            score::of_result(best.category, KNOWN_WIN, best.dtz.unsigned_abs() as usize),
-        ))
+        // The end is in sight where neither the clock nor a repetition can come between.
+        let is_sure = |&plies: &u32| {
+            position.clock().saturating_add(plies) <= CLOCK_LIMIT
+                && position.seen_twice(game.history()).is_empty()
+        };
+        let (win, plies) = match best.dtw.map(i32::unsigned_abs).filter(is_sure) {
+            Some(plies) => (WIN, plies),
+            None => (KNOWN_WIN, best.dtz.unsigned_abs()),
+        };
+        Some((best.mv, score::of_result(best.category, win, plies as usize)))
     }
 
     /// How many in a thousand of the replies to a drawing move lose.

@@ -24,22 +24,26 @@ pub const END_BYTES: usize = 5;
 /// A directory entry: that end, then the shard's checksum.
 pub const ENTRY_BYTES: usize = END_BYTES + 4;
 
-/// Which of a table's two files.
+/// Which of a table's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Win, draw or loss.
     Wdl,
     /// The distance to zeroing.
     Dtz,
+    /// The depth to win, which is optional.
+    Dtw,
 }
 
 impl Kind {
     /// In the order of their numbers in a header.
-    pub const ALL: [Kind; 2] = [Kind::Wdl, Kind::Dtz];
+    pub const ALL: [Kind; 3] = [Kind::Wdl, Kind::Dtz, Kind::Dtw];
+    /// The files that every table has.
+    pub const USUAL: [Kind; 2] = [Kind::Wdl, Kind::Dtz];
 
-    /// `wdl` or `dtz`.
+    /// `wdl`, `dtz` or `dtw`.
     pub fn extension(self) -> &'static str {
-        ["wdl", "dtz"][self as usize]
+        ["wdl", "dtz", "dtw"][self as usize]
     }
 
     /// This kind's file of a table.

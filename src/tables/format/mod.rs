@@ -5,6 +5,7 @@
 //! answer what the tree cannot tell. Nothing is unpacked to read a value, and a position that is
 //! left out costs no space.
 
+mod depth;
 pub mod header;
 mod partition;
 mod reader;
@@ -14,6 +15,7 @@ pub mod spot;
 pub(crate) mod storage;
 mod summary;
 
+pub use depth::{Depth, MOST_DTW_MEN};
 pub use header::Kind;
 pub use partition::Sorter;
 pub use reader::Reader;

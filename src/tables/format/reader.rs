@@ -23,7 +23,7 @@ use super::summary::Summary;
 use crate::error::{Error, TableFile};
 use crate::index::{Key, Order};
 
-/// An open WDL or DTZ file.
+/// An open file of a table.
 pub struct Reader {
     order: Order,
     source: Source,
@@ -115,7 +115,7 @@ impl Reader {
         self.digest
     }
 
-    /// The summary of a WDL file.
+    /// The summary of a WDL file, or that of the depths in a DTW file.
     pub fn summary(&self) -> Result<Summary, Error> {
         let (start, length) =
             read_start(&self.source).map_err(|cause| unreadable(&self.file, cause))?;

@@ -1,4 +1,5 @@
-//! What a table holds, in brief. The generator counts it and the WDL file keeps it.
+//! What a table holds, in brief. The generator counts it and the WDL file keeps it. A DTW file
+//! has one too, in which the distances are depths to win.
 
 use antitb_rules::{Value, Wdl};
 use antitb_support::varint;

@@ -197,6 +197,27 @@ impl Layout {
         (TableRow((entry & !POSSIBLE) as usize >> Symmetry::BITS), Symmetry::numbered(entry))
     }
 
+    /// Turns the keys of positions into their numbers: 64 for each word, and 64 words for each row.
+    ///
+    /// It takes all keys through one step before the next, so that the arithmetic runs on vectors.
+    #[inline(always)]
+    pub fn number_positions(&self, keys: &mut [Key]) {
+        const INNER_BITS: u32 = 16;
+        let inner = |key: Key| key % (1 << INNER_BITS);
+        for key in &mut *keys {
+            *key = (Layout::address_of_key(*key) as Key) << INNER_BITS | inner(*key);
+        }
+        for key in &mut *keys {
+            let entry = self.lookup[(*key >> INNER_BITS) as usize] & !POSSIBLE;
+            *key = Key::from(entry) << INNER_BITS | inner(*key);
+        }
+        for key in keys {
+            let entry = *key >> INNER_BITS;
+            let image = Symmetry::bytes_by_number(entry, inner(*key));
+            *key = entry >> Symmetry::BITS << (2 * SQUARE_BITS) | gather_squares(image, 2);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn is_possible(&self, address: usize) -> bool {
         self.lookup[address] != 0

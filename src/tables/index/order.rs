@@ -288,8 +288,9 @@ impl Order {
         placement[..self.row_man().0].iter().fold(0, |set, square| set | 1 << (square & 63))
     }
 
+    /// The squares of a key.
     #[inline(always)]
-    pub(crate) fn unpack(&self, key: Key) -> Placement {
+    pub fn unpack(&self, key: Key) -> Placement {
         (key << self.unused_bits()).to_be_bytes()
     }
 

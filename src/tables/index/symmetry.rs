@@ -90,10 +90,19 @@ impl Symmetry {
 
     /// The images of up to eight squares, one in each byte. An unused byte counts as a1.
     #[inline(always)]
-    pub(crate) fn bytes(self, squares: u64) -> u64 {
+    pub fn bytes(self, squares: u64) -> u64 {
         let transposed = (squares & FILE_BITS) << 3 | squares >> 3 & FILE_BITS;
         let mirror = [0, FILE_BITS, RANK_BITS, FILE_BITS | RANK_BITS][self.0 as usize & 3];
         (if self.transposes() { transposed } else { squares }) ^ mirror
+    }
+
+    /// [`Symmetry::bytes`] without a branch, for the symmetry in the low bits of `number`.
+    #[inline(always)]
+    pub(super) fn bytes_by_number(number: u64, squares: u64) -> u64 {
+        let only_if = |step: u8| (number >> step.trailing_zeros() & 1).wrapping_neg();
+        let turned =
+            squares ^ (squares ^ Symmetry(TRANSPOSES).bytes(squares)) & only_if(TRANSPOSES);
+        turned ^ FILE_BITS & only_if(MIRRORS_FILES) ^ RANK_BITS & only_if(MIRRORS_RANKS)
     }
 
     #[inline(always)]

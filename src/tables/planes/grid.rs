@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use antitb_rules::{Color, Material, Position, Wdl};
 
+use super::level::Level;
+use super::row::Row;
 use super::values::Values;
 use crate::error::Error;
-use crate::index::{Layout, Order};
+use crate::index::{Layout, Order, Symmetry, TableRow};
 
 /// Where a table keeps the positions of some material and side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +53,13 @@ impl Grid {
     /// The memory that this grid holds, with its layout.
     pub fn held_bytes(&self) -> usize {
         self.values.held_bytes() + Layout::bytes(self.layout.order())
+    }
+
+    /// The positions of a row that meet a level.
+    #[inline(always)]
+    pub fn at_least(&self, row: TableRow, level: Level) -> Row {
+        let mut spare = Row::EMPTY;
+        *self.values.row((row.in_whole_table(), Symmetry::IDENTITY), level, &mut spare)
     }
 
     /// The result of a position of this half; see [`Half::of`] for `swapped`.

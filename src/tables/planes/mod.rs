@@ -8,9 +8,12 @@
 //! - [`Captures`] and [`Pushes`] value the moves that reset the clock, from solved grids and slices.
 //! - A [`Region`] follows piece moves, forward and back.
 //! - [`Threats`] try those against the opponent's [`Replies`], and tell what a file leaves out.
+//! - [`Depths`] and [`DepthCaptures`] are the grids and captures of the depth to win.
 
 mod capture;
 mod captures;
+mod depth_captures;
+mod depths;
 pub mod digest;
 mod fills;
 mod grid;
@@ -38,6 +41,8 @@ mod word;
 mod workers;
 
 pub use captures::{Captured, Captures};
+pub use depth_captures::DepthCaptures;
+pub use depths::{DepthRow, DepthSource, Depths};
 pub use grid::{Grid, Half, Source};
 pub use level::Level;
 pub use listing::list_bits;

@@ -91,6 +91,16 @@ impl Packed {
         }
     }
 
+    /// Adds a word that follows all others, and is not empty.
+    #[inline(always)]
+    pub fn push_word(&mut self, row: LocalRow, word: Word, bits: u64) {
+        match self.rows.last_mut() {
+            Some((last, words)) if *last == row => words.insert_if(word, true),
+            _ => self.rows.push((row, WordSet(word.bit()))),
+        }
+        self.bits.push(bits);
+    }
+
     /// Whether it holds no position.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()

@@ -1,11 +1,20 @@
 //! A pawn's step forward, for a whole row at once.
 
-use antitb_rules::Color;
+use antitb_rules::{Color, attacks};
 
-use super::masks::squares_in_row;
+use super::masks::{squares_in_row, standing};
 use super::row::Row;
 use super::word::all_if;
-use crate::index::{Layout, Order, Slot, SlotKind, TableRow};
+use crate::index::{Key, Layout, Order, Placement, Slot, SlotKind, Symmetry, TableRow};
+
+/// A pawn, and by how many ranks it advances.
+pub type Push = (Slot, usize);
+
+/// The rank from which a side's pawns may step twice.
+#[inline(always)]
+fn second_rank(color: Color) -> u64 {
+    color.rank_mask(1)
+}
 
 /// The rank from which a side's pawns promote.
 #[inline(always)]
@@ -32,6 +41,68 @@ pub fn front_is_empty(layout: &Layout, row: TableRow, slot: Slot) -> Row {
     }
 }
 
+/// What a push adds to the pawn's square.
+#[inline(always)]
+pub fn distance(order: &Order, (pawn, ranks): Push) -> i8 {
+    8 * ranks as i8 * if order[pawn].color == Color::White { 1 } else { -1 }
+}
+
+/// The outer men after a push.
+#[inline(always)]
+pub fn after_push(layout: &Layout, row: TableRow, push @ (pawn, _): Push) -> Placement {
+    let mut placement = layout.placement(row);
+    if layout.order().kind(pawn) == SlotKind::Outer {
+        placement[pawn] = placement[pawn].wrapping_add_signed(distance(layout.order(), push)) & 63;
+    }
+    placement
+}
+
+/// The inner men after it, as a function of the low two bytes of a key.
+#[inline(always)]
+pub fn key_after_push(order: &Order, push @ (pawn, _): Push) -> impl Fn(Key) -> Key + use<> {
+    let stride = match order.kind(pawn) {
+        SlotKind::Outer => 0,
+        SlotKind::RowMan => 1 << 8,
+        SlotKind::WordMan => 1,
+    };
+    let added = stride * i64::from(distance(order, push));
+    move |key| key.wrapping_add_signed(added)
+}
+
+/// Visits the pushes of `turn` that don't promote, with the row that each leads to, and the
+/// positions of `asked` that can make it. A double step may yet land on an inner man, or be an inner
+/// pawn's onto any man.
+#[inline(always)]
+pub fn for_each_push(
+    layout: &Layout,
+    row: TableRow,
+    turn: Color,
+    asked: &Row,
+    mut visit: impl FnMut(Push, (TableRow, Symmetry), &mut Row),
+) {
+    for pawn in layout.order().pawn_slots(turn) {
+        let free = front_is_empty(layout, row, pawn);
+        for (ranks, from) in [(1, !seventh_rank(turn)), (2, second_rank(turn))] {
+            if squares_in_row(layout, row, pawn) & from == 0 {
+                continue;
+            }
+            let Some(next) = layout.find(&after_push(layout, row, (pawn, ranks))) else { break };
+            let mut able = standing(layout, row, pawn, from);
+            able.update(|i, bits| bits & free[i] & asked[i]);
+            visit((pawn, ranks), next, &mut able);
+        }
+    }
+}
+
+/// Whether some double step of a pawn in a row passes an enemy pawn.
+#[inline(always)]
+pub fn may_allow_en_passant(layout: &Layout, row: TableRow, pawn: Slot) -> bool {
+    let turn = layout.order()[pawn].color;
+    let passed = turn.advance(squares_in_row(layout, row, pawn) & second_rank(turn));
+    let mut enemies = layout.order().pawn_slots(!turn);
+    enemies.any(|enemy| squares_in_row(layout, row, enemy) & attacks::pawns(turn, passed) != 0)
+}
+
 /// Adds to `found` the placements of `able` from which a push of so many ranks leads out of `after`.
 /// An outer pawn's push is a change of row, which the caller has made.
 ///
@@ -41,7 +112,7 @@ pub fn front_is_empty(layout: &Layout, row: TableRow, slot: Slot) -> Row {
 #[inline(always)]
 pub fn add_pushes_avoiding(
     order: &Order,
-    (pawn, ranks): (Slot, usize),
+    (pawn, ranks): Push,
     after: &Row,
     able: &Row,
     found: &mut Row,

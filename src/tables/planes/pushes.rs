@@ -2,22 +2,21 @@
 
 use std::borrow::Borrow;
 
-use antitb_rules::{Color, attacks};
+use antitb_rules::Color;
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
 use super::captures::{Captured, Captures};
-use super::masks::{squares_in_row, standing};
-use super::pawn_steps::{add_pushes_avoiding, front_is_empty, seventh_rank};
+use super::pawn_steps::{add_pushes_avoiding, after_push, for_each_push, may_allow_en_passant};
 use super::row::Row;
 use super::row_values::RowValues;
 use super::values::Values;
-use crate::index::{Layout, LocalRow, Placement, Rows, Slot, TableRow};
+use crate::index::{Layout, LocalRow, Rows, Slot, TableRow};
 
 /// The values of one side to move in some rows of a table.
-pub trait Solved: Sync {
+pub trait Solved<V = Values>: Sync {
     /// The values that have a row, and its place among them.
-    fn find(&self, row: TableRow) -> (&Values, LocalRow);
+    fn find(&self, row: TableRow) -> (&V, LocalRow);
 }
 
 /// All rows.
@@ -28,8 +27,8 @@ impl Solved for Values {
 }
 
 /// Some slices, in the order of their rows.
-impl<T: Borrow<Values> + Sync> Solved for Vec<(Rows, T)> {
-    fn find(&self, row: TableRow) -> (&Values, LocalRow) {
+impl<V, T: Borrow<V> + Sync> Solved<V> for Vec<(Rows, T)> {
+    fn find(&self, row: TableRow) -> (&V, LocalRow) {
         let (rows, values) = &self[self.partition_point(|(rows, _)| rows.end_before(row))];
         (values.borrow(), rows.local(row))
     }
@@ -57,19 +56,15 @@ impl Pushes<'_> {
         let (layout, turn) = (self.layout, self.turn);
         kernel!(self.simd, best_pushes, || {
             let mut spare = Row::EMPTY;
-            for pawn in layout.order().pawn_slots(turn) {
-                let free = front_is_empty(layout, row, pawn);
-                for (ranks, from) in [(1, !seventh_rank(turn)), (2, second_rank(turn))] {
-                    if squares_in_row(layout, row, pawn) & from == 0 {
-                        continue;
-                    }
-                    let Some((next, symmetry)) = layout.find(&self.after(row, pawn, ranks)) else {
-                        break;
-                    };
-                    let mut able = standing(layout, row, pawn, from);
-                    able.update(|i, bits| bits & free[i] & asked[i]);
-                    if ranks == 2 && self.may_allow_en_passant(row, pawn) {
-                        self.settle_en_passant(row, pawn, &mut able, best);
+            for_each_push(
+                layout,
+                row,
+                turn,
+                asked,
+                #[inline(always)]
+                |(pawn, ranks), (next, symmetry), able| {
+                    if ranks == 2 && may_allow_en_passant(layout, row, pawn) {
+                        self.settle_en_passant(row, pawn, able, best);
                     }
                     // A push onto an inner man leads to no position, which counts as won and so
                     // gains nothing.
@@ -79,35 +74,12 @@ impl Pushes<'_> {
                         #[inline(always)]
                         |level, best| {
                             let replies = replies.row((at, symmetry), level.opposite(), &mut spare);
-                            add_pushes_avoiding(
-                                layout.order(),
-                                (pawn, ranks),
-                                replies,
-                                &able,
-                                best,
-                            );
+                            add_pushes_avoiding(layout.order(), (pawn, ranks), replies, able, best);
                         },
                     );
-                }
-            }
+                },
+            );
         });
-    }
-
-    /// The outer men after a pawn has advanced.
-    #[inline(always)]
-    fn after(&self, row: TableRow, pawn: Slot, ranks: usize) -> Placement {
-        let mut placement = self.layout.placement(row);
-        let distance = 8 * ranks as i8 * if self.turn == Color::White { 1 } else { -1 };
-        placement[pawn] = placement[pawn].wrapping_add_signed(distance) & 63;
-        placement
-    }
-
-    #[inline(always)]
-    fn may_allow_en_passant(&self, row: TableRow, pawn: Slot) -> bool {
-        let (layout, turn) = (self.layout, self.turn);
-        let passed = turn.advance(squares_in_row(layout, row, pawn) & second_rank(turn));
-        let mut enemies = layout.order().pawn_slots(!turn);
-        enemies.any(|enemy| squares_in_row(layout, row, enemy) & attacks::pawns(turn, passed) != 0)
     }
 
     /// Values the double steps of `able` that allow en passant, and takes them out of it.
@@ -121,9 +93,10 @@ impl Pushes<'_> {
             add_pushes_avoiding(self.layout.order(), (pawn, ranks), after, able, &mut found);
             found
         };
+        let after = |ranks| after_push(self.layout, row, (pawn, ranks));
         let [mut passing, mut usual] = [(); 2].map(|()| Captured::default());
-        self.replies.evaluate_pawn_taking(&self.after(row, pawn, 1), pawn, &mut passing);
-        self.replies.evaluate(&self.after(row, pawn, 2), &mut usual);
+        self.replies.evaluate_pawn_taking(&after(1), pawn, &mut passing);
+        self.replies.evaluate(&after(2), &mut usual);
         let exposed = avoiding(1, &passing.quiet, able);
         able.remove(&exposed);
         best.update(passing.values.has_cursed() || usual.values.has_cursed(), |level, best| {
@@ -132,10 +105,4 @@ impl Pushes<'_> {
             *best |= &avoiding(2, usual, &avoiding(1, passing, &exposed));
         });
     }
-}
-
-/// The rank from which a side's pawns may step twice.
-#[inline(always)]
-fn second_rank(color: Color) -> u64 {
-    color.rank_mask(1)
 }

@@ -127,13 +127,15 @@ impl Row {
         self[Word::of_key(key)] >> (key & 63) & 1 != 0
     }
 
+    /// Removes it.
     #[inline(always)]
-    pub(crate) fn take_out(&mut self, key: Key) {
+    pub fn take_out(&mut self, key: Key) {
         self[Word::of_key(key)] &= !(1 << (key & 63));
     }
 
+    /// Adds it if `condition` holds, without a branch.
     #[inline(always)]
-    pub(crate) fn insert_if(&mut self, key: Key, condition: bool) {
+    pub fn insert_if(&mut self, key: Key, condition: bool) {
         self[Word::of_key(key)] |= u64::from(condition) << (key & 63);
     }
 

@@ -6,11 +6,13 @@ use antitb_support::stored_as;
 use borsh::{BorshDeserialize, BorshSerialize};
 use byteorder::{ByteOrder, LE};
 
+use super::depths::DepthRow;
 use super::packed::{Packed, SparsePlane};
 use super::plane::Plane;
 use super::row::Row;
 use super::values::Values;
 use super::word::WordSet;
+use crate::format::Depth;
 use crate::index::{LocalRow, Rows, TableRow};
 
 stored_as!(TableRow, |row| row.0, |number| TableRow(number));
@@ -20,6 +22,9 @@ stored_as!(Rows { start, end });
 stored_as!(Packed { rows, bits });
 stored_as!(SparsePlane { index, bits });
 stored_as!(Values { not_lost, won, blessed, cursed });
+stored_as!(DepthRow, |row| row.0.map(|word| word.map(|depth| depth.0)), |words| {
+    DepthRow(<[[i16; 64]; 64]>::map(words, |word| word.map(Depth)))
+});
 
 impl BorshSerialize for Row {
     fn serialize<W: Write>(&self, out: &mut W) -> io::Result<()> {

@@ -4,7 +4,6 @@ use std::sync::{Mutex, PoisonError};
 
 use antitb_support::simd::Simd;
 
-use super::row::Row;
 use crate::index::{LocalRow, Rows};
 
 /// The means to work on planes.
@@ -56,14 +55,14 @@ impl Workers {
 
     /// Cuts planes into consecutive `parts`. Calls `work` with each part, the place of its first
     /// row in the planes, and its rows of every plane.
-    pub fn map_parts<const N: usize, U: Send>(
+    pub fn map_parts<const N: usize, R: Send, U: Send>(
         self,
         parts: &[Rows],
-        mut planes: [&mut [Row]; N],
-        work: impl Fn(Rows, LocalRow, [&mut [Row]; N]) -> U + Sync,
+        mut planes: [&mut [R]; N],
+        work: impl Fn(Rows, LocalRow, [&mut [R]; N]) -> U + Sync,
     ) -> Vec<U> {
         let cut = parts.iter().map(|&rows| {
-            let cut = |plane| <[Row]>::split_off_mut(plane, ..rows.count()).expect("enough rows");
+            let cut = |plane| <[R]>::split_off_mut(plane, ..rows.count()).expect("enough rows");
             (rows, parts[0].local(rows.first()), planes.each_mut().map(cut))
         });
         self.map(cut.collect(), |(rows, first, planes)| work(rows, first, planes))

@@ -15,6 +15,9 @@ use crate::planes::{Grid, Half};
 /// Errors are boxed within the search, whose results then fit in registers.
 pub(super) type Probed<T> = Result<T, Box<Error>>;
 
+/// Why each of a table's files could not be opened.
+type Failures = [Option<Error>; Kind::ALL.len()];
+
 pub(super) struct Catalog {
     pub(super) folder: PathBuf,
     pub(super) rules: Rules,
@@ -27,9 +30,9 @@ pub(super) struct Table {
     /// By side to move, once unpacked.
     pub(super) grids: [OnceLock<Arc<Grid>>; 2],
     pub(super) heat: Heat,
-    readers: [OnceLock<Opened>; 2],
-    failures: Mutex<[Option<Error>; 2]>,
-    pub(super) files: [Arc<TableFile>; 2],
+    readers: [OnceLock<Opened>; Kind::ALL.len()],
+    failures: Mutex<Failures>,
+    pub(super) files: [Arc<TableFile>; Kind::ALL.len()],
     storage: Storage,
 }
 
@@ -119,7 +122,7 @@ impl Catalog {
 
     pub(super) fn forget_failures(&self) {
         for table in self.tables.iter().filter_map(OnceLock::get) {
-            *table.failures() = [None, None];
+            *table.failures() = Failures::default();
             for opened in table.readers.iter().filter_map(OnceLock::get).map(Opened::newest) {
                 if let Some(reader) = opened.reader.repaired(&self.storage) {
                     opened.replacement.get_or_init(|| Box::new(Opened::new(reader)));
@@ -147,14 +150,14 @@ impl Table {
         }
     }
 
-    fn failures(&self) -> MutexGuard<'_, [Option<Error>; 2]> {
+    fn failures(&self) -> MutexGuard<'_, Failures> {
         self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A failure is remembered, so that an engine that lacks a table makes no system call for it.
     #[cold]
     fn open(&self, kind: Kind) -> Probed<&Arc<Reader>> {
-        let wdl = (kind == Kind::Dtz).then(|| self.reader(Kind::Wdl)).transpose()?;
+        let wdl = (kind != Kind::Wdl).then(|| self.reader(Kind::Wdl)).transpose()?;
         let (slot, mut failures) = (&self.readers[kind as usize], self.failures());
         if let Some(opened) = slot.get() {
             return Ok(&opened.newest().reader);

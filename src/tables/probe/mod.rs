@@ -6,11 +6,13 @@
 
 mod cache;
 mod catalog;
+mod depth;
 mod distance;
 mod heat;
 mod longest;
 mod numbering;
 mod partial;
+mod quickest;
 mod ranking;
 mod root;
 mod search;
@@ -21,5 +23,5 @@ pub use longest::RealWin;
 pub use partial::PartialValue;
 pub use ranking::RankedMove;
 pub use root::RootMove;
-pub use stats::{SideStats, Stats};
+pub use stats::{DepthStats, SideStats, Stats};
 pub use tablebase::Tablebase;

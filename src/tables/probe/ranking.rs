@@ -26,14 +26,21 @@ pub struct RankedMove {
     pub value: Value,
     /// The opponent's result after it, at the clock that it leaves.
     pub category: Category,
+    /// The opponent's [depth to win](Tablebase::dtw) after it, if the files for that are there.
+    pub dtw: Option<i32>,
 }
 
 impl RankedMove {
     /// Better moves have lesser keys. Among moves that score alike, the next phase decides: a
     /// winner makes it short and a loser long.
     fn key(&self) -> impl Ord + use<> {
-        let score = Value::preference(self.value.score_of_move(self.zeroing));
+        let score = Value::preference(self.score());
         (self.category, self.value.wdl, Reverse(score), -self.value.dtz, !self.zeroing, self.mv)
+    }
+
+    /// The distance that it scores for the side that plays it.
+    pub(super) fn score(&self) -> i32 {
+        self.value.score_of_move(self.zeroing)
     }
 }
 
@@ -43,6 +50,9 @@ impl Tablebase {
     /// Playing the first move keeps a win a win, and keeps a loss that the fifty-move rule saves
     /// saved. A finished game has no moves.
     ///
+    /// With DTW files, the first move is the quickest win that the clock is sure to allow, or the
+    /// longest defence, and other wins and losses follow by depth.
+    ///
     /// ```
     /// # let tables = antitb_generate::testing::tables(2);
     /// let moves = tables.ranked_moves(&"8/8/8/8/8/3K4/8/4k3 w".parse()?)?;
@@ -50,22 +60,53 @@ impl Tablebase {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn ranked_moves(&self, position: &Position) -> Result<Vec<RankedMove>, Error> {
-        let rank = |&mv: &Move| {
-            let next = position.after(mv);
-            let value = self.value(&next)?;
-            let category = value.category(next.clock());
-            Ok(RankedMove { mv, zeroing: position.is_zeroing(mv), value, category })
-        };
-        let mut moves = position.legal_moves().iter().map(rank).collect::<Result<Vec<_>, _>>()?;
-        moves.sort_unstable_by_key(RankedMove::key);
+        let mut moves = self.moves_by_distance(position)?;
+        if self.add_depths(position, &mut moves)? {
+            self.order_by_depth(position, &mut moves)?;
+        }
         Ok(moves)
+    }
+
+    /// Fills in the depths, and says whether every move has one.
+    pub(super) fn add_depths(
+        &self,
+        position: &Position,
+        moves: &mut [RankedMove],
+    ) -> Result<bool, Error> {
+        // Taking the last man leaves a depth that needs no file. Without files there is to be none.
+        if position.side(!position.turn()).is_power_of_two() && self.dtw(position)?.is_none() {
+            return Ok(false);
+        }
+        for m in &mut *moves {
+            m.dtw = self.dtw(&position.after(m.mv))?;
+        }
+        Ok(moves.iter().all(|m| m.dtw.is_some()))
+    }
+
+    /// Orders anew the moves that win or lose in time. Each must have its depth.
+    pub(super) fn order_by_depth(
+        &self,
+        position: &Position,
+        moves: &mut [RankedMove],
+    ) -> Result<(), Error> {
+        for alike in moves.chunk_by_mut(|a, b| a.category == b.category) {
+            if matches!(alike[0].category, Wdl::Loss | Wdl::Win) {
+                alike.sort_by_key(|m| Reverse(m.dtw));
+            }
+            if alike[0].category == Wdl::Loss {
+                let quickest = self.quickest_in_time(position, alike)?;
+                alike[..=quickest].rotate_right(1);
+            }
+        }
+        Ok(())
     }
 
     /// Best play for both sides, to the end of the game.
     ///
     /// The game ends when a side has no men or no move, at the hundredth ply of the clock, at the
     /// third repetition, or when only bishops on opposite colours are left. In a drawn position
-    /// both sides head for the repetition.
+    /// both sides head for the repetition. With DTW files the winner hurries and the loser delays;
+    /// without them, each looks only as far as the next capture or pawn move.
     ///
     /// ```
     /// # let tables = antitb_generate::testing::tables(2);
@@ -91,5 +132,21 @@ impl Tablebase {
             position = position.after(best.mv);
         }
         Ok(line)
+    }
+}
+
+#[doc(hidden)]
+impl Tablebase {
+    /// [`Tablebase::ranked_moves`] as if there were no DTW files.
+    pub fn moves_by_distance(&self, position: &Position) -> Result<Vec<RankedMove>, Error> {
+        let rank = |&mv: &Move| {
+            let next = position.after(mv);
+            let value = self.value(&next)?;
+            let category = value.category(next.clock());
+            Ok(RankedMove { mv, zeroing: position.is_zeroing(mv), value, category, dtw: None })
+        };
+        let mut moves = position.legal_moves().iter().map(rank).collect::<Result<Vec<_>, _>>()?;
+        moves.sort_unstable_by_key(RankedMove::key);
+        Ok(moves)
     }
 }

@@ -29,6 +29,9 @@ pub struct RootMove {
     pub category: Category,
     /// The tables' distance to the next capture, pawn move or end of the game, this move included.
     pub dtz: i32,
+    /// The tables' [depth to win](Tablebase::dtw), this move included, if the files for that are
+    /// there. It ignores both the clock and repetition.
+    pub dtw: Option<i32>,
     /// False if the search for a saving repetition was cut short, so that this win or loss may
     /// yet be a draw. That takes a position that has already occurred twice.
     pub certain: bool,
@@ -58,7 +61,7 @@ impl Tablebase {
     /// `history` holds the game's earlier positions, oldest first; those before the last capture
     /// or pawn move may be left out. A move that is a certain win can be played without losing the
     /// win to either rule, so an engine may pick among them as it likes. The first makes the
-    /// quickest progress.
+    /// quickest progress or, with DTW files, is the quickest win that is sure to be in time.
     ///
     /// ```
     /// # let tables = antitb_generate::testing::tables(2);
@@ -90,28 +93,47 @@ impl Tablebase {
         history: &[Position],
         hurry: &dyn Fn() -> bool,
     ) -> Result<Vec<RootMove>, Error> {
-        let mut moves = Vec::new();
-        for RankedMove { mv, zeroing, value, .. } in self.ranked_moves(position)? {
-            let dtz = value.score_of_move(zeroing);
-            let category = Value::from_dtz(dtz).category(position.clock());
-            moves.push(RootMove { mv, category, dtz, certain: true });
-        }
-
         let drawn = HashSet::from_iter(position.seen_twice(history));
-        if !drawn.is_empty() {
+        let (mut ranked, may_repeat) = (self.moves_by_distance(position)?, !drawn.is_empty());
+        let has_depths = self.add_depths(position, &mut ranked)?;
+        if has_depths {
+            self.order_by_depth(position, &mut ranked)?;
+        }
+        // Where a repetition looms, a winner makes progress first.
+        let by_depth = |m: &RootMove| {
+            has_depths && (m.category == Wdl::Loss || m.category == Wdl::Win && !may_repeat)
+        };
+        let mut moves = Vec::from_iter(ranked.iter().map(|m| RootMove::new(position, m)));
+        if may_repeat {
             let mut search = RepetitionSearch::new(self, drawn, hurry)?;
             for root_move in moves.iter_mut().filter(|m| !position.is_zeroing(m.mv)) {
                 search.correct(position, root_move)?;
             }
         }
-        moves.sort_by_key(rank);
+        moves.sort_by_key(|m| rank(m, by_depth(m)));
         Ok(moves)
     }
 }
 
-/// Sorts the best move first. Doubt counts against a win and for a loss.
-fn rank(m: &RootMove) -> Reverse<(Category, bool, i32)> {
-    Reverse((m.category, m.certain == (m.category == Wdl::Win), Value::preference(m.dtz)))
+impl RootMove {
+    fn new(position: &Position, ranked: &RankedMove) -> RootMove {
+        let (mv, dtz) = (ranked.mv, ranked.score());
+        let category = Value::from_dtz(dtz).category(position.clock());
+        RootMove {
+            mv,
+            category,
+            dtz,
+            dtw: ranked.dtw.map(|left| dtz.signum() - left),
+            certain: true,
+        }
+    }
+}
+
+/// Sorts the best move first, and leaves those that go `by_depth` as they come. Doubt counts against
+/// a win and for a loss.
+fn rank(m: &RootMove, by_depth: bool) -> Reverse<(Category, bool, i32)> {
+    let progress = if by_depth { 0 } else { Value::preference(m.dtz) };
+    Reverse((m.category, m.certain == (m.category == Wdl::Win), progress))
 }
 
 /// Solves the game in which the positions that have occurred twice are draws.

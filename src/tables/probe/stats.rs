@@ -4,7 +4,7 @@ use antitb_rules::{Color, Material, Position, Wdl};
 
 use super::tablebase::Tablebase;
 use crate::error::Error;
-use crate::format::{Kind, SideSummary};
+use crate::format::{Kind, SideSummary, Summary};
 use crate::index::Key;
 
 /// What a table holds.
@@ -31,6 +31,8 @@ pub struct Stats {
     pub wdl_bytes: u64,
     /// The size of the DTZ file, or 0 if there is none.
     pub dtz_bytes: u64,
+    /// The size of the DTW file, or 0 if there is none.
+    pub dtw_bytes: u64,
     /// A digest of all values, which is the same for every right build.
     pub digest: u64,
     /// Mutual zugzwangs: placements without a capture in which each side would do better to pass.
@@ -62,6 +64,25 @@ pub struct SideStats {
     pub distances: Vec<(i32, u64)>,
     /// A win of the greatest distance, cursed or not, and that distance.
     pub longest_win: Option<(Position, u32)>,
+    /// What the DTW file holds, if there is one.
+    pub dtw: Option<DepthStats>,
+}
+
+/// The depths to win of a table with one side to move. They ignore the fifty-move rule.
+///
+/// ```
+/// # let tables = antitb_generate::testing::tables_with_dtw(2);
+/// let (position, dtw) = tables.stats("KvR".parse()?)?.black.dtw.unwrap().deepest_win.unwrap();
+/// assert_eq!((dtw, tables.dtw(&position)?), (34, Some(34)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DepthStats {
+    /// The number of positions at each depth but 0, in rising order.
+    pub depths: Vec<(i32, u64)>,
+    /// A win of the greatest depth, and that depth.
+    pub deepest_win: Option<(Position, u32)>,
 }
 
 impl Tablebase {
@@ -69,10 +90,12 @@ impl Tablebase {
     pub fn stats(&self, material: Material) -> Result<Stats, Error> {
         let table = self.prober.catalog.by_material(material)?;
         let reader = table.reader(Kind::Wdl).map_err(|error| *error)?;
-        let dtz_bytes = match table.reader(Kind::Dtz).map_err(|error| *error) {
-            Err(Error::Missing(_)) => 0,
-            reader => reader?.bytes(),
+        let if_present = |kind| match table.reader(kind).map_err(|error| *error) {
+            Err(Error::Missing(_)) => Ok(None),
+            reader => reader.map(Some),
         };
+        let (dtz, dtw) = (if_present(Kind::Dtz)?, if_present(Kind::Dtw)?);
+        let depths = dtw.map(|reader| reader.summary()).transpose()?;
         let (summary, order, swapped) =
             (reader.summary()?, reader.order(), material != table.material());
         let stored_turn = |turn: Color| if swapped { !turn } else { turn };
@@ -81,16 +104,23 @@ impl Tablebase {
             if swapped { stored.with_colors_swapped() } else { stored }
         };
         let [white, black] = Color::ALL.map(|turn| {
-            side_stats(&summary.sides[stored_turn(turn) as usize], order.positions(), |key| {
-                position(key, turn)
-            })
+            let side = |summary: &Summary| {
+                let side = &summary.sides[stored_turn(turn) as usize];
+                side_stats(side, order.positions(), |key| position(key, turn))
+            };
+            let dtw = depths.as_ref().map(side).map(|found| DepthStats {
+                depths: found.distances,
+                deepest_win: found.longest_win,
+            });
+            SideStats { dtw, ..side(&summary) }
         });
         Ok(Stats {
             material,
             white,
             black,
             wdl_bytes: reader.bytes(),
-            dtz_bytes,
+            dtz_bytes: dtz.map_or(0, |reader| reader.bytes()),
+            dtw_bytes: dtw.map_or(0, |reader| reader.bytes()),
             digest: reader.digest(),
             zugzwangs: summary.zugzwangs,
             zugzwang_examples: summary
@@ -123,5 +153,6 @@ fn side_stats(side: &SideSummary, positions: u64, position: impl Fn(Key) -> Posi
         max_dtz: distances.iter().map(|(dtz, _)| dtz.unsigned_abs()).max().unwrap_or(0),
         longest_win: side.longest_win.map(position).zip(longest),
         distances,
+        dtw: None,
     }
 }

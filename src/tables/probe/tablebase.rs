@@ -190,12 +190,17 @@ impl Tablebase {
     /// The cache in which the commands keep blocks, unless they have less to spare.
     pub const BLOCK_CACHE_BYTES: usize = 64 << 20;
 
-    /// Checks every checksum of a table's two files.
-    pub fn check_files(&self, material: Material) -> Result<(), Error> {
-        let table = self.prober.catalog.by_material(material)?;
-        Kind::ALL
-            .into_iter()
-            .try_for_each(|kind| table.reader(kind).map_err(|error| *error)?.check_shards())
+    /// Checks every checksum of a table's files, and says which it has.
+    pub fn check_files(&self, material: Material) -> Result<Vec<Kind>, Error> {
+        let (table, mut found) = (self.prober.catalog.by_material(material)?, Vec::new());
+        for kind in Kind::ALL {
+            match table.reader(kind).map_err(|error| *error) {
+                Err(Error::Missing(_)) if kind == Kind::Dtw => continue,
+                reader => reader?.check_shards()?,
+            }
+            found.push(kind);
+        }
+        Ok(found)
     }
 }
 

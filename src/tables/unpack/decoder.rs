@@ -49,7 +49,13 @@ impl Decoder<'_> {
                 );
             }
         });
-        lookups.finish(&file, values)
+        lookups.finish(&file, |symbol, places| {
+            let wdl = *Wdl::ALL.get(usize::from(symbol))?;
+            if wdl < Wdl::Win {
+                places.for_each(|(row, key)| values[row].lower(key, wdl));
+            }
+            Some(())
+        })
     }
 
     /// Gives the row's threats, and the stored positions that the file may lower further.

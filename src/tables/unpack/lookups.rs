@@ -1,13 +1,13 @@
 //! Looks up many stored positions at once, whatever the order in which their men are given.
 
-use antitb_rules::{Color, MIRROR_RANKS, Wdl};
+use antitb_rules::{Color, MIRROR_RANKS};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
 use crate::error::Error;
 use crate::format::{Reader, Sorter, Spot};
 use crate::index::{Key, LocalRow, Order, Placement, SQUARE_BITS, Slot};
-use crate::planes::{Half, Row, RowValues, Slots, Word, list_bits, match_men};
+use crate::planes::{Half, Row, Slots, Word, list_bits, match_men};
 
 /// A position of a block has a *place*: its row, word and bit, as the three squares of a spot.
 const PLACE_BITS: u32 = 3 * SQUARE_BITS as u32;
@@ -42,6 +42,23 @@ impl Lookup {
     fn place(self) -> (usize, Key) {
         let key = Spot::from_bits((self.0 >> Spot::BITS) as u32).parts().0;
         (key as usize >> 16, key)
+    }
+}
+
+/// Some positions of a block that have one symbol.
+pub(super) struct Places<'a> {
+    batch: &'a [Lookup],
+    items: &'a [u32],
+}
+
+impl Places<'_> {
+    /// Visits each as its row within the block, and its key within that.
+    #[inline(always)]
+    pub(super) fn for_each(self, visit: impl FnMut((usize, Key))) {
+        self.items
+            .iter()
+            .map(|item| self.batch[(item >> Spot::BITS) as usize].place())
+            .for_each(visit);
     }
 }
 
@@ -132,12 +149,12 @@ impl Lookups {
         });
     }
 
-    /// Lowers the block's `values` to those in the file.
+    /// Hands `enter` the positions by their symbols in the file. It rejects a foreign one.
     #[inline(never)]
     pub(super) fn finish(
         &mut self,
         file: &Translation<'_>,
-        values: &mut [RowValues],
+        mut enter: impl FnMut(u16, Places<'_>) -> Option<()>,
     ) -> Result<(), Error> {
         let result = kernel!(self.simd, look_up_block, || {
             let changes = self.waiting.windows(2).filter(|pair| pair[0].shard() != pair[1].shard());
@@ -151,14 +168,7 @@ impl Lookups {
                 };
                 self.items.clear();
                 self.items.extend(batch.iter().enumerate().map(item));
-                let enter = |symbol: u16, items: &[u32]| {
-                    let wdl = *Wdl::ALL.get(usize::from(symbol))?;
-                    for item in items.iter().filter(|_| wdl < Wdl::Win) {
-                        let (row, key) = batch[(item >> Spot::BITS) as usize].place();
-                        values[row].lower(key, wdl);
-                    }
-                    Some(())
-                };
+                let enter = |symbol, items: &[u32]| enter(symbol, Places { batch, items });
                 file.reader.classify(
                     batch[0].shard(),
                     file.turn,

@@ -1,6 +1,7 @@
-//! Turns a WDL file back into planes.
+//! Turns a WDL file back into planes, and a DTW file into rows of depths.
 
 mod decoder;
+mod depths;
 mod lookups;
 
 use antitb_rules::Color;
@@ -8,6 +9,7 @@ use antitb_support::pause::pause;
 use antitb_support::simd::Simd;
 
 pub use self::decoder::Decoder;
+pub use self::depths::DepthDecoder;
 pub use self::lookups::Lookups;
 use crate::error::Error;
 use crate::format::Reader;

@@ -94,7 +94,7 @@ impl From<Error> for Failure {
     #[cold]
     fn from(error: Error) -> Failure {
         let status = match error {
-            Error::TooManyMen { .. } => ANTITB_ERROR_TOO_MANY_MEN,
+            Error::TooManyMen { .. } | Error::TooLargeFor { .. } => ANTITB_ERROR_TOO_MANY_MEN,
             Error::Missing(_) => ANTITB_ERROR_MISSING,
             Error::Damaged { .. } => ANTITB_ERROR_DAMAGED,
             Error::NewerVersion { .. } => ANTITB_ERROR_NEWER_VERSION,

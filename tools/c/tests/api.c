@@ -1,4 +1,4 @@
-/* Every call, with good and bad arguments.   api TABLES FOLDER_WITH_A_DAMAGED_KvK */
+/* Every call, with good and bad arguments.   api TABLES FOLDER_WITH_A_DAMAGED_KvK TABLES_WITH_DTW */
 #include <antitb.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +34,17 @@ static void the_clock_turns_a_win_into_a_cursed_win(const antitb_tablebase *tabl
     CHECK(antitb_probe_wdl(tables, SPREAD(p), &wdl) == ANTITB_OK && wdl == ANTITB_CURSED_WIN);
     CHECK(antitb_probe_dtz(tables, SPREAD(p), &wdl, &dtz) == ANTITB_OK);
     CHECK(wdl == ANTITB_CURSED_WIN && dtz == 2);
+}
+
+static void depths_come_from_their_optional_files(const antitb_tablebase *tables, const char *deep) {
+    antitb_position p = fen("8/8/8/8/8/P7/8/7k b");
+    antitb_tablebase *with_depths;
+    int32_t dtw;
+    FAILS(antitb_probe_dtw(tables, &p, &dtw), ANTITB_ERROR_MISSING, "--dtw");
+    FAILS(antitb_probe_dtw(tables, NULL, &dtw), ANTITB_ERROR_ARGUMENT, "position");
+    CHECK(antitb_open(deep, ANTITB_RULES_LICHESS, 0, &with_depths) == ANTITB_OK);
+    CHECK(antitb_probe_dtw(with_depths, &p, &dtw) == ANTITB_OK && dtw == -45);
+    antitb_close(with_depths);
 }
 
 static void en_passant_and_promotions_are_moves(const antitb_tablebase *tables) {
@@ -153,11 +164,12 @@ static void the_repertoire_answers_1_e3_d5(void) {
 int main(int argc, char **argv) {
     antitb_tablebase *tables;
     uint32_t largest, complete;
-    CHECK(argc == 3 && !strcmp(antitb_last_error(), ""));
+    CHECK(argc == 4 && !strcmp(antitb_last_error(), ""));
     CHECK(antitb_open(argv[1], ANTITB_RULES_LICHESS, 0, &tables) == ANTITB_OK);
     CHECK(antitb_scan(tables, &largest) == ANTITB_OK && largest >= 3);
     CHECK(antitb_complete_men(tables, &complete) == ANTITB_OK && complete >= 3 && complete <= largest);
     the_clock_turns_a_win_into_a_cursed_win(tables);
+    depths_come_from_their_optional_files(tables, argv[3]);
     en_passant_and_promotions_are_moves(tables);
     a_third_occurrence_is_a_draw(tables);
     null_arguments_are_errors(tables);

@@ -17,7 +17,7 @@ create_exception!(antitb, TableError, PyOSError, "A table or proof is damaged or
 fn exception(error: Error) -> PyErr {
     match error {
         Error::Missing(_) => MissingTableError::new_err(error.to_string()),
-        Error::TooManyMen { .. } => PyKeyError::new_err(error.to_string()),
+        Error::TooManyMen { .. } | Error::TooLargeFor { .. } => PyKeyError::new_err(error.to_string()),
         _ => TableError::new_err(error.to_string()),
     }
 }
@@ -111,6 +111,12 @@ impl Tablebase {
         Ok(self.detached(board, antitb::Tablebase::value)?.dtz)
     }
 
+    /// The depth to win: the plies to the end of the game, with the sign of probe_dtz. It ignores
+    /// the fifty-move rule. Raises KeyError without the table's optional DTW file.
+    fn probe_dtw(&self, board: &Bound<PyAny>) -> PyResult<i32> {
+        self.detached(board, antitb::Tablebase::dtw_or_missing)
+    }
+
     /// Like probe_wdl, but at the board's own clock.
     fn probe_category(&self, board: &Bound<PyAny>) -> PyResult<i32> {
         Ok(self.detached(board, antitb::Tablebase::category)? as i32)
@@ -128,7 +134,14 @@ impl Tablebase {
         or_default(board.py(), self.probe_dtz(board), default)
     }
 
-    /// Every legal move, best first, under the fifty-move rule and threefold repetition.
+    /// Like probe_dtw, but gives `default` in place of a KeyError.
+    #[pyo3(signature = (board, default=None))]
+    fn get_dtw(&self, board: &Bound<PyAny>, default: Option<Py<PyAny>>) -> PyResult<Py<PyAny>> {
+        or_default(board.py(), self.probe_dtw(board), default)
+    }
+
+    /// Every legal move, best first, under the fifty-move rule and threefold repetition. With DTW
+    /// files the first is the quickest win that is sure to be in time, or the longest defence.
     ///
     /// `history` holds the earlier positions, oldest first. By default it is the board's own.
     #[pyo3(signature = (board, history=None))]
@@ -188,14 +201,16 @@ pub struct RootMove {
     category: i32,
     /// As from probe_dtz, this move included.
     dtz: i32,
+    /// As from get_dtw, this move included.
+    dtw: Option<i32>,
     /// False if the search for a saving repetition was cut short, so that this may yet be a draw.
     certain: bool,
 }
 
 impl From<antitb::RootMove> for RootMove {
     fn from(root: antitb::RootMove) -> RootMove {
-        let (dtz, certain) = (root.dtz, root.certain);
-        RootMove { uci: root.mv.to_string(), category: root.category as i32, dtz, certain }
+        let antitb::RootMove { dtz, dtw, certain, .. } = root;
+        RootMove { uci: root.mv.to_string(), category: root.category as i32, dtz, dtw, certain }
     }
 }
 
@@ -204,6 +219,7 @@ impl RootMove {
     fn __repr__(&self) -> String {
         let RootMove { uci, category, dtz, .. } = self;
         let certain = if self.certain { "True" } else { "False" };
-        format!("RootMove(uci='{uci}', category={category}, dtz={dtz}, certain={certain})")
+        let dtw = self.dtw.map_or(String::new(), |dtw| format!(", dtw={dtw}"));
+        format!("RootMove(uci='{uci}', category={category}, dtz={dtz}{dtw}, certain={certain})")
     }
 }

@@ -55,6 +55,16 @@ def test_only_the_category_depends_on_the_clock(tables):
         assert tables.probe_category(board) == category
 
 
+def test_depths_come_from_their_optional_files(tables):
+    fen = "8/8/8/8/8/P7/8/7k b - - 0 1"
+    with antitb.open_tablebase(Path(__file__).parents[3] / "tests/fixtures/dtw-v1") as deep:
+        assert deep.probe_dtw(fen) == deep.root_moves(fen)[0].dtw == -45
+    with pytest.raises(antitb.MissingTableError, match="--dtw"):
+        tables.probe_dtw(fen)
+    assert tables.get_dtw(fen) is tables.root_moves(fen)[0].dtw is None
+    assert tables.get_dtw(AntichessBoard(), "?") == "?"
+
+
 def test_a_double_step_gives_the_en_passant_right(tables):
     board = AntichessBoard("8/8/8/8/1p6/8/P7/8 w - - 0 1")
     board.push_uci("a2a4")

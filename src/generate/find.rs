@@ -1,0 +1,142 @@
+//! Lists the positions of a table that meet some conditions.
+//!
+//! A survey picks out, a row at a time, those that may. The prober then has the last word on each.
+
+use std::ops::{ControlFlow, RangeInclusive};
+use std::sync::Mutex;
+
+use antitb_rules::{Color, Material, Position, Value, Wdl};
+use antitb_tables::index::{Layout, Order};
+use antitb_tables::planes::masks::keep_representatives;
+use antitb_tables::planes::{Half, Level, Row};
+use antitb_tables::{Error, Tablebase};
+use rayon::prelude::*;
+
+use crate::plan::Generator;
+use crate::scratch::lock;
+use crate::survey::{Survey, SurveyedRow, SurveyedSide};
+use crate::zugzwangs::neither_wins_and_one_loses;
+
+/// So many positions are probed together, which takes some milliseconds.
+const BATCH: usize = 4096;
+
+/// What a position at clock 0 must be like.
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// The men, in these colours.
+    pub material: Material,
+    /// The side to move. Without one, a table with equal sides gives only White's positions.
+    pub turn: Option<Color>,
+    /// The results to choose from.
+    pub results: Vec<Wdl>,
+    /// The distance, without its sign.
+    pub dtz: RangeInclusive<u32>,
+    /// Whether each side must rather pass, with no capture at hand.
+    pub is_zugzwang: bool,
+    /// Whether just one of several moves must keep the result.
+    pub has_only_move: bool,
+}
+
+impl Query {
+    /// Hands `found` some positions at a time until it breaks, one of each symmetry class and always
+    /// in the same order. `tables` and `generator` must have the same folder. The work runs on the
+    /// current rayon pool.
+    pub fn run(
+        &self,
+        generator: &Generator,
+        tables: &Tablebase,
+        found: impl FnMut(Vec<Position>) -> ControlFlow<()> + Send,
+    ) -> Result<(), Error> {
+        // This also refuses what is no table.
+        tables.check_files(self.material)?;
+        let (table, layout) =
+            (self.material.table(), &Layout::new(Order::of(self.material.table())));
+        let (turns, swapped) = match self.turn.map(|turn| Half::of(self.material, turn)) {
+            Some((half, swapped)) => (vec![half.turn], swapped),
+            None => (Half::turns(table).to_vec(), table != self.material),
+        };
+        // How the last batch ended stands beside the next.
+        let state = Mutex::new((Vec::new(), found, Ok(ControlFlow::Continue(()))));
+        let hand_over = |least: usize| {
+            let (batch, found, ending) = &mut *lock(&state);
+            if batch.len() >= least && matches!(ending, Ok(ControlFlow::Continue(()))) {
+                *ending = self.confirmed(tables, std::mem::take(batch)).map(found);
+            }
+            ending.clone().unwrap_or(ControlFlow::Break(()))
+        };
+        Survey::new(generator, &[table], 1, |_| 0)?.run(layout, true, &|row| {
+            for &turn in &turns {
+                let (mut candidates, batch) = (self.candidates(row, turn), &mut lock(&state).0);
+                keep_representatives(layout, row.row, &mut candidates);
+                candidates.for_each(|key| {
+                    let position = layout.order().position(layout.key(row.row) | key, turn);
+                    batch.push(if swapped { position.with_colors_swapped() } else { position });
+                });
+            }
+            hand_over(if row.ends_chunk { 1 } else { BATCH })
+        })?;
+        lock(&state).2.clone().map(drop)
+    }
+
+    fn candidates(&self, row: &SurveyedRow<'_>, turn: Color) -> Row {
+        let SurveyedSide { values, distances, .. } = &row.sides[turn as usize];
+        let (mut found, mut too_near_or_far) = (Row::EMPTY, Row::EMPTY);
+        let mut in_range = Row::EMPTY;
+        for &(dtz, positions) in distances {
+            let is_in_range = self.dtz.contains(&dtz.unsigned_abs());
+            let set = if is_in_range { &mut in_range } else { &mut too_near_or_far };
+            positions.iter().for_each(|(i, bits)| set[i] |= bits);
+        }
+        for &result in &self.results {
+            let mut positions =
+                *Level::of(result).map_or(&Row::FULL, |level| values.at_least(level));
+            Level::ALL
+                .get(result.index())
+                .inspect(|&&above| positions.remove(values.at_least(above)));
+            // Where the survey gives no distance, it is at most that of a threat.
+            let zeroing = result.zeroing_dtz().unsigned_abs();
+            let mut unlisted = if zeroing <= 1 { 0..=2 * zeroing } else { zeroing..=zeroing };
+            let may_be_unlisted = unlisted.any(|dtz| self.dtz.contains(&dtz));
+            found |= &if may_be_unlisted {
+                positions.without(&too_near_or_far)
+            } else {
+                positions.and(&in_range)
+            };
+        }
+        if self.is_zugzwang {
+            let [white, black] = &row.sides;
+            found &= &neither_wins_and_one_loses([&white.values, &black.values])
+                .and(&white.quiet)
+                .and(&black.quiet);
+        }
+        found.and(&row.positions)
+    }
+
+    fn confirmed(&self, tables: &Tablebase, batch: Vec<Position>) -> Result<Vec<Position>, Error> {
+        let check =
+            |position| self.is_met(tables, &position).map(|is| is.then_some(position)).transpose();
+        batch.into_par_iter().filter_map(check).collect()
+    }
+
+    fn is_met(&self, tables: &Tablebase, position: &Position) -> Result<bool, Error> {
+        if self.has_only_move && !has_only_move(tables, position)? {
+            return Ok(false);
+        }
+        let is_in_range = |value: Value| self.dtz.contains(&value.dtz.unsigned_abs());
+        Ok(self.dtz == (0..=u32::MAX) || is_in_range(tables.value(position)?))
+    }
+}
+
+fn has_only_move(tables: &Tablebase, position: &Position) -> Result<bool, Error> {
+    let (result, moves, mut keeping) = (tables.wdl(position)?, position.legal_moves(), 0);
+    for next in moves.iter().map(|&m| position.after(m)) {
+        // Only a move's own ply can carry a win past the clock, so most need no distance.
+        let left = tables.wdl(&next)?;
+        let may_keep = left == -result || left as i8 == -2 * result as i8;
+        keeping += usize::from(may_keep && tables.category(&next)? == -result);
+        if keeping > 1 {
+            break;
+        }
+    }
+    Ok(keeping == 1 && moves.len() > 1)
+}

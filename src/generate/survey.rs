@@ -1,0 +1,194 @@
+//! Shows every value of a table that is built, row by row.
+//!
+//! Files store no distance for a win, and a probe finds each by a search. For a whole table it is
+//! many times quicker to solve it again from those that it depends on. The digest in its file then
+//! shows that the values are the same.
+
+use std::ops::ControlFlow;
+
+use antitb_rules::{Color, Material};
+use antitb_support::kernel;
+use antitb_support::simd::Simd;
+use antitb_tables::Error;
+use antitb_tables::format::{Kind, Reader};
+use antitb_tables::index::{Layout, Rows, TableRow};
+use antitb_tables::planes::masks::valid;
+use antitb_tables::planes::{Captured, Packed, PackedRow, Row, RowValues, Workers};
+
+use crate::cache::TableCache;
+use crate::dtz::Dtz;
+use crate::measure::{Halt, Metric};
+use crate::memory;
+use crate::outcome::Outcome;
+use crate::plan::Generator;
+use crate::retrograde::Field;
+use crate::run::check_memory;
+use crate::scratch::Scratch;
+use crate::sets::Set;
+use crate::slice::Purpose;
+use crate::table::{self, Request};
+
+/// The cache has this much beyond the least, for the small tables that are read again and again.
+const SPARE_BYTES: u64 = 256 << 20;
+
+/// Some positions of a row. A row with inner pawns comes in several parts.
+pub struct SurveyedRow<'a> {
+    /// Which row.
+    pub row: TableRow,
+    /// The positions of this part.
+    pub positions: Row,
+    /// Whether the next may be long in coming.
+    pub ends_chunk: bool,
+    /// By side to move. Only what they say of those positions counts.
+    pub sides: [SurveyedSide<'a>; 2],
+}
+
+/// One side to move in a [`SurveyedRow`].
+pub struct SurveyedSide<'a> {
+    /// The positions without a capture.
+    pub quiet: Row,
+    /// The results.
+    pub values: RowValues,
+    /// Quiet positions by their `dtz`. A position that is in none is drawn, or is decided by a
+    /// capture, a winning pawn move or threat, or a game that is over now or after a winning move.
+    pub distances: Vec<(i32, PackedRow<'a>)>,
+}
+
+/// Looks at rows, on any thread, and says whether to go on.
+pub type Visitor<'a> = &'a (dyn Fn(&SurveyedRow<'_>) -> ControlFlow<()> + Sync);
+
+/// Surveys tables one after another, or side by side. The work runs on the current rayon pool.
+pub struct Survey<'a> {
+    generator: &'a Generator,
+    cache: TableCache<'a>,
+    scratch: Scratch<'a>,
+    workers: Workers,
+    at_once: usize,
+}
+
+impl<'a> Survey<'a> {
+    /// One for any of these tables, beside so many bytes that each `takes` to look at. It has as many
+    /// at once as threads and memory allow, up to `most_at_once`, and is refused if none fits.
+    pub fn new(
+        generator: &'a Generator,
+        tables: &[Material],
+        most_at_once: usize,
+        takes: impl Fn(Material) -> u64,
+    ) -> Result<Survey<'a>, Error> {
+        let needs = |table: Material| memory::floor(table, generator.threads) + takes(table);
+        let mut at_once = most_at_once.min(generator.threads);
+        if let Some(largest) = tables.iter().copied().max_by_key(|&table| needs(table)) {
+            let fitting = check_memory(generator, largest, needs(largest))? / needs(largest);
+            at_once = at_once.min(fitting.try_into().unwrap_or(usize::MAX));
+        }
+        let most = |bytes: fn(Material) -> u64| {
+            at_once as u64 * tables.iter().copied().map(bytes).max().unwrap_or(0)
+        };
+        let spare = if generator.memory.is_some() { 0 } else { SPARE_BYTES };
+        let workers = Workers { simd: Simd::detect(), parallel: generator.threads > 1 };
+        let cache = TableCache::new(&generator.folder, generator.rules, workers.simd);
+        cache.resize(most(memory::least_cache) + spare, 0);
+        let room = (most(memory::least_scratch) + spare).try_into().unwrap_or(usize::MAX);
+        Ok(Survey {
+            generator,
+            cache,
+            scratch: Scratch::new(&generator.folder, room),
+            workers,
+            at_once,
+        })
+    }
+
+    /// The threads and instructions that it uses.
+    pub fn workers(&self) -> Workers {
+        self.workers
+    }
+
+    /// How many tables it has room for at once.
+    pub fn at_once(&self) -> usize {
+        self.at_once
+    }
+
+    /// The table's WDL file.
+    pub fn open(&self, table: Material) -> Result<Reader, Error> {
+        self.cache.open(table, Kind::Wdl)
+    }
+
+    /// Shows `visit` all rows of the table in `layout`: `in_order`, which is then the same every
+    /// time, or else as threads finish them.
+    pub fn run(&self, layout: &Layout, in_order: bool, visit: Visitor<'_>) -> Result<(), Error> {
+        let Generator { ref folder, rules, threads, .. } = *self.generator;
+        let threads = threads.div_ceil(self.at_once);
+        let (material, workers) = (layout.order().material(), self.workers);
+        let reader = self.open(material)?;
+        let request = &Request {
+            material,
+            metric: Metric::Dtz,
+            rules,
+            folder,
+            cache: &self.cache,
+            workers,
+            threads,
+            scratch: &self.scratch,
+            progress: &|_| (),
+            edit: None,
+        };
+        let measure = &Dtz::new(request, layout.order())?;
+        let show = &|field: Field<'_>| {
+            let lanes = if in_order { 1 } else { threads };
+            workers.in_lanes(lanes, field.chunks.to_vec(), |(), chunk| {
+                show_chunk(measure, field, chunk, visit)
+            })
+        };
+        let census = table::solve(request, layout, measure, Purpose::Survey { show, in_order })?;
+        match census.map(|census| census.histogram.digest()) {
+            Some(digest) if digest != reader.digest() => {
+                Err(reader.file().damaged("it does not follow from the tables that it depends on"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn show_chunk(
+    measure: &Dtz,
+    field: Field<'_>,
+    chunk: Rows,
+    visit: Visitor<'_>,
+) -> Result<(), Halt> {
+    let Field { region, sets, stage, .. } = field;
+    let read = |turn| -> Result<_, Halt> {
+        Ok((Outcome::read(sets, chunk, turn)?, sets.by_ply(chunk, turn, Set::Won)?))
+    };
+    let sides = [read(Color::White)?, read(Color::Black)?];
+    let mut sides = sides.each_ref().map(|(outcome, wins)| {
+        (outcome.rows(), Vec::from_iter(wins.iter().map(|(ply, won)| (*ply, Packed::rows(won)))))
+    });
+    let (mut captured, mut solved) = (Captured::default(), RowValues::won());
+    for row in chunk.iter() {
+        let (at, placement) = (region.rows.local(row), region.layout.placement(row));
+        let sides = kernel!(region.simd, survey_row, || [0, 1].map(
+            #[inline(always)]
+            |turn| {
+                let ((outcome, wins), mut distances) = (&mut sides[turn], Vec::new());
+                outcome.read(at, &mut solved, |ply, lost| distances.push((-i32::from(ply), lost)));
+                for (ply, won) in wins {
+                    distances.extend(won.next_up_to(at).map(|(_, won)| (i32::from(*ply), won)));
+                }
+                measure.captures[turn].evaluate(&placement, &mut captured);
+                let Captured { quiet, values, .. } = &mut captured;
+                values.update(
+                    solved.has_cursed(),
+                    #[inline(always)]
+                    |level, values| *values |= &quiet.and(solved.at_least(level)),
+                );
+                SurveyedSide { quiet: *quiet, values: values.clone(), distances }
+            }
+        ));
+        let positions = valid(region.layout, row).and(stage);
+        let ends_chunk = chunk.iter().next_back() == Some(row);
+        if visit(&SurveyedRow { row, positions, ends_chunk, sides }).is_break() {
+            return Err(Halt::Enough);
+        }
+    }
+    Ok(())
+}

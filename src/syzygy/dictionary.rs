@@ -1,0 +1,140 @@
+//! Finds the words in which to spell a sequence. Each is a single value, or a pair of words.
+//!
+//! Syzygy's own generator passes over the whole table for every few pairs. Here a *round* spells a
+//! sample, joins many of its commonest neighbours at once, and drops the words that no longer pay.
+//! The sample grows with the dictionary.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use antitb_tables::planes::Workers;
+
+use crate::matcher::Matcher;
+use crate::sequence::{Segment, Sequence};
+
+/// A word's place in its dictionary.
+pub(crate) type WordNumber = u16;
+
+/// The format numbers words with twelve bits, and keeps the last number for itself.
+const MOST_WORDS: usize = 4095;
+/// Readers count a word's values in a byte, and follow its pairs only so deep.
+const MOST_VALUES: usize = 256;
+const MOST_DEPTH: u8 = 15;
+
+fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+#[derive(Clone)]
+pub(crate) struct Word {
+    pub(crate) values: Vec<u8>,
+    /// Both come before it in the dictionary.
+    pub(crate) parts: Option<[WordNumber; 2]>,
+    depth: u8,
+    /// In the text that was last spelled.
+    pub(crate) uses: usize,
+}
+
+/// A sequence, spelled out.
+pub(crate) struct Spelling {
+    /// Each is used, or is a part of one that is.
+    pub(crate) words: Vec<Word>,
+    pub(crate) text: Vec<WordNumber>,
+}
+
+pub(crate) fn spell(sequence: &Sequence<'_>, workers: Workers) -> Spelling {
+    let single = |value| Word { values: vec![value as u8], parts: None, depth: 0, uses: 0 };
+    let mut words = Vec::from_iter((0..sequence.values()).map(single));
+    let (mut segments, mut text) = (vec![Segment::new(); sequence.segments()], Vec::new());
+    let (mut wanted, mut whole_rounds) = (knob("FIRST", 1000), 0);
+    for _ in 0..knob("ROUNDS", 14) {
+        let (matcher, mut read) = (Matcher::new(&words, sequence.radix()), 0);
+        text.clear();
+        for number in sequence.shuffled() {
+            if text.len() >= wanted {
+                break;
+            } else if segments[number].is_empty() {
+                segments[number] = sequence.segment(number);
+            }
+            matcher.spell(sequence, &segments[number], &mut text);
+            read += 1;
+        }
+        let least = (knob("LEAST", 6) * read).div_ceil(segments.len()).max(knob("SURE", 3));
+        count_uses(&mut words, &text);
+        let used = words.len();
+        join_neighbours(&mut words, &text, least);
+        let keeps = |at, word: &Word| {
+            at >= used || word.parts.is_none() || word.uses >= least * knob("KEEP", 50) / 100
+        };
+        prune(&mut words, keeps);
+        wanted = (wanted * knob("GROW", 150) / 100).min(knob("MOST", 200_000));
+        whole_rounds += usize::from(read == segments.len());
+        if whole_rounds >= knob("WHOLE", 3) {
+            break;
+        }
+    }
+
+    let matcher = Matcher::new(&words, sequence.radix());
+    let parts = workers.map(segments.chunks_mut(64).enumerate().collect(), |(part, segments)| {
+        let mut text = Vec::new();
+        for (number, segment) in (64 * part..).zip(segments) {
+            let segment =
+                if segment.is_empty() { sequence.segment(number) } else { std::mem::take(segment) };
+            matcher.spell(sequence, &segment, &mut text);
+        }
+        text
+    });
+    let mut text = parts.concat();
+    count_uses(&mut words, &text);
+    let numbers = prune(&mut words, |_, word| word.uses > 0);
+    text.iter_mut().for_each(|word| *word = numbers[usize::from(*word)]);
+    Spelling { words, text }
+}
+
+fn count_uses(words: &mut [Word], text: &[WordNumber]) {
+    words.iter_mut().for_each(|word| word.uses = 0);
+    text.iter().for_each(|&word| words[usize::from(word)].uses += 1);
+}
+
+/// Adds the commonest pairs of a text that occur at `least` so often.
+fn join_neighbours(words: &mut Vec<Word>, text: &[WordNumber], least: usize) {
+    let mut pairs =
+        Vec::from_iter(text.windows(2).map(|pair| u32::from(pair[0]) << 16 | u32::from(pair[1])));
+    pairs.sort_unstable();
+    let runs = pairs.chunk_by(|a, b| a == b).filter(|run| run.len() >= least);
+    let mut counted = Vec::from_iter(runs.map(|run| (Reverse(run.len()), run[0])));
+    counted.sort_unstable();
+    let mut known = HashSet::<Vec<u8>>::from_iter(words.iter().map(|word| word.values.clone()));
+    let most =
+        (words.len() + knob("ADD0", 8) + words.len() * knob("ADD", 100) / 100).min(MOST_WORDS);
+    for (Reverse(uses), pair) in counted {
+        let parts = [(pair >> 16) as WordNumber, pair as WordNumber];
+        let [left, right] = parts.map(|part| &words[usize::from(part)]);
+        let (values, depth) =
+            ([&left.values[..], &right.values].concat(), 1 + left.depth.max(right.depth));
+        if words.len() >= most {
+            break;
+        } else if values.len() <= MOST_VALUES && depth <= MOST_DEPTH && known.insert(values.clone())
+        {
+            words.push(Word { values, parts: Some(parts), depth, uses });
+        }
+    }
+}
+
+/// Leaves the words that it `keeps` and their parts, and gives the new number of each.
+fn prune(words: &mut Vec<Word>, keeps: impl Fn(usize, &Word) -> bool) -> Vec<WordNumber> {
+    let mut stays = vec![false; words.len()];
+    for (at, word) in words.iter().enumerate().rev() {
+        stays[at] |= keeps(at, word);
+        if stays[at] {
+            word.parts.iter().flatten().for_each(|&part| stays[usize::from(part)] = true);
+        }
+    }
+    let mut numbers = Vec::new();
+    for (mut word, stays) in std::mem::take(words).into_iter().zip(stays) {
+        word.parts = word.parts.map(|parts| parts.map(|part| numbers[usize::from(part)]));
+        numbers.push(words.len() as WordNumber);
+        words.extend(stays.then_some(word));
+    }
+    numbers
+}

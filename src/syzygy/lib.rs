@@ -1,0 +1,70 @@
+//! Writes tables in Syzygy's format.
+//!
+//! A file has a *subtable* for each side to move and, with pawns, each file of the leading pawn. A
+//! subtable is the sequence of a table's `values` in some `arrangement` of its men, whose `groups`
+//! number the positions. A `dictionary` of pairs spells that sequence, as the `matcher` finds its
+//! words, and a `huffman` code spells those. Then `subtable` and `file` lay out the bytes.
+//!
+//! This is a part of `antitb`, and its interface may change in any release.
+
+mod arrangement;
+mod dictionary;
+mod file;
+mod groups;
+mod huffman;
+mod matcher;
+mod sequence;
+mod subtable;
+mod values;
+
+use std::path::Path;
+
+use antitb_generate::Generator;
+use antitb_generate::survey::Survey;
+use antitb_rules::Material;
+use antitb_support::files;
+use antitb_tables::Error;
+use antitb_tables::format::Kind;
+
+use crate::values::Values;
+
+/// A table is held whole, at two bytes a position. Six men would take up to 50 GB.
+const MOST_MEN: usize = 5;
+/// Tables of up to so many men are exported side by side. Larger ones have work for every thread.
+const SMALL_MEN: usize = 4;
+
+/// Refuses tables that are too large.
+pub fn check_men(tables: &[Material]) -> Result<(), Error> {
+    Error::check_men(tables, "Syzygy's format", MOST_MEN)
+}
+
+/// Writes both files of each of these `tables` into `out`, on the current rayon pool. They are read
+/// from the folder of `generator`, within its memory. `finished` is told each table and its bytes.
+pub fn export(
+    generator: &Generator,
+    tables: &[Material],
+    out: &Path,
+    finished: impl Fn(Material, u64) + Sync,
+) -> Result<(), Error> {
+    check_men(tables)?;
+    let (small, large): (Vec<_>, Vec<_>) =
+        tables.iter().partition(|table| table.men() <= SMALL_MEN);
+    let surveys = [(small, usize::MAX), (large, 1)].map(|(tables, at_once)| {
+        Ok::<_, Error>((Survey::new(generator, &tables, at_once, Values::bytes)?, tables))
+    });
+    for (survey, tables) in surveys.into_iter().collect::<Result<Vec<_>, _>>()? {
+        survey.workers().in_lanes(survey.at_once(), tables, |(), table| {
+            let (values, mut bytes) = (Values::of(&survey, table)?, 0);
+            for kind in Kind::USUAL {
+                let (ending, contents) = file::encode(&values, kind, survey.workers());
+                let path = out.join(format!("{table}.{ending}"));
+                files::replace(&path, |file| std::io::Write::write_all(file, &contents))
+                    .map_err(|cause| Error::io("write", &path, cause))?;
+                bytes += contents.len() as u64;
+            }
+            finished(table, bytes);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

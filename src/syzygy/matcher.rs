@@ -1,0 +1,124 @@
+//! Spells a sequence in the words of a dictionary, taking the longest that fits each time.
+//!
+//! Many positions may have any value, so no trie would do. Instead a bit for each word says whether
+//! it still fits, and each value that is needed takes one AND for hundreds of words.
+
+use std::cmp::Reverse;
+
+use antitb_support::kernel;
+
+use crate::dictionary::{Word, WordNumber};
+use crate::sequence::{Segment, Sequence};
+
+/// A bit for each word of a shelf: one vector of the widest kind.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Bits([u64; 8]);
+
+const SHELF: usize = 8 * size_of::<Bits>();
+
+impl Bits {
+    /// All from this one on.
+    fn from(first: usize) -> Bits {
+        Bits(std::array::from_fn(|part| {
+            u64::MAX.unbounded_shl(first.saturating_sub(64 * part) as u32)
+        }))
+    }
+
+    #[inline(always)]
+    fn and(self, other: &Bits) -> Bits {
+        Bits(std::array::from_fn(|part| self.0[part] & other.0[part]))
+    }
+
+    #[inline(always)]
+    fn is_within(self, other: &Bits) -> bool {
+        (0..8).fold(0, |outside, part| outside | self.0[part] & !other.0[part]) == 0
+    }
+
+    #[inline(always)]
+    fn first(self) -> usize {
+        (0..8).rev().fold(SHELF, |later, part| match self.0[part] {
+            0 => later,
+            bits => 64 * part + bits.trailing_zeros() as usize,
+        })
+    }
+}
+
+/// Some words, longest first.
+struct Shelf {
+    /// Each with its length.
+    words: Vec<(WordNumber, u32)>,
+    /// By place and byte, as a segment has them: the words that have that value there, or have ended.
+    fitting: Vec<Bits>,
+}
+
+pub(crate) struct Matcher {
+    shelves: Vec<Shelf>,
+    radix: u32,
+}
+
+impl Matcher {
+    /// Among words of one length, it prefers the one with most uses.
+    pub(crate) fn new(words: &[Word], radix: u32) -> Matcher {
+        let mut sorted = Vec::from_iter((0..).zip(words));
+        sorted.sort_by_key(|(_, word)| Reverse((word.values.len(), word.uses)));
+        let shelf = |words: &[(WordNumber, &Word)]| {
+            let mut fitting = Vec::with_capacity(words[0].1.values.len() * radix as usize);
+            for place in 0..words[0].1.values.len() {
+                let (longer, start) =
+                    (words.partition_point(|(_, word)| word.values.len() > place), fitting.len());
+                fitting.resize(start + radix as usize, Bits::from(longer));
+                for (at, (_, word)) in words[..longer].iter().enumerate() {
+                    fitting[start + 1 + usize::from(word.values[place])].0[at / 64] |=
+                        1 << (at % 64);
+                }
+            }
+            Shelf {
+                words: words
+                    .iter()
+                    .map(|(number, word)| (*number, word.values.len() as u32))
+                    .collect(),
+                fitting,
+            }
+        };
+        Matcher { shelves: sorted.chunks(SHELF).map(shelf).collect(), radix }
+    }
+
+    /// Appends the words of a segment of this sequence.
+    pub(crate) fn spell(
+        &self,
+        sequence: &Sequence<'_>,
+        segment: &Segment,
+        text: &mut Vec<WordNumber>,
+    ) {
+        kernel!(sequence.simd, match_words, || {
+            let (mut rest, mut start, end) = (&segment[..], 0, segment[segment.len() - 1]);
+            while start < end {
+                let (word, length) = self.longest(rest, start);
+                text.push(word);
+                start += length * self.radix;
+                rest = &rest[rest.iter().take_while(|&&item| item < start).count()..];
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn longest(&self, needed: &[u32], start: u32) -> (WordNumber, u32) {
+        for Shelf { words, fitting } in &self.shelves {
+            let mut fits = Bits([!0; 8]);
+            for item in needed {
+                let at = (item - start) as usize;
+                let Some(with_this_value) = fitting.get(at) else { break };
+                fits = fits.and(with_this_value);
+                // No word has the byte 0, so that entry has just those that have ended.
+                if fits.is_within(&fitting[at & !(self.radix as usize - 1)]) {
+                    break;
+                }
+            }
+            if let Some(&word) = words.get(fits.first()) {
+                return word;
+            }
+        }
+        unreachable!("each value is a word")
+    }
+}

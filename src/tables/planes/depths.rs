@@ -1,0 +1,116 @@
+//! Depths to win, with a number for each position where results have a bit.
+
+use std::sync::Arc;
+
+use antitb_rules::{Material, Position, squares};
+
+use super::grid::Half;
+use super::packed::PackedRow;
+use super::row::Row;
+use super::word::Word;
+use crate::error::Error;
+use crate::format::Depth;
+use crate::index::{Key, Layout, Order};
+
+/// The depths of one row, by word and then by the word man's square.
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub struct DepthRow(pub(super) [[Depth; 64]; 64]);
+
+impl DepthRow {
+    /// Every position has one depth.
+    #[inline(always)]
+    pub fn all(depth: Depth) -> DepthRow {
+        DepthRow([[depth; 64]; 64])
+    }
+
+    /// The depth of the position whose key ends in these two bytes.
+    #[inline(always)]
+    pub fn get(&self, key: Key) -> Depth {
+        self.0[Word::of_key(key).index()][key as usize & 63]
+    }
+
+    /// Sets it.
+    #[inline(always)]
+    pub fn set(&mut self, key: Key, depth: Depth) {
+        self.0[Word::of_key(key).index()][key as usize & 63] = depth;
+    }
+
+    /// Sets it, unless it is better already.
+    #[inline(always)]
+    pub fn raise(&mut self, key: Key, depth: Depth) {
+        self.set(key, self.get(key).max(depth));
+    }
+
+    /// Gives some positions one depth.
+    #[inline(always)]
+    pub fn fill(&mut self, positions: PackedRow<'_>, depth: Depth) {
+        for (word, bits) in positions.iter() {
+            squares(bits).for_each(|square| self.set(word.key(square), depth));
+        }
+    }
+
+    /// Visits some `positions` word by word, and within a word those of one depth together.
+    #[inline(always)]
+    pub fn for_each_depth(&self, positions: &Row, mut visit: impl FnMut(Word, Depth, u64)) {
+        for word in positions.nonempty_words().iter() {
+            let (depths, mut left) = (&self.0[word.index()], positions[word]);
+            while left != 0 {
+                let depth = depths[left.trailing_zeros() as usize & 63];
+                let alike = left & squares_with(depths, depth);
+                visit(word, depth, alike);
+                left ^= alike;
+            }
+        }
+    }
+}
+
+/// The product has the low bit of each byte in its own top byte.
+#[inline(always)]
+fn squares_with(depths: &[Depth; 64], wanted: Depth) -> u64 {
+    let (mut matches, mut ranks) = ([0; 64], [0; 8]);
+    for (matches, &depth) in matches.iter_mut().zip(depths) {
+        *matches = u8::from(depth == wanted);
+    }
+    for (rank, files) in ranks.iter_mut().zip(matches.as_chunks().0) {
+        *rank = (u64::from_le_bytes(*files).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    }
+    u64::from_le_bytes(ranks)
+}
+
+/// Supplies the depths of the tables that captures lead to.
+pub type DepthSource<'a> = &'a (dyn Fn(Half) -> Result<Arc<Depths>, Error> + Sync);
+
+/// The depth of every position of a [`Half`].
+pub struct Depths {
+    pub(crate) layout: Layout,
+    pub(crate) rows: Vec<DepthRow>,
+}
+
+impl Depths {
+    /// The memory of a half.
+    pub fn bytes(order: &Order) -> usize {
+        Layout::most_rows(order) * size_of::<DepthRow>() + Layout::bytes(order)
+    }
+
+    /// The memory that this half holds.
+    pub fn held_bytes(&self) -> usize {
+        Depths::bytes(self.layout.order())
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, key: Key) -> Depth {
+        let (row, symmetry) = self.layout.locate(Layout::address_of_key(key));
+        self.rows[row.in_whole_table()].get(symmetry.bytes(key))
+    }
+
+    /// The depth of a position that a capture has left.
+    pub fn after_capture(position: &Position, source: DepthSource<'_>) -> Result<Depth, Error> {
+        if position.side(position.turn()) == 0 {
+            return Ok(Depth::won(0));
+        }
+        let (half, swapped) = Half::of(Material::of(position), position.turn());
+        let depths = source(half)?;
+        Ok(depths.get(depths.layout.order().key(position, swapped)))
+    }
+}

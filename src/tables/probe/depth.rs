@@ -1,0 +1,72 @@
+//! The depth to win of one position: its best capture, or else a look-up.
+
+use antitb_rules::{Material, Position};
+use antitb_support::kernel;
+
+use super::catalog::Probed;
+use super::search::Prober;
+use super::tablebase::Tablebase;
+use crate::error::Error;
+use crate::format::{Depth, Kind, MOST_DTW_MEN};
+
+impl Prober {
+    pub(super) fn depth(&self, position: &Position) -> Probed<Depth> {
+        kernel!(self.simd, depth, || {
+            if position.side(position.turn()) == 0 {
+                return Ok(Depth::won(0));
+            } else if position.side(!position.turn()) == 0 {
+                return Ok(Depth::lost(0));
+            }
+            let place = self.catalog.place(position)?;
+            let (reader, mut best) = (place.table.reader(Kind::Dtw)?, Ok(None));
+            position.for_each_capture(|m| {
+                if let Ok(so_far) = best {
+                    best =
+                        self.depth(&position.after(m)).map(|left| so_far.max(Some(left.before())));
+                }
+            });
+            if let Some(depth) = best? {
+                return Ok(depth);
+            }
+            let key = reader.order().key(position, place.swapped);
+            reader.lookup(key, place.turn, false, Depth::from_symbol)
+        })
+    }
+}
+
+impl Tablebase {
+    /// The depth to win: the plies to the end of the game when the winner hurries and the loser
+    /// delays. It is positive for a win, negative for a loss, and 0 for a draw or a finished game.
+    ///
+    /// **It ignores the fifty-move rule**, so only [`Tablebase::value`] tells whether the win comes
+    /// in time. It is `None` without the table's DTW file, which is optional.
+    ///
+    /// ```
+    /// # let tables = antitb_generate::testing::tables_with_dtw(2);
+    /// let race = "8/8/p7/8/8/8/7P/8 w".parse()?;
+    /// assert_eq!((tables.value(&race)?.dtz, tables.dtw(&race)?), (1, Some(30)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn dtw(&self, position: &Position) -> Result<Option<i32>, Error> {
+        Ok(self.depth(position)?.map(Depth::dtw))
+    }
+
+    pub(super) fn depth(&self, position: &Position) -> Result<Option<Depth>, Error> {
+        if position.occupied().count_ones() as usize > MOST_DTW_MEN {
+            return Ok(None);
+        }
+        match self.prober.depth(position).map_err(|error| *error) {
+            Err(Error::Missing(_)) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Tablebase {
+    /// [`Tablebase::dtw`], with an error that names the file that it lacks.
+    pub fn dtw_or_missing(&self, position: &Position) -> Result<i32, Error> {
+        Error::check_men(&[Material::of(position)], "the depth to win", MOST_DTW_MEN)?;
+        self.prober.depth(position).map(Depth::dtw).map_err(|error| *error)
+    }
+}
