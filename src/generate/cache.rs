@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use antitb_rules::{Material, Rules};
+use antitb_rules::{Color, Material, Rules};
 use antitb_support::pause::finish;
 use antitb_support::simd::Simd;
 use antitb_tables::Error;
 use antitb_tables::format::{Kind, Reader};
+use antitb_tables::index::Order;
 use antitb_tables::planes::{Depths, Grid, Half};
 use antitb_tables::unpack::{DepthDecoder, unpack};
 use quick_cache::sync::{Cache, DefaultLifecycle};
@@ -87,10 +88,14 @@ impl<'a> TableCache<'a> {
     /// The same for its depths.
     pub(crate) fn depths(&self, half: Half) -> Result<Arc<Depths>, Error> {
         self.depths.get_or_insert_with(&half, || {
-            let reader = self.open(half.table, Kind::Dtw)?;
-            let side = (reader.order().clone(), half.turn);
-            let decoder = DepthDecoder::new(reader, side, &|half| self.depths(half), self.simd)?;
-            decoder.read_all().map(Arc::new)
+            self.depth_decoder(Order::of(half.table), half.turn)?.read_all().map(Arc::new)
         })
+    }
+
+    /// Reads the depths of one side to move among some men.
+    pub(crate) fn depth_decoder(&self, order: Order, turn: Color) -> Result<DepthDecoder, Error> {
+        let half = Half::of(order.material(), turn).0;
+        let table = (self.open(half.table, Kind::Dtw)?, self.get(half)?);
+        DepthDecoder::new(table, (order, turn), &|half| self.depths(half), self.simd)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use antitb_rules::{Color, Material, Position, Value, Wdl};
 use antitb_tables::index::{Layout, Order};
 use antitb_tables::planes::masks::keep_representatives;
-use antitb_tables::planes::{Half, Level, Row};
+use antitb_tables::planes::{Half, Row};
 use antitb_tables::{Error, Tablebase};
 use rayon::prelude::*;
 
@@ -88,11 +88,7 @@ impl Query {
             positions.iter().for_each(|(i, bits)| set[i] |= bits);
         }
         for &result in &self.results {
-            let mut positions =
-                *Level::of(result).map_or(&Row::FULL, |level| values.at_least(level));
-            Level::ALL
-                .get(result.index())
-                .inspect(|&&above| positions.remove(values.at_least(above)));
+            let positions = values.exactly(result);
             // Where the survey gives no distance, it is at most that of a threat.
             let zeroing = result.zeroing_dtz().unsigned_abs();
             let mut unlisted = if zeroing <= 1 { 0..=2 * zeroing } else { zeroing..=zeroing };

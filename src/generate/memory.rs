@@ -75,7 +75,12 @@ pub(crate) fn depth_floor(material: Material, threads: usize) -> u64 {
     let planes =
         Workspace::bytes(rows) + Plane::bytes(rows) + (WORD_SETS + 1) * rows * size_of::<WordSet>();
     let ahead = slices_ahead(order) * (rows * size_of::<DepthRow>() + BYTES_PER_SLICE);
-    let files = (1 + Role::PIECES.len() * material.pawns()) * KEPT_DEPTH_SHARDS;
+    // Each table that a pawn promotes to has its file open, and its results at hand.
+    let promoted =
+        material.dependencies().into_iter().filter(|table| table.men() == material.men());
+    let both = if material.is_symmetric() { 2 } else { 1 };
+    let files = both * promoted.map(|table| Grid::bytes(&Order::of(table))).sum::<usize>()
+        + (1 + Role::PIECES.len() * material.pawns()) * KEPT_DEPTH_SHARDS;
     let working = peak_bytes(order) + kept_shards(material) + files + lanes * (planes + ahead);
     // The halves in hand may all have left the cache, which then fills with others.
     (BASE_BYTES + held_back(material) + working + threads * DEPTH_BYTES_PER_THREAD) as u64

@@ -166,10 +166,9 @@ impl Run<'_> {
         let least = |bytes| at_once as u64 * most(bytes);
         match steps[0].metric {
             Metric::Dtz => self.cache.resize(least(memory::least_cache) + cached, 0),
-            // Depths take eight times the room of results, and longer to read.
             Metric::Dtw => self.cache.resize(
-                least(memory::least_cache) + cached / 8,
-                least(memory::least_depth_cache) + cached - cached / 8,
+                least(memory::least_cache) + cached / 2,
+                least(memory::least_depth_cache) + cached / 2,
             ),
         }
         let room = least(memory::least_scratch) + spare - cached;

@@ -33,8 +33,6 @@ pub(crate) enum Set {
     ForcedWin(u16),
     ForcedLoss(u16),
     Forced,
-    /// For DTW: the draws.
-    Drawn,
     /// Those that the WDL file stores, and the ones among them that have a hint.
     Stored,
     Hinted,
@@ -58,7 +56,6 @@ impl Set {
             Set::ForcedWin(ply) => (9, ply),
             Set::ForcedLoss(ply) => (10, ply),
             Set::Forced => (11, 0),
-            Set::Drawn => (12, 0),
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use antitb_tables::planes::Workers;
 
@@ -21,9 +22,23 @@ const MOST_WORDS: usize = 4095;
 const MOST_VALUES: usize = 256;
 const MOST_DEPTH: u8 = 15;
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The first sample spells so many words, and each round's has one in so many more. These and the
+/// next were tuned on thirty tables of four men: more rounds still gain, but under 1% each.
+const FIRST_SAMPLE: usize = 500;
+const SAMPLE_GROWTH: usize = 4;
+/// After the least number of rounds, it stops once a sample is one in so many of the segments.
+const ROUNDS: RangeInclusive<usize> = 18..=28;
+const ENOUGH: usize = 8;
+/// A short sequence stops sooner, when it has been spelled whole so often.
+const WHOLE_ROUNDS: usize = 2;
+/// A word costs three bytes, and so needs this many uses in the whole text. Fewer than the second
+/// number in a sample may be chance.
+const PAYING_USES: usize = 6;
+const SURE_USES: usize = 5;
+/// A round adds so many words, and half as many as there are. Pairs overlap, so more would be wasted.
+const NEW_WORDS: usize = 16;
+/// A thread spells so many segments of the whole text at a time.
+const SEGMENTS_AT_ONCE: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Word {
@@ -31,7 +46,7 @@ pub(crate) struct Word {
     /// Both come before it in the dictionary.
     pub(crate) parts: Option<[WordNumber; 2]>,
     depth: u8,
-    /// In the text that was last spelled.
+    /// In the text that was last spelled, or of a new word as its pair.
     pub(crate) uses: usize,
 }
 
@@ -46,8 +61,8 @@ pub(crate) fn spell(sequence: &Sequence<'_>, workers: Workers) -> Spelling {
     let single = |value| Word { values: vec![value as u8], parts: None, depth: 0, uses: 0 };
     let mut words = Vec::from_iter((0..sequence.values()).map(single));
     let (mut segments, mut text) = (vec![Segment::new(); sequence.segments()], Vec::new());
-    let (mut wanted, mut whole_rounds) = (knob("FIRST", 1000), 0);
-    for _ in 0..knob("ROUNDS", 14) {
+    let (mut wanted, mut whole_rounds) = (FIRST_SAMPLE, 0);
+    for round in 1..=*ROUNDS.end() {
         let (matcher, mut read) = (Matcher::new(&words, sequence.radix()), 0);
         text.clear();
         for number in sequence.shuffled() {
@@ -59,34 +74,38 @@ pub(crate) fn spell(sequence: &Sequence<'_>, workers: Workers) -> Spelling {
             matcher.spell(sequence, &segments[number], &mut text);
             read += 1;
         }
-        let least = (knob("LEAST", 6) * read).div_ceil(segments.len()).max(knob("SURE", 3));
+        let least = (PAYING_USES * read).div_ceil(segments.len()).max(SURE_USES);
         count_uses(&mut words, &text);
-        let used = words.len();
         join_neighbours(&mut words, &text, least);
-        let keeps = |at, word: &Word| {
-            at >= used || word.parts.is_none() || word.uses >= least * knob("KEEP", 50) / 100
-        };
-        prune(&mut words, keeps);
-        wanted = (wanted * knob("GROW", 150) / 100).min(knob("MOST", 200_000));
+        prune(&mut words, |word| word.parts.is_none() || word.uses >= least);
+        wanted += wanted / SAMPLE_GROWTH;
         whole_rounds += usize::from(read == segments.len());
-        if whole_rounds >= knob("WHOLE", 3) {
+        if whole_rounds == WHOLE_ROUNDS
+            || ROUNDS.contains(&round) && ENOUGH * read >= segments.len()
+        {
             break;
         }
     }
 
     let matcher = Matcher::new(&words, sequence.radix());
-    let parts = workers.map(segments.chunks_mut(64).enumerate().collect(), |(part, segments)| {
-        let mut text = Vec::new();
-        for (number, segment) in (64 * part..).zip(segments) {
-            let segment =
-                if segment.is_empty() { sequence.segment(number) } else { std::mem::take(segment) };
-            matcher.spell(sequence, &segment, &mut text);
-        }
-        text
-    });
+    let parts = workers.map(
+        segments.chunks_mut(SEGMENTS_AT_ONCE).enumerate().collect(),
+        |(part, segments)| {
+            let mut text = Vec::new();
+            for (number, segment) in (SEGMENTS_AT_ONCE * part..).zip(segments) {
+                let segment = if segment.is_empty() {
+                    sequence.segment(number)
+                } else {
+                    std::mem::take(segment)
+                };
+                matcher.spell(sequence, &segment, &mut text);
+            }
+            text
+        },
+    );
     let mut text = parts.concat();
     count_uses(&mut words, &text);
-    let numbers = prune(&mut words, |_, word| word.uses > 0);
+    let numbers = prune(&mut words, |word| word.uses > 0);
     text.iter_mut().for_each(|word| *word = numbers[usize::from(*word)]);
     Spelling { words, text }
 }
@@ -105,8 +124,7 @@ fn join_neighbours(words: &mut Vec<Word>, text: &[WordNumber], least: usize) {
     let mut counted = Vec::from_iter(runs.map(|run| (Reverse(run.len()), run[0])));
     counted.sort_unstable();
     let mut known = HashSet::<Vec<u8>>::from_iter(words.iter().map(|word| word.values.clone()));
-    let most =
-        (words.len() + knob("ADD0", 8) + words.len() * knob("ADD", 100) / 100).min(MOST_WORDS);
+    let most = (words.len() + NEW_WORDS + words.len() / 2).min(MOST_WORDS);
     for (Reverse(uses), pair) in counted {
         let parts = [(pair >> 16) as WordNumber, pair as WordNumber];
         let [left, right] = parts.map(|part| &words[usize::from(part)]);
@@ -122,10 +140,10 @@ fn join_neighbours(words: &mut Vec<Word>, text: &[WordNumber], least: usize) {
 }
 
 /// Leaves the words that it `keeps` and their parts, and gives the new number of each.
-fn prune(words: &mut Vec<Word>, keeps: impl Fn(usize, &Word) -> bool) -> Vec<WordNumber> {
+fn prune(words: &mut Vec<Word>, keeps: impl Fn(&Word) -> bool) -> Vec<WordNumber> {
     let mut stays = vec![false; words.len()];
     for (at, word) in words.iter().enumerate().rev() {
-        stays[at] |= keeps(at, word);
+        stays[at] |= keeps(word);
         if stays[at] {
             word.parts.iter().flatten().for_each(|&part| stays[usize::from(part)] = true);
         }

@@ -43,15 +43,11 @@ pub(crate) fn encode(values: &Values, kind: Kind, workers: Workers) -> (&'static
     let parts =
         (0..files).flat_map(|file| sources.iter().zip(&arrangements).map(move |side| (file, side)));
     let subtables = workers.map(parts.collect(), |(file, (&source, arrangement))| {
-        let spelling = spell(&Sequence::new(source, arrangement, file, workers.simd), workers);
-        let single = Vec::from_iter(spelling.words.iter().filter(|word| word.parts.is_none()));
-        let mut subtable = match single[..] {
-            // Readers ignore the one value of a DTZ file, so there it serves only if none is asked for.
-            [only] if kind == Kind::Wdl || !order.has_piece(values.maps.turn) => {
-                Subtable::single(only.values[0])
-            }
-            _ => Subtable::new(&spelling, kind),
+        let spelled = || {
+            let sequence = Sequence::new(source, arrangement, file, workers.simd);
+            Subtable::new(&spell(&sequence, workers), kind)
         };
+        let mut subtable = source.single.map_or_else(spelled, Subtable::single);
         if kind == Kind::Dtz {
             let mapped = if subtable.head[0] == SINGLE_VALUE { 0 } else { IS_MAPPED };
             subtable.head[0] |= values.maps.turn as u8 | mapped | IS_EXACT;

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use antitb_support::kernel;
 
 use crate::dictionary::{Word, WordNumber};
-use crate::sequence::{Segment, Sequence};
+use crate::sequence::{STEPS, Segment, Sequence};
 
 /// A bit for each word of a shelf: one vector of the widest kind.
 #[derive(Clone, Copy)]
@@ -26,21 +26,29 @@ impl Bits {
     }
 
     #[inline(always)]
-    fn and(self, other: &Bits) -> Bits {
-        Bits(std::array::from_fn(|part| self.0[part] & other.0[part]))
+    fn keep(&mut self, other: &Bits) {
+        for part in 0..8 {
+            self.0[part] &= other.0[part];
+        }
     }
 
     #[inline(always)]
-    fn is_within(self, other: &Bits) -> bool {
-        (0..8).fold(0, |outside, part| outside | self.0[part] & !other.0[part]) == 0
+    fn is_within(&self, other: &Bits) -> bool {
+        let mut outside = 0;
+        for part in 0..8 {
+            outside |= self.0[part] & !other.0[part];
+        }
+        outside == 0
     }
 
     #[inline(always)]
-    fn first(self) -> usize {
-        (0..8).rev().fold(SHELF, |later, part| match self.0[part] {
-            0 => later,
-            bits => 64 * part + bits.trailing_zeros() as usize,
-        })
+    fn first(&self) -> usize {
+        let mut parts = 1u32 << 7;
+        for part in 0..8 {
+            parts |= u32::from(self.0[part] != 0) << part;
+        }
+        let part = parts.trailing_zeros() as usize;
+        64 * part + self.0[part].trailing_zeros() as usize
     }
 }
 
@@ -64,7 +72,7 @@ impl Matcher {
         sorted.sort_by_key(|(_, word)| Reverse((word.values.len(), word.uses)));
         let shelf = |words: &[(WordNumber, &Word)]| {
             let mut fitting = Vec::with_capacity(words[0].1.values.len() * radix as usize);
-            for place in 0..words[0].1.values.len() {
+            for place in 0..=words[0].1.values.len() {
                 let (longer, start) =
                     (words.partition_point(|(_, word)| word.values.len() > place), fitting.len());
                 fitting.resize(start + radix as usize, Bits::from(longer));
@@ -97,7 +105,9 @@ impl Matcher {
                 let (word, length) = self.longest(rest, start);
                 text.push(word);
                 start += length * self.radix;
-                rest = &rest[rest.iter().take_while(|&&item| item < start).count()..];
+                let covered = &rest[..rest.len().min(length as usize)];
+                rest = &rest
+                    [covered.iter().map(|&item| u32::from(item < start)).sum::<u32>() as usize..];
             }
         });
     }
@@ -105,11 +115,13 @@ impl Matcher {
     #[inline(always)]
     fn longest(&self, needed: &[u32], start: u32) -> (WordNumber, u32) {
         for Shelf { words, fitting } in &self.shelves {
-            let mut fits = Bits([!0; 8]);
-            for item in needed {
-                let at = (item - start) as usize;
-                let Some(with_this_value) = fitting.get(at) else { break };
-                fits = fits.and(with_this_value);
+            let (mut fits, last) = (Bits([!0; 8]), fitting.len() - 1);
+            for items in needed.as_chunks::<STEPS>().0 {
+                let mut at = 0;
+                for item in items {
+                    at = last.min((item - start) as usize);
+                    fits.keep(&fitting[at]);
+                }
                 // No word has the byte 0, so that entry has just those that have ended.
                 if fits.is_within(&fitting[at & !(self.radix as usize - 1)]) {
                     break;

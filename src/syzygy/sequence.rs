@@ -11,13 +11,17 @@ use crate::values::{ANY, Source};
 const SEGMENT: usize = 8192;
 /// So many positions are looked up together, in the processor's nearest cache.
 const AT_ONCE: usize = 512;
-/// An arrangement is judged by so many runs of that length from each subtable.
-const TRIAL_RUNS: usize = 32;
+/// An arrangement is judged by so many runs of that length from each subtable. Judging it by its
+/// real size would save 4%, and take six times as long.
+const TRIAL_RUNS: usize = 128;
 /// A prime above any count of segments, by which a stride through them reaches each.
 const STRIDE: usize = 2_654_435_761;
 
+/// A matcher takes so many values between its tests for the end of a word.
+pub(crate) const STEPS: usize = 4;
+
 /// The positions of a segment that need their value, each as its place times the sequence's
-/// [`Sequence::radix`] plus its byte. After them comes the end, as a place with the byte 0.
+/// [`Sequence::radix`] plus its byte. After them comes the end, as a place with the byte 0, [`STEPS`] times.
 pub(crate) type Segment = Vec<u32>;
 
 pub(crate) struct Sequence<'a> {
@@ -61,7 +65,7 @@ impl<'a> Sequence<'a> {
     fn run(&self, start: usize, most: usize) -> Segment {
         let (Source { layout, bytes, mask, shift, .. }, radix) = (self.source, self.radix());
         let length = most.min(self.len() - start);
-        let (mut needed, mut count, mut keys) = (vec![0; length + 1], 0, [0; AT_ONCE]);
+        let (mut needed, mut count, mut keys) = (vec![0; length + STEPS], 0, [0; AT_ONCE]);
         kernel!(self.simd, read_sequence, || for first in (0..length).step_by(AT_ONCE) {
             let keys = &mut keys[..AT_ONCE.min(length - first)];
             self.numbering.keys(start + first, keys);
@@ -72,8 +76,8 @@ impl<'a> Sequence<'a> {
                 count += usize::from(byte != ANY);
             }
         });
-        needed[count] = length as u32 * radix;
-        needed.truncate(count + 1);
+        needed.truncate(count);
+        needed.extend([length as u32 * radix; STEPS]);
         needed
     }
 
@@ -104,7 +108,7 @@ pub(crate) fn best_arrangement(source: Source<'_>, files: u8, simd: Simd) -> Arr
         let changes = |arrangement| -> usize {
             (0..files).map(|file| Sequence::new(source, arrangement, file, simd).changes()).sum()
         };
-        if alike.len() > 1 {
+        if alike.len() > 1 && source.single.is_none() {
             left = alike
                 .into_iter()
                 .min_by_key(|some| changes(&some[0].1))

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 use antitb_generate::survey::{Survey, SurveyedRow};
 use antitb_rules::{CLOCK_LIMIT, Color, Material, Rules, Value, Wdl, squares};
@@ -40,6 +41,15 @@ pub(crate) struct Values {
     results: Vec<u8>,
     distances: Vec<u8>,
     pub(crate) maps: DistanceMaps,
+    occurring: Occurring,
+}
+
+/// What is stored anywhere.
+#[derive(Default)]
+struct Occurring {
+    /// By side to move, a bit for each result.
+    results: [AtomicU8; 2],
+    any_distance: AtomicBool,
 }
 
 /// The bytes of one side to move in one file.
@@ -52,6 +62,8 @@ pub(crate) struct Source<'a> {
     pub(crate) shift: u32,
     /// The values are below this.
     pub(crate) values: usize,
+    /// The one value that would do for all positions.
+    pub(crate) single: Option<u8>,
 }
 
 /// A DTZ file has one side to move. For each result it lists the distances, commonest first, and a
@@ -113,19 +125,23 @@ impl Values {
         let [mut results, mut distances] = [(); 2].map(|()| vec![ANY; rows.count() * Row::BITS]);
         let both = results.chunks_mut(Row::BITS).zip(distances.chunks_mut(Row::BITS));
         let by_row = Vec::from_iter(both.map(Mutex::new));
+        let occurring = Occurring::default();
         survey.run(&layout, false, &|row| {
             let (results, distances) =
                 &mut *by_row[rows.local(row.row)].lock().expect("nothing panics");
             kernel!(survey.workers().simd, spread_values, || {
-                add_results(row, results);
+                add_results(row, &occurring, results);
                 if order.has_piece(maps.turn) {
                     add_distances(row, &maps, may_stalemate, distances);
+                    if may_stalemate || !row.sides[maps.turn as usize].distances.is_empty() {
+                        occurring.any_distance.store(true, Relaxed);
+                    }
                 }
             });
             ControlFlow::Continue(())
         })?;
         drop(by_row);
-        Ok(Values { layout, rules, results, distances, maps })
+        Ok(Values { layout, rules, results, distances, maps, occurring })
     }
 
     /// The sides to move that a file has.
@@ -133,7 +149,16 @@ impl Values {
         let layout = &self.layout;
         if kind == Kind::Dtz {
             let values = self.maps.lists.iter().map(Vec::len).fold(1, usize::max);
-            return vec![Source { layout, bytes: &self.distances, mask: !0, shift: 0, values }];
+            // Readers ignore the one value of a DTZ file, so it serves only if none is asked for.
+            let single = (!self.occurring.any_distance.load(Relaxed)).then_some(0);
+            return vec![Source {
+                layout,
+                bytes: &self.distances,
+                mask: !0,
+                shift: 0,
+                values,
+                single,
+            }];
         }
         let side = |&turn: &Color| Source {
             layout,
@@ -141,6 +166,9 @@ impl Values {
             mask: (1 << RESULT_BITS) - 1,
             shift: RESULT_BITS * turn as u32,
             values: Wdl::ALL.len(),
+            single: Some(self.occurring.results[turn as usize].load(Relaxed))
+                .filter(|results| results.count_ones() <= 1)
+                .map(|results| results.checked_ilog2().unwrap_or(0) as u8),
         };
         Half::turns(layout.order().material()).iter().map(side).collect()
     }
@@ -158,19 +186,16 @@ fn add(bytes: &mut [u8], positions: &Row, amount: u8) {
     }
 }
 
-/// A result's number is that of the levels that it meets.
 #[inline(always)]
-fn add_results(row: &SurveyedRow<'_>, bytes: &mut [u8]) {
-    for (side, one) in row.sides.iter().zip([1, 1 << RESULT_BITS]) {
-        let (stored, levels) =
-            (side.quiet.and(&row.positions), Level::needed(side.values.has_cursed()));
-        add(bytes, &stored, one);
-        for &level in levels {
-            add(
-                bytes,
-                &stored.and(side.values.at_least(level)),
-                one * (Level::ALL.len() / levels.len()) as u8,
-            );
+fn add_results(row: &SurveyedRow<'_>, occurring: &Occurring, bytes: &mut [u8]) {
+    for (turn, side) in row.sides.iter().enumerate() {
+        let stored = &side.quiet.and(&row.positions);
+        for result in Wdl::ALL {
+            let positions = &side.values.exactly(result).and(stored);
+            if !positions.nonempty_words().is_empty() {
+                occurring.results[turn].fetch_or(1 << result.index(), Relaxed);
+                add(bytes, positions, (result.index() as u8 + 1) << (RESULT_BITS * turn as u32));
+            }
         }
     }
 }

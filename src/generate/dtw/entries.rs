@@ -32,7 +32,6 @@ impl Plies {
 #[derive(Default)]
 pub(super) struct Entries {
     unwon: Packed,
-    drawn: Packed,
     forced: Packed,
     won_by: Plies,
     endangered_from: Plies,
@@ -46,7 +45,6 @@ impl Entries {
         let Evaluated { won, lost, quiet, best } = found;
         self.unwon.push(row, &won.and(quiet));
         self.forced.push(row, &won.without(quiet));
-        self.drawn.push(row, &quiet.without(won).without(lost));
         for (positions, plies, is_won) in [
             (won.and(quiet), &mut self.won_by, true),
             (won.without(quiet), &mut self.forced_win, true),
@@ -87,7 +85,7 @@ impl Entries {
     }
 
     pub(super) fn into_sets(self) -> impl Iterator<Item = (Set, Packed)> {
-        [(Set::Unwon, self.unwon), (Set::Drawn, self.drawn), (Set::Forced, self.forced)]
+        [(Set::Unwon, self.unwon), (Set::Forced, self.forced)]
             .into_iter()
             .chain(self.won_by.into_sets(Set::WonBy))
             .chain(self.endangered_from.into_sets(Set::EndangeredFrom))

@@ -126,8 +126,7 @@ impl Measure for Dtw<'_> {
         }));
         let mut found = Row::EMPTY;
         for &turn in Half::turns(layout.order().material()) {
-            let mut lists =
-                vec![(Depth::DRAW, sets.get(chunk, turn, Set::Drawn)?.unwrap_or_default())];
+            let mut lists = Vec::new();
             for (set, depth) in QUIET {
                 let by_ply = sets.by_ply(chunk, turn, set)?.into_iter();
                 lists.extend(by_ply.map(|(ply, positions)| (depth(ply), positions)));
@@ -141,7 +140,12 @@ impl Measure for Dtw<'_> {
                     }
                     let block = blocks.partition_point(|block| block.end_before(row));
                     let [symbols, _] = &mut stored[block].0[turn as usize];
-                    symbols.add(Spot::new(layout.key(row), false), depth.symbol(), &found, words);
+                    symbols.add(
+                        Spot::new(layout.key(row), *depth < Depth::DRAW),
+                        depth.plies(),
+                        &found,
+                        words,
+                    );
                 }
             });
         }

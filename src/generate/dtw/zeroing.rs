@@ -4,16 +4,16 @@ use antitb_rules::{Color, Move, Position, Role, Square, Wdl};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 use antitb_tables::Error;
-use antitb_tables::format::{Depth, Kind};
-use antitb_tables::index::{Key, Layout, Order, Rows, Slot, TableRow};
+use antitb_tables::format::Depth;
+use antitb_tables::index::{Key, Layout, Order, Rows, Slot, Symmetry, TableRow};
 use antitb_tables::planes::masks::{standing, valid};
 use antitb_tables::planes::mobility::stalemates;
 use antitb_tables::planes::pawn_steps::{
     Push, after_push, distance, for_each_push, front_is_empty, key_after_push,
-    may_allow_en_passant, seventh_rank,
+    may_allow_en_passant, pushed, seventh_rank,
 };
 use antitb_tables::planes::{DepthCaptures, DepthRow, Depths, Grid, Level, Row, Solved};
-use antitb_tables::unpack::{DepthDecoder, Lookups};
+use antitb_tables::unpack::{Asked, DepthDecoder, Lookups};
 
 use crate::cache::TableCache;
 use crate::retrograde::Field;
@@ -69,9 +69,7 @@ impl<'a> Zeroing<'a> {
             let decoders = Role::PIECES.into_iter().map(|role| {
                 let mut men = order.men().to_vec();
                 men[pawn] = men[pawn].promoted_to(role);
-                let order = Order::new(men);
-                let reader = cache.open(order.material().table(), Kind::Dtw)?;
-                DepthDecoder::new(reader, (order, !turn), source, simd)
+                cache.depth_decoder(Order::new(men), !turn)
             });
             Ok((pawn, decoders.collect::<Result<_, Error>>()?))
         });
@@ -139,9 +137,9 @@ impl<'a> Zeroing<'a> {
             asked,
             #[inline(always)]
             |push @ (pawn, ranks), (next, symmetry), able| {
-                let moved = key_after_push(layout.order(), push);
                 if ranks == 2 {
-                    let possible = valid(layout, next);
+                    let (possible, moved) =
+                        (valid(layout, next), key_after_push(layout.order(), push));
                     let is_blocked = |key| !possible.holds(symmetry.bytes(moved(key)));
                     able.clone().for_each(|key| {
                         if is_blocked(key) {
@@ -153,10 +151,7 @@ impl<'a> Zeroing<'a> {
                     }
                 }
                 let (replies, at) = ahead.find(next);
-                able.for_each(
-                    #[inline(always)]
-                    |key| best.raise(key, replies[at].get(symmetry.bytes(moved(key))).before()),
-                );
+                best.raise_by_push(layout.order(), push, able, (&replies[at], symmetry));
             },
         );
         result
@@ -207,14 +202,16 @@ impl<'a> Zeroing<'a> {
         Buffers { rows, promoted, lookups }: &mut Buffers,
     ) -> Result<(), Error> {
         let (push, mut before, mut after) = ((pawn, 1), Vec::new(), Vec::new());
-        let moved = key_after_push(layout.order(), push);
         for (row, found) in block.iter().zip(rows) {
             let mut able = standing(layout, row, pawn, seventh_rank(self.turn)).and(&found.asked());
             if !able.nonempty_words().is_empty() {
                 able &= &front_is_empty(layout, row, pawn);
-                let mut reached = Row::EMPTY;
-                able.for_each(|key| reached.insert_if(moved(key), true));
-                after.push((after_push(layout, row, push), reached));
+                let reached = |from: &Row| pushed(layout.order(), push, from);
+                after.push(Asked {
+                    placement: after_push(layout, row, push),
+                    positions: reached(&able),
+                    only_if_lost: reached(&able.and(&found.won)),
+                });
                 before.push((&mut found.best, able));
             }
         }
@@ -222,10 +219,7 @@ impl<'a> Zeroing<'a> {
             promoted.clear();
             decoder.read(&after, promoted, lookups)?;
             for ((best, able), replies) in before.iter_mut().zip(&*promoted) {
-                able.for_each(
-                    #[inline(always)]
-                    |key| best.raise(key, replies.get(moved(key)).before()),
-                );
+                best.raise_by_push(layout.order(), push, able, (replies, Symmetry::IDENTITY));
             }
         }
         Ok(())

@@ -59,20 +59,10 @@ impl Depth {
         i32::from(self.0.signum()) * i32::from(self.plies())
     }
 
-    /// As a DTW file has it.
+    /// What a symbol of a DTW file means for a position that is lost, or else won. No game is long
+    /// enough for the upper half of the plies.
     #[inline(always)]
-    pub fn symbol(self) -> u16 {
-        if self == Depth::DRAW { 0 } else { 2 * self.plies() + 1 + u16::from(self < Depth::DRAW) }
-    }
-
-    /// The inverse of [`Depth::symbol`]. No game is long enough for the upper half of the symbols.
-    #[inline(always)]
-    pub fn from_symbol(symbol: u16) -> Option<Depth> {
-        match symbol {
-            0 => Some(Depth::DRAW),
-            0x8000.. => None,
-            _ if symbol % 2 == 1 => Some(Depth::won(symbol / 2)),
-            _ => Some(Depth::lost(symbol / 2 - 1)),
-        }
+    pub fn from_symbol(plies: u16, is_lost: bool) -> Option<Depth> {
+        (plies < 1 << 14).then(|| if is_lost { Depth::lost(plies) } else { Depth::won(plies) })
     }
 }

@@ -29,7 +29,8 @@ const TRANSPOSES: u8 = 4;
 pub struct Symmetry(u8);
 
 impl Symmetry {
-    pub(crate) const IDENTITY: Symmetry = Symmetry(0);
+    /// The one that moves nothing.
+    pub const IDENTITY: Symmetry = Symmetry(0);
     /// The bits of a symmetry's number.
     pub(super) const BITS: u32 = 3;
 

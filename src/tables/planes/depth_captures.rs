@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{Color, MIRROR_RANKS};
+use antitb_rules::{Color, MIRROR_RANKS, Square, squares};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
@@ -11,9 +11,10 @@ use super::depths::{DepthRow, DepthSource, Depths};
 use super::grid::Half;
 use super::row::Row;
 use super::view::{Slots, match_men};
+use super::word::Word;
 use crate::error::Error;
 use crate::format::Depth;
-use crate::index::{Key, Man, Order, Placement, Slot};
+use crate::index::{Key, Man, Order, Placement};
 
 /// Every way in which one side can capture, with the depths that follow.
 pub struct DepthCaptures {
@@ -30,19 +31,49 @@ struct Successor {
     slots: Slots,
     /// Whether it has the colours exchanged.
     swapped: bool,
+    /// What one square of the row man, and of the word man, adds to its key. A capturer adds nothing.
+    strides: [Key; 2],
 }
 
 impl Successor {
-    /// Its key with both inner men on a1, and what one square of the row man and of the word man
-    /// adds to that. An inner man who has captured adds nothing.
+    /// Raises the positions in which the capture is `available`. What follows does not depend on
+    /// where the capturer came from, so for an inner man one look-up serves many.
     #[inline(always)]
-    fn key_and_strides(&self, order: &Order, placement: &Placement) -> (Key, [Key; 2]) {
-        let key = |square: &dyn Fn(Slot) -> u8| {
-            self.slots.iter().fold(0, |key, &slot| key << 8 | Key::from(square(slot)))
+    fn raise(&self, placement: &Placement, available: &Row, best: &mut DepthRow) {
+        let (first, [by_word, by_bit]) = (self.key(placement), self.strides);
+        let after = |key: Key| {
+            self.depths.get(first ^ ((key >> 8) * by_word) ^ ((key & 63) * by_bit)).before()
         };
+        if by_bit == 0 {
+            best.raise_words(
+                available,
+                #[inline(always)]
+                |word| [after(word.key(Square::at(0))); 64],
+            );
+        } else if by_word == 0 {
+            let (mut depths, anywhere) =
+                ([Depth::WORST; 64], Word::all().fold(0, |all, i| all | available[i]));
+            for square in squares(anywhere) {
+                depths[square.index()] = after(square.index() as Key);
+            }
+            best.raise_words(
+                available,
+                #[inline(always)]
+                |_| depths,
+            );
+        } else {
+            available.for_each(
+                #[inline(always)]
+                |key| best.raise(key, after(key)),
+            );
+        }
+    }
+
+    /// Its key with both inner men on a1.
+    #[inline(always)]
+    fn key(&self, placement: &Placement) -> Key {
         let mirror = MIRROR_RANKS as u8 * u8::from(self.swapped);
-        let inner = [order.row_man(), order.word_man()];
-        (key(&|slot| placement[slot] ^ mirror), inner.map(|man| key(&|slot| (slot == man).into())))
+        self.slots.iter().fold(0, |key, &slot| key << 8 | Key::from(placement[slot] ^ mirror))
     }
 }
 
@@ -61,7 +92,10 @@ impl DepthCaptures {
                 let mut slots = match_men(depths.layout.order(), swapped, &left.men, &left.slots);
                 let capturer = slots.iter_mut().find(|slot| **slot == capture.capturer);
                 *capturer.expect("the capturer survives") = capture.victim;
-                Ok(Successor { depths, slots, swapped })
+                let stride =
+                    |man| slots.iter().fold(0, |key, &slot| key << 8 | Key::from(slot == man));
+                let strides = [order.row_man(), order.word_man()].map(stride);
+                Ok(Successor { depths, slots, swapped, strides })
             });
             Ok((capture, successors.collect::<Result<_, Error>>()?))
         };
@@ -86,17 +120,10 @@ impl DepthCaptures {
                 available &= asked;
                 quiet.remove(&available);
                 if successors.is_empty() {
-                    available.for_each(|key| best.raise(key, Depth::lost(1)));
+                    best.raise_words(&available, |_| [Depth::lost(1); 64]);
                 }
                 for successor in successors {
-                    let (first, [by_word, by_bit]) = successor.key_and_strides(order, placement);
-                    available.for_each(
-                        #[inline(always)]
-                        |key| {
-                            let after = first ^ ((key >> 8) * by_word) ^ ((key & 63) * by_bit);
-                            best.raise(key, successor.depths.get(after).before());
-                        },
-                    );
+                    successor.raise(placement, &available, best);
                 }
             }
             quiet

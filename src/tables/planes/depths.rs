@@ -2,15 +2,26 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{Material, Position, squares};
+use antitb_rules::{Material, Position, Square, squares};
 
 use super::grid::Half;
 use super::packed::PackedRow;
+use super::pawn_steps::{Push, key_after_push};
 use super::row::Row;
 use super::word::Word;
 use crate::error::Error;
 use crate::format::Depth;
-use crate::index::{Key, Layout, Order};
+use crate::index::{Key, Layout, Order, SlotKind, Symmetry};
+
+/// `1 << i` for each `i`.
+const LANES: [u16; 16] = {
+    let (mut lanes, mut i) = ([0; 16], 0);
+    while i < 16 {
+        lanes[i] = 1 << i;
+        i += 1;
+    }
+    lanes
+};
 
 /// The depths of one row, by word and then by the word man's square.
 #[derive(Clone)]
@@ -40,6 +51,58 @@ impl DepthRow {
     #[inline(always)]
     pub fn raise(&mut self, key: Key, depth: Depth) {
         self.set(key, self.get(key).max(depth));
+    }
+
+    /// Raises some positions, given the `depths` for each of their words.
+    #[inline(always)]
+    pub fn raise_words(&mut self, positions: &Row, mut depths: impl FnMut(Word) -> [Depth; 64]) {
+        for word in positions.nonempty_words().iter() {
+            let (own, depths) = (&mut self.0[word.index()], depths(word));
+            // Sixteen squares at a time, so that a depth and its bit have lanes of one size.
+            for part in 0..4 {
+                let bits = (positions[word] >> (16 * part)) as u16;
+                for lane in 0..16 {
+                    let at = 16 * part + lane;
+                    let offered = if bits & LANES[lane] != 0 { depths[at].0 } else { i16::MIN };
+                    own[at].0 = own[at].0.max(offered);
+                }
+            }
+        }
+    }
+
+    /// Raises the positions that are `able` to make a push, given the opponent's depths in the row that
+    /// it leads to under a symmetry.
+    #[inline(always)]
+    pub fn raise_by_push(
+        &mut self,
+        order: &Order,
+        push: Push,
+        able: &Row,
+        (replies, symmetry): (&DepthRow, Symmetry),
+    ) {
+        let moved = key_after_push(order, push);
+        if order.kind(push.0) == SlotKind::WordMan {
+            return able.for_each(
+                #[inline(always)]
+                |key| self.raise(key, replies.get(symmetry.bytes(moved(key))).before()),
+            );
+        }
+        self.raise_words(
+            able,
+            #[inline(always)]
+            |word| {
+                let mut depths =
+                    replies.0[Word::of_key(symmetry.bytes(moved(word.key(Square::at(0))))).index()];
+                // Pawns allow no other symmetry.
+                if symmetry.mirrors_files() {
+                    depths.as_chunks_mut::<8>().0.iter_mut().for_each(|rank| rank.reverse());
+                }
+                for depth in &mut depths {
+                    *depth = depth.before();
+                }
+                depths
+            },
+        );
     }
 
     /// Gives some positions one depth.

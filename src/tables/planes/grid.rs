@@ -8,7 +8,7 @@ use super::level::Level;
 use super::row::Row;
 use super::values::Values;
 use crate::error::Error;
-use crate::index::{Layout, Order, Symmetry, TableRow};
+use crate::index::{Key, Layout, Order, Symmetry, TableRow};
 
 /// Where a table keeps the positions of some material and side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,7 +65,11 @@ impl Grid {
     /// The result of a position of this half; see [`Half::of`] for `swapped`.
     #[inline(always)]
     pub(crate) fn wdl(&self, position: &Position, swapped: bool) -> Wdl {
-        let key = self.layout.order().key(position, swapped);
+        self.wdl_of_key(self.layout.order().key(position, swapped))
+    }
+
+    #[inline(always)]
+    pub(crate) fn wdl_of_key(&self, key: Key) -> Wdl {
         let (row, symmetry) = self.layout.locate(Layout::address_of_key(key));
         self.values.wdl(row.in_whole_table(), symmetry.bytes(key))
     }

@@ -69,6 +69,17 @@ pub fn key_after_push(order: &Order, push @ (pawn, _): Push) -> impl Fn(Key) -> 
     move |key| key.wrapping_add_signed(added)
 }
 
+/// The inner men of some positions after it.
+#[inline(always)]
+pub fn pushed(order: &Order, push @ (pawn, _): Push, before: &Row) -> Row {
+    let distance = distance(order, push).rem_euclid(64) as usize;
+    match order.kind(pawn) {
+        SlotKind::Outer => *before,
+        SlotKind::RowMan => Row::from_fn(|i| before[i.offset(64 - distance)]),
+        SlotKind::WordMan => Row::from_fn(|i| before[i].rotate_left(distance as u32)),
+    }
+}
+
 /// Visits the pushes of `turn` that don't promote, with the row that each leads to, and the
 /// positions of `asked` that can make it. A double step may yet land on an inner man, or be an inner
 /// pawn's onto any man.

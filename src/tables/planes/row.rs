@@ -133,9 +133,8 @@ impl Row {
         self[Word::of_key(key)] &= !(1 << (key & 63));
     }
 
-    /// Adds it if `condition` holds, without a branch.
     #[inline(always)]
-    pub fn insert_if(&mut self, key: Key, condition: bool) {
+    pub(crate) fn insert_if(&mut self, key: Key, condition: bool) {
         self[Word::of_key(key)] |= u64::from(condition) << (key & 63);
     }
 

@@ -70,11 +70,11 @@ impl RowValues {
         }
     }
 
-    /// The positions with a cursed win, or with a blessed loss.
+    /// The positions with one result.
     #[inline(always)]
     pub fn exactly(&self, wdl: Wdl) -> Row {
-        let [met, missed] = [wdl.index() - 1, wdl.index()].map(|at| self.at_least(Level::ALL[at]));
-        met.without(missed)
+        let met = Level::of(wdl).map_or(&Row::FULL, |level| self.at_least(level));
+        met.without(Level::ALL.get(wdl.index()).map_or(&Row::EMPTY, |&level| self.at_least(level)))
     }
 
     /// Lets `change` alter each level that has a row of its own, the highest first. If it is

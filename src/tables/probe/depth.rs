@@ -1,6 +1,6 @@
-//! The depth to win of one position: its best capture, or else a look-up.
+//! The depth to win of one position: its best capture, or else its result and a look-up.
 
-use antitb_rules::{Material, Position};
+use antitb_rules::{Material, Position, Wdl};
 use antitb_support::kernel;
 
 use super::catalog::Probed;
@@ -28,8 +28,12 @@ impl Prober {
             if let Some(depth) = best? {
                 return Ok(depth);
             }
+            let is_lost = match self.probe(position)? {
+                Wdl::Draw => return Ok(Depth::DRAW),
+                wdl => wdl < Wdl::Draw,
+            };
             let key = reader.order().key(position, place.swapped);
-            reader.lookup(key, place.turn, false, Depth::from_symbol)
+            reader.lookup(key, place.turn, is_lost, |plies| Depth::from_symbol(plies, is_lost))
         })
     }
 }

@@ -52,7 +52,7 @@ impl Decoder<'_> {
         lookups.finish(&file, |symbol, places| {
             let wdl = *Wdl::ALL.get(usize::from(symbol))?;
             if wdl < Wdl::Win {
-                places.for_each(|(row, key)| values[row].lower(key, wdl));
+                places.for_each(|row, key, _| values[row].lower(key, wdl));
             }
             Some(())
         })

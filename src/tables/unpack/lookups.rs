@@ -52,13 +52,13 @@ pub(super) struct Places<'a> {
 }
 
 impl Places<'_> {
-    /// Visits each as its row within the block, and its key within that.
+    /// Visits each as its row within the block, its key within that, and its hint.
     #[inline(always)]
-    pub(super) fn for_each(self, visit: impl FnMut((usize, Key))) {
-        self.items
-            .iter()
-            .map(|item| self.batch[(item >> Spot::BITS) as usize].place())
-            .for_each(visit);
+    pub(super) fn for_each(self, mut visit: impl FnMut(usize, Key, bool)) {
+        for &item in self.items {
+            let (row, key) = self.batch[(item >> Spot::BITS) as usize].place();
+            visit(row, key, Spot::from_bits(item).parts().1);
+        }
     }
 }
 
@@ -72,6 +72,8 @@ pub(super) struct Translation<'a> {
     slots: Slots,
     /// The file's slots of the other order's row man and word man.
     inner: [Slot; 2],
+    /// Where those two are in a key.
+    shifts: [usize; 2],
 }
 
 impl<'a> Translation<'a> {
@@ -81,12 +83,19 @@ impl<'a> Translation<'a> {
             match_men(reader.order(), swapped, order.men(), &Slots::from_iter(order.slots()));
         let in_file = |slot| reader.order().slots().find(|&own| slots[own] == slot).expect("a man");
         let inner = [order.row_man(), order.word_man()].map(in_file);
-        Translation { reader, turn, swapped, slots, inner }
+        let shifts = inner.map(|slot| 8 * (order.word_man().index() - slot.index()));
+        Translation { reader, turn, swapped, slots, inner, shifts }
+    }
+
+    /// What a position of a row adds to the file's key of its placement, by an XOR.
+    #[inline(always)]
+    pub(super) fn inner_key(&self, row_man: Key, word_man: Key) -> Key {
+        row_man << self.shifts[0] ^ word_man << self.shifts[1]
     }
 
     /// The file's key for a placement.
     #[inline(always)]
-    fn key(&self, placement: &Placement) -> Key {
+    pub(super) fn key(&self, placement: &Placement) -> Key {
         let mirror = MIRROR_RANKS as u8 * u8::from(self.swapped);
         self.slots.iter().fold(0, |key, &slot| key << 8 | Key::from(placement[slot] ^ mirror))
     }
@@ -133,12 +142,13 @@ impl Lookups {
             list_bits(&self.words, listed);
 
             let (order, first) = (file.reader.order(), file.key(placement));
-            let [by_word, by_bit] =
-                file.inner.map(|slot| 8 * (order.word_man().index() - slot.index()));
             keys.clear();
-            keys.extend(listed.iter().map(|&place| Key::from(place)).map(|place| {
-                first ^ (place >> SQUARE_BITS & 63) << by_word ^ (place & 63) << by_bit
-            }));
+            keys.extend(
+                listed
+                    .iter()
+                    .map(|&place| Key::from(place))
+                    .map(|place| first ^ file.inner_key(place >> SQUARE_BITS & 63, place & 63)),
+            );
             least.resize(keys.len(), 0);
             order.least_images(
                 keys,
@@ -168,13 +178,13 @@ impl Lookups {
                 };
                 self.items.clear();
                 self.items.extend(batch.iter().enumerate().map(item));
-                let enter = |symbol, items: &[u32]| enter(symbol, Places { batch, items });
                 file.reader.classify(
                     batch[0].shard(),
                     file.turn,
                     &mut self.items,
                     &mut self.sorter,
-                    enter,
+                    #[inline(always)]
+                    |symbol, items| enter(symbol, Places { batch, items }),
                 )?;
             }
             Ok::<_, Box<Error>>(())

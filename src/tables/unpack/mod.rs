@@ -9,7 +9,7 @@ use antitb_support::pause::pause;
 use antitb_support::simd::Simd;
 
 pub use self::decoder::Decoder;
-pub use self::depths::DepthDecoder;
+pub use self::depths::{Asked, DepthDecoder};
 pub use self::lookups::Lookups;
 use crate::error::Error;
 use crate::format::Reader;
