@@ -107,13 +107,6 @@ impl Analysis {
             },
             _ => Verdict::new(tables, position)?,
         };
-        // Taking the last man leaves a depth that needs no file. Without files there is to be none.
-        for choice in choices
-            .iter_mut()
-            .filter(|choice| choice.after.position.side(choice.after.position.turn()) == 0)
-        {
-            choice.after.dtw = choice.after.dtw.filter(|_| root.dtw.is_some());
-        }
         Ok(Analysis { root, choices })
     }
 

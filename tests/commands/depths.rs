@@ -20,6 +20,7 @@ fn the_best_line_is_as_long_as_the_depth() {
     for (fen, dtw) in [
         (RACE, 30i64),
         ("8/6P1/8/8/6r1/8/5P2/8 b", 4),
+        ("8/8/8/8/8/8/3K4/4k3 b", -1),
         ("8/8/8/8/8/P7/8/7k b", -45),
         ("8/8/8/8/8/3k4/8/1R6 b", -35),
         ("8/4p3/8/8/8/P7/P7/8 w - - 99 105", 68),
@@ -35,7 +36,7 @@ fn the_best_line_is_as_long_as_the_depth() {
 #[test]
 fn without_the_files_there_is_no_depth_and_the_line_says_what_it_counts() {
     let probe = |args: &[&str]| antitb(three_man_tables(), &[&["probe"], args].concat()).exits(0);
-    for answer in probe(&[RACE, "8/8/8/8/8/8/3K4/4k3 b", "--json"]).json() {
+    for answer in probe(&[RACE, "8/8/8/8/8/8/3K4/4k3 b", "8/8/8/8/8/8/3k4/8 w", "--json"]).json() {
         assert_eq!([&answer["dtw"], &answer["moves"][0]["dtw"]], [&Value::Null; 2]);
     }
     assert_has(&probe(&[RACE, "--best-line"]).stdout, "generate --dtw");

@@ -11,10 +11,10 @@ fn probe(tables: &std::path::Path, args: &[&str]) -> Value {
 fn an_answer_has_the_documented_fields() {
     let mut answer = probe(three_man_tables(), &[KINGS]);
     answer["moves"].as_array_mut().unwrap().truncate(1);
-    let best = json!({"uci": "d3d2", "san": "Kd2", "zeroing": false, "category": "loss", "wdl": -2, "dtz": -1});
+    let best = json!({"uci": "d3d2", "san": "Kd2", "zeroing": false, "category": "loss", "wdl": -2, "dtz": -1, "dtw": null});
     assert_eq!(
         answer,
-        json!({"fen": KINGS, "category": "win", "wdl": 2, "dtz": 2, "moves": [best]})
+        json!({"fen": KINGS, "category": "win", "wdl": 2, "dtz": 2, "dtw": null, "moves": [best]})
     );
     assert_eq!(probe(three_man_tables(), &[KINGS, "--no-moves"]).get("moves"), None);
 }

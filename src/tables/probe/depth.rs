@@ -1,6 +1,6 @@
 //! The depth to win of one position: its best capture, or else its result and a look-up.
 
-use antitb_rules::{Material, Position, Wdl};
+use antitb_rules::{Material, Position, Role, Square, Wdl};
 use antitb_support::kernel;
 
 use super::catalog::Probed;
@@ -61,8 +61,24 @@ impl Tablebase {
         }
         match self.prober.depth(position).map_err(|error| *error) {
             Err(Error::Missing(_)) => Ok(None),
-            found => found.map(Some),
+            found => found.map(|depth| self.has_depths_for(position).then_some(depth)),
         }
+    }
+
+    /// A side without men needs no file, and yet a folder without depths is to give none. Any table
+    /// that leads there also leads to one in which a man who is left faces another.
+    fn has_depths_for(&self, position: &Position) -> bool {
+        let has_file = |material| {
+            self.prober
+                .catalog
+                .by_material(material)
+                .is_ok_and(|table| table.reader(Kind::Dtw).is_ok())
+        };
+        let (color, left) = position.man_at(Square::first_of(position.occupied())).expect("a man");
+        position.side(!color) != 0
+            || Role::ALL
+                .into_iter()
+                .any(|role| has_file(Material::from_list([(color, left), (!color, role)])))
     }
 }
 

@@ -73,10 +73,6 @@ impl Tablebase {
         position: &Position,
         moves: &mut [RankedMove],
     ) -> Result<bool, Error> {
-        // Taking the last man leaves a depth that needs no file. Without files there is to be none.
-        if position.side(!position.turn()).is_power_of_two() && self.dtw(position)?.is_none() {
-            return Ok(false);
-        }
         for m in &mut *moves {
             m.dtw = self.dtw(&position.after(m.mv))?;
         }

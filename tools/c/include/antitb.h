@@ -336,8 +336,22 @@ antitb_status antitb_probe_dtz(const struct antitb_tablebase *tablebase,
                                int32_t *dtz);
 
 /**
+ * Gives the depth to win: the plies to the end of the game when the winner hurries and the loser
+ * delays. It is positive for a win, negative for a loss, and 0 for a draw or a finished game. It
+ * ignores the fifty-move rule, so only antitb_probe_wdl() tells whether the win comes in time.
+ * Its files are optional, and without them this fails with ANTITB_ERROR_MISSING.
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_probe_dtw(const struct antitb_tablebase *tablebase,
+                               const struct antitb_position *position,
+                               int32_t *dtw);
+
+/**
  * Lists every legal move, best first. A move that is a certain ANTITB_WIN never loses the win to
- * the fifty-move rule or to repetition.
+ * the fifty-move rule or to repetition. With DTW files the first is the quickest win that is sure
+ * to be in time, or the longest defence.
  *
  * `history` holds the game's earlier positions, oldest first; those before the last capture or
  * pawn move may be left out, and it may be null if `history_length` is 0. `moves` has room for
