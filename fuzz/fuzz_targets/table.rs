@@ -24,14 +24,22 @@ struct Victim {
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 static VICTIMS: LazyLock<Vec<Victim>> = LazyLock::new(|| {
     let tables = ["KvR", "KRvN", "NNvB", "KvP"].map(|name| name.parse().unwrap());
-    Generator::new(FOLDER.path(), Rules::Lichess).plan(&tables).unwrap().run(|_| ()).unwrap();
+    Generator::new(FOLDER.path(), Rules::Lichess)
+        .dtw(true)
+        .plan(&tables)
+        .unwrap()
+        .run(|_| ())
+        .unwrap();
     let victim = |table: Material, ending| {
         let path = FOLDER.path().join(format!("{table}.{ending}"));
         let quiet = common::random_positions(&[table], 1).filter(|at| !common::has_capture(at));
         let (sound, positions) = (std::fs::read(&path).unwrap(), quiet.take(40).collect());
         Victim { table, path, sound, positions }
     };
-    tables.into_iter().flat_map(|table| ["wdl", "dtz"].map(|end| victim(table, end))).collect()
+    tables
+        .into_iter()
+        .flat_map(|table| ["wdl", "dtz", "dtw"].map(|end| victim(table, end)))
+        .collect()
 });
 
 libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8)>)| {

@@ -14,9 +14,6 @@ use super::probe::{Answer, Epd, Request, Row};
 use super::proofs::Side;
 use super::{Exit, Failure, Options, generate, units};
 
-/// Holds the tables of four men that one of five leads to, unpacked.
-const PROBING_BYTES: u64 = 256 << 20;
-
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A table such as KRvN. White has the men before the v
@@ -80,7 +77,8 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         is_zugzwang: args.zugzwang,
         has_only_move: args.only_move,
     };
-    let (generator, tables) = args.means.share(options, PROBING_BYTES);
+    let (generator, tables) =
+        (args.means.generator(options), Query::tables(&options.tables, options.rules));
     let (mut output, mut printed) = (Output::new(), Ok(()));
     let (limit, mut count) = (args.limit.unwrap_or(usize::MAX), 0);
     let mut print = |mut positions: Vec<Position>| {

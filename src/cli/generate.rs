@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use antitb_generate::{Generator, Job, Plan};
 use antitb_rules::Material;
-use antitb_tables::{Error, Tablebase};
+use antitb_tables::Error;
 use clap::Args;
 use serde::Serialize;
 
@@ -50,15 +50,6 @@ impl Means {
         let generator = Generator::new(&options.tables, options.rules)
             .threads(units::threads_or_all(self.threads));
         self.memory.into_iter().fold(generator, Generator::memory)
-    }
-
-    /// A generator, and tables that keep up to `probing` bytes, or an eighth of the memory.
-    pub(super) fn share(&self, options: &Options, probing: u64) -> (Generator, Tablebase) {
-        let probing = self.memory.map_or(probing, |bytes| probing.min(bytes / 8));
-        let rest = Means { memory: self.memory.map(|bytes| bytes - probing), ..*self };
-        let tables =
-            Tablebase::open(&options.tables, options.rules).without_mapping(probing as usize / 4);
-        (rest.generator(options), tables.with_memory(probing as usize / 4 * 3))
     }
 }
 

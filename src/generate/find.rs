@@ -3,9 +3,11 @@
 //! A survey picks out, a row at a time, those that may. The prober then has the last word on each.
 
 use std::ops::{ControlFlow, RangeInclusive};
+use std::path::Path;
 use std::sync::Mutex;
 
-use antitb_rules::{Color, Material, Position, Value, Wdl};
+use antitb_rules::{Color, Material, Position, Rules, Value, Wdl};
+use antitb_tables::format::Kind;
 use antitb_tables::index::{Layout, Order};
 use antitb_tables::planes::masks::keep_representatives;
 use antitb_tables::planes::{Half, Row};
@@ -19,6 +21,9 @@ use crate::zugzwangs::neither_wins_and_one_loses;
 
 /// So many positions are probed together, which takes some milliseconds.
 const BATCH: usize = 4096;
+/// The prober's memory: about the files of a five-man table, and the four-man ones that it leads to.
+const BLOCK_BYTES: usize = 16 << 20;
+const UNPACKED_BYTES: usize = 48 << 20;
 
 /// What a position at clock 0 must be like.
 #[derive(Clone, Debug)]
@@ -38,8 +43,13 @@ pub struct Query {
 }
 
 impl Query {
+    /// Opens tables within the memory that a query counts for them.
+    pub fn tables(folder: &Path, rules: Rules) -> Tablebase {
+        Tablebase::open(folder, rules).without_mapping(BLOCK_BYTES).with_memory(UNPACKED_BYTES)
+    }
+
     /// Hands `found` some positions at a time until it breaks, one of each symmetry class and always
-    /// in the same order. `tables` and `generator` must have the same folder. The work runs on the
+    /// in the same order. `generator` must have the folder of the [`Query::tables`]. The work runs on the
     /// current rayon pool.
     pub fn run(
         &self,
@@ -48,7 +58,7 @@ impl Query {
         found: impl FnMut(Vec<Position>) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
         // This also refuses what is no table.
-        tables.check_files(self.material)?;
+        tables.check_kinds(self.material, &Kind::USUAL)?;
         let (table, layout) =
             (self.material.table(), &Layout::new(Order::of(self.material.table())));
         let (turns, swapped) = match self.turn.map(|turn| Half::of(self.material, turn)) {
@@ -64,17 +74,21 @@ impl Query {
             }
             ending.clone().unwrap_or(ControlFlow::Break(()))
         };
-        Survey::new(generator, &[table], 1, |_| 0)?.run(layout, true, &|row| {
-            for &turn in &turns {
-                let (mut candidates, batch) = (self.candidates(row, turn), &mut lock(&state).0);
-                keep_representatives(layout, row.row, &mut candidates);
-                candidates.for_each(|key| {
-                    let position = layout.order().position(layout.key(row.row) | key, turn);
-                    batch.push(if swapped { position.with_colors_swapped() } else { position });
-                });
-            }
-            hand_over(if row.ends_chunk { 1 } else { BATCH })
-        })?;
+        Survey::new(generator, &[table], 1, |_| (BLOCK_BYTES + UNPACKED_BYTES) as u64)?.run(
+            layout,
+            true,
+            &|row| {
+                for &turn in &turns {
+                    let (mut candidates, batch) = (self.candidates(row, turn), &mut lock(&state).0);
+                    keep_representatives(layout, row.row, &mut candidates);
+                    candidates.for_each(|key| {
+                        let position = layout.order().position(layout.key(row.row) | key, turn);
+                        batch.push(if swapped { position.with_colors_swapped() } else { position });
+                    });
+                }
+                hand_over(if row.ends_chunk { 1 } else { BATCH })
+            },
+        )?;
         lock(&state).2.clone().map(drop)
     }
 

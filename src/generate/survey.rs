@@ -28,7 +28,7 @@ use crate::sets::Set;
 use crate::slice::Purpose;
 use crate::table::{self, Request};
 
-/// The cache has this much beyond the least, for the small tables that are read again and again.
+/// Without a stated limit, the cache and the scratch each have at most this much beyond the least.
 const SPARE_BYTES: u64 = 256 << 20;
 
 /// Some positions of a row. A row with inner pawns comes in several parts.
@@ -76,15 +76,18 @@ impl<'a> Survey<'a> {
         takes: impl Fn(Material) -> u64,
     ) -> Result<Survey<'a>, Error> {
         let needs = |table: Material| memory::floor(table, generator.threads) + takes(table);
-        let mut at_once = most_at_once.min(generator.threads);
-        if let Some(largest) = tables.iter().copied().max_by_key(|&table| needs(table)) {
-            let fitting = check_memory(generator, largest, needs(largest))? / needs(largest);
-            at_once = at_once.min(fitting.try_into().unwrap_or(usize::MAX));
-        }
+        let largest = tables.iter().copied().max_by_key(|&table| needs(table));
+        let each = largest.map_or(1, needs);
+        let available = largest.map_or(Ok(each), |table| check_memory(generator, table, each))?;
+        let at_once = most_at_once
+            .min(generator.threads)
+            .min((available / each).try_into().unwrap_or(usize::MAX));
+        // The cache, the scratch and the allocator each get a share of the rest.
+        let spare =
+            ((available - at_once as u64 * each) / 3).min(generator.memory.unwrap_or(SPARE_BYTES));
         let most = |bytes: fn(Material) -> u64| {
             at_once as u64 * tables.iter().copied().map(bytes).max().unwrap_or(0)
         };
-        let spare = if generator.memory.is_some() { 0 } else { SPARE_BYTES };
         let workers = Workers { simd: Simd::detect(), parallel: generator.threads > 1 };
         let cache = TableCache::new(&generator.folder, generator.rules, workers.simd);
         cache.resize(most(memory::least_cache) + spare, 0);

@@ -76,7 +76,7 @@ pub(crate) fn like_pieces(count: usize) -> Vec<Squares> {
     }
     let pairs = |first: u8| {
         let mut seconds =
-            ranking.split(|&square| square == first).last().unwrap_or_default().to_vec();
+            ranking.split(|&square| square == first).next_back().unwrap_or_default().to_vec();
         // Some pairs are images of others: by a quarter turn, or in the diagonal.
         seconds.retain(|&second| match is_on_diagonal(first) {
             false => second != images(first)[2],

@@ -49,10 +49,11 @@ pub fn export(
     check_men(tables)?;
     let (small, large): (Vec<_>, Vec<_>) =
         tables.iter().partition(|table| table.men() <= SMALL_MEN);
-    let surveys = [(small, usize::MAX), (large, 1)].map(|(tables, at_once)| {
+    // A refusal names the most memory that is needed, and the smaller tables are written first.
+    let surveys = [(large, 1), (small, usize::MAX)].map(|(tables, at_once)| {
         Ok::<_, Error>((Survey::new(generator, &tables, at_once, Values::bytes)?, tables))
     });
-    for (survey, tables) in surveys.into_iter().collect::<Result<Vec<_>, _>>()? {
+    for (survey, tables) in surveys.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().rev() {
         survey.workers().in_lanes(survey.at_once(), tables, |(), table| {
             let (values, mut bytes) = (Values::of(&survey, table)?, 0);
             for kind in Kind::USUAL {

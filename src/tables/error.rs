@@ -26,7 +26,7 @@ pub enum Error {
         men: usize,
     },
     /// Something that was asked of a table can be had only for smaller ones.
-    #[error("{material} has too many men: {what} can be had for at most {limit}")]
+    #[error("{material} has too many men: the most for {what} is {limit}")]
     #[non_exhaustive]
     TooLargeFor {
         /// The table.
@@ -40,7 +40,7 @@ pub enum Error {
     #[error("a side without men has won, so there is no such table")]
     OneSided,
     /// A file that the answer needs is not there.
-    #[error("table {} is missing (no file {}); build it with: {}", .0.material, .0.path.display(), .0.command())]
+    #[error("{}table {} is missing (no file {}); build it with: {}", if .0.is(Kind::Dtw) { "the depth to win of " } else { "" }, .0.material, .0.path.display(), .0.command())]
     Missing(Arc<TableFile>),
     /// A file is cut short, corrupt, or not the table that its name says.
     #[error("{} is damaged: {reason}; delete it, then rebuild it with: {}", file.path.display(), file.command())]

@@ -6,7 +6,7 @@ use antitb::{Material, Position, Rules, Tablebase, Wdl};
 use serde_json::Value;
 
 use crate::common::{antitb, three_man_tables, three_man_tables_with_dtw};
-use crate::{Scratch, assert_has, letters_of, random_fens};
+use crate::{Scratch, assert_has, letters_of, random_fens, sealing};
 
 /// Its `dtz` is 1.
 const RACE: &str = "8/8/p7/8/8/8/7P/8 w";
@@ -122,9 +122,53 @@ fn depths_are_added_to_built_tables_and_rebuilt_after_damage() {
 }
 
 #[test]
+fn root_moves_take_the_quickest_win_until_a_position_has_stood_twice() {
+    let tables = Tablebase::open(three_man_tables_with_dtw(), Rules::Lichess);
+    let mut differing = 0;
+    for fen in random_fens("RPk", 5).take(400) {
+        let at: Position = fen.parse().unwrap();
+        let (value, moves) = (tables.value(&at).unwrap(), tables.root_moves(&at, &[]).unwrap());
+        if value.wdl == Wdl::Win && !at.has_capture() && moves[0].dtz != value.dtz {
+            differing += 1;
+            assert_eq!(moves[0].dtw, tables.dtw(&at).unwrap(), "{at}");
+            let waiting = at.after(moves.iter().find(|m| !at.is_zeroing(m.mv)).unwrap().mv);
+            let looming = tables.root_moves(&at.with_clock(4), &[at, waiting]).unwrap();
+            assert_eq!(looming[0].dtz, value.dtz, "{at}");
+        }
+    }
+    assert!(differing > 0);
+}
+
+#[test]
+fn a_forged_file_of_depths_causes_no_panic() {
+    let (scratch, mut rng) = (Scratch::new(), fastrand::Rng::with_seed(9));
+    scratch.antitb(&["generate", "KvP", "--dtw"]).exits(0);
+    let path = scratch.path("KvP.dtw");
+    let positions = Vec::from_iter(random_fens("Kp", 2).take(40).map(|fen| fen.parse().unwrap()));
+    let sound = fs::read(&path).unwrap();
+    let mut noticed = 0;
+    for _ in 0..200 {
+        fs::write(&path, sealing::edited(&sound, [(rng.usize(..), rng.u8(..))])).unwrap();
+        sealing::read_everything(scratch.0.path(), "KvP".parse().unwrap(), &positions);
+        let tables = Tablebase::open(scratch.0.path(), Rules::Lichess);
+        noticed += usize::from(positions.iter().any(|at| tables.dtw(at).is_err()));
+    }
+    assert!(noticed > 0);
+}
+
+#[test]
+fn damaged_depths_stop_nothing_that_does_not_need_them() {
+    let scratch = Scratch::new();
+    scratch.antitb(&["generate", "KvR"]).exits(0);
+    scratch.file("KvR.dtw", "junk");
+    scratch.antitb(&["find", "KvR", "--format", "fen"]).exits(0);
+    scratch.antitb(&["export", "syzygy", "KvR", "--out", &scratch.path("syzygy")]).exits(0);
+}
+
+#[test]
 fn six_men_have_no_depths() {
     let refusal = Scratch::new().antitb(&["generate", "KQRvKBN", "--dtw"]).exits(2);
-    assert_has(&refusal.stderr, "at most 5");
+    assert_has(&refusal.stderr, "the depth to win is 5");
 }
 
 #[test]

@@ -43,7 +43,8 @@ fn what_cannot_be_exported_is_refused_before_any_file_is_written() {
     let export = |format, args: &[&str]| {
         antitb(tables.path(), &[&["export", format, "--out", &out], args].concat())
     };
-    assert_has(&export("syzygy", &["KQRvKBN"]).exits(2).stderr, "at most 5");
+    assert_has(&export("syzygy", &["KQRvKBN"]).exits(2).stderr, "format is 5");
+    assert_has(&export("tables", &["KQRBNPPPvKQRBNPPP"]).exits(2).stderr, "too many men");
     for format in ["syzygy", "tables"] {
         assert_has(&export(format, &["KRvBN"]).exits(3).stderr, "antitb generate KRvBN");
         export(format, &[]).exits(2);
@@ -73,7 +74,13 @@ fn a_copy_has_all_that_its_table_depends_on() {
 }
 
 #[test]
-fn a_copy_never_replaces_tables_of_other_rules() {
+fn a_copy_never_replaces_tables_of_other_rules_or_a_later_release() {
+    let later = Scratch::new();
+    let sound = std::fs::read(three_man_tables_with_dtw().join("KvR.dtw")).unwrap();
+    later.file("KvR.dtw", crate::sealing::edited(&sound, [(6, 9)]));
+    let copy = ["export", "tables", "KvR", "--out", &later.path("")];
+    assert_has(&antitb(three_man_tables_with_dtw(), &copy).exits(1).stderr, "upgrade");
+
     let other = Scratch::new();
     other.antitb(&["generate", "KvR", "--rules", "fics"]).exits(0);
     antitb(three_man_tables(), &["export", "tables", "KvR", "--out", &other.path("")]).exits(1);

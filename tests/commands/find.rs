@@ -119,6 +119,13 @@ fn rows_are_those_of_probe_and_the_same_on_any_threads() {
 }
 
 #[test]
+fn the_memory_that_a_refusal_names_is_enough() {
+    let refusal = find("KRvN --threads 1 --memory 1M").exits(3).stderr;
+    let needed = refusal.split_once(" needs ").unwrap().1.split(' ').next().unwrap();
+    find(&format!("KRvN --threads 1 --limit 1 --memory {needed}M")).exits(0);
+}
+
+#[test]
 fn a_bad_request_says_why() {
     assert_has(&find("KvR --dtz 9..3").exits(2).stderr, "lesser number first");
     assert_has(&find("KvR --dtz=-5").exits(2).stderr, "without a sign");

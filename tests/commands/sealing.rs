@@ -65,7 +65,7 @@ pub fn read_everything(folder: &std::path::Path, table: Material, positions: &[P
         let tables = Tablebase::open(folder, Rules::Lichess).with_memory(memory);
         let _ = (tables.preload(table), tables.stats(table), tables.best_line(&positions[0]));
         for position in positions {
-            let _ = (tables.wdl(position), tables.value(position));
+            let _ = (tables.wdl(position), tables.value(position), tables.dtw(position));
         }
     }
 }

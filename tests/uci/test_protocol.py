@@ -171,6 +171,22 @@ def test_a_bad_table_gives_an_info_string_and_play_goes_on(client, tmp_path, fau
     assert said.endswith("string tables")
 
 
+def test_depths_give_a_mate_score_and_damaged_ones_leave_the_distances(client, tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/dtw-v1", tmp_path, dirs_exist_ok=True)
+    position = "position fen 8/8/8/8/8/P7/8/7k b - - 0 1"
+    _, said = client.go(f"setoption name TablePath value {tmp_path}", position, "go depth 1")
+    assert "score mate -23 " in said
+
+    (tmp_path / "copy").mkdir()
+    for path in tmp_path.glob("*.*"):
+        (tmp_path / "copy" / path.name).write_bytes(
+            b"" if path.suffix == ".dtw" else path.read_bytes()
+        )
+    _, said = client.go(f"setoption name TablePath value {tmp_path}/copy", position, "go depth 1")
+    assert "KvP.dtw is damaged" in said
+    assert said.endswith("string tables")
+
+
 @pytest.mark.parametrize("men", ["RN6", "RN5B", "RR2N2B"])
 def test_a_partial_set_is_used_without_a_word(client, tmp_path, men):
     for path in [*TABLES.glob("?v?.*"), *TABLES.glob("RRvK.*")]:

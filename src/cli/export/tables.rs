@@ -5,10 +5,10 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use antitb_rules::Material;
+use antitb_rules::{MAX_MEN, Material};
 use antitb_support::files;
 use antitb_tables::Error;
-use antitb_tables::format::Kind;
+use antitb_tables::format::{Kind, Reader};
 use serde_json::json;
 
 use crate::generate::{Means, Selection};
@@ -39,11 +39,16 @@ struct Export<'a> {
 }
 
 impl<'a> Export<'a> {
-    fn new(Args { selection, out }: Args, options: &'a Options) -> Result<Export<'a>, Failure> {
+    fn new(
+        Args { selection, out }: Args,
+        kinds: &[Kind],
+        options: &'a Options,
+    ) -> Result<Export<'a>, Failure> {
         let (folder, mut tables) = (options.tablebase(None), Vec::new());
+        Error::check_men(&selection.materials(), "a table", MAX_MEN)?;
         // The command that builds a table also builds those before it.
         for table in Material::closure(selection.materials()).into_iter().rev() {
-            tables.push((table, folder.check_files(table)?));
+            tables.push((table, folder.check_kinds(table, kinds)?));
         }
         tables.reverse();
         fs::create_dir_all(&out).map_err(|cause| Error::io("create", &out, cause))?;
@@ -82,7 +87,7 @@ impl<'a> Export<'a> {
 
 pub(super) fn as_syzygy(args: Args, means: &Means, options: &Options) -> Result<Exit, Failure> {
     antitb_syzygy::check_men(&args.selection.materials())?;
-    let export = Export::new(args, options)?;
+    let export = Export::new(args, &Kind::USUAL, options)?;
     let tables = Vec::from_iter(export.tables.iter().map(|&(table, _)| table));
     units::pool(means.threads)?.install(|| {
         let finished = |table, bytes| export.report(table, bytes);
@@ -97,10 +102,16 @@ pub(super) fn copy(args: Args, options: &Options) -> Result<Exit, Failure> {
         let out = args.out.display();
         return Err(Failure::usage(format_args!("{out} is the folder of tables; write elsewhere")));
     }
-    let export = Export::new(args, options)?;
-    // Tables of other rules or of a later release must not give way.
-    let tables = Vec::from_iter(export.tables.iter().map(|&(table, _)| table));
-    antitb_generate::Generator::new(&export.out, options.rules).plan(&tables)?;
+    let export = Export::new(args, &Kind::ALL, options)?;
+    // Files of other rules or of a later release must not give way.
+    for (table, kinds) in &export.tables {
+        for &kind in kinds {
+            match Reader::open(kind.file(&export.out, *table, options.rules), kind, 0) {
+                Ok(_) | Err(Error::Missing(_) | Error::Damaged { .. }) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
     for (table, kinds) in &export.tables {
         let mut bytes = 0;
         // The WDL file comes last, because it is what shows that a table is there.

@@ -103,7 +103,12 @@ impl<'a> Endgames<'a> {
         if !self.covers(position) {
             return None;
         }
-        let ranked = self.tables.root_moves_until(position, game.history(), &|| timer.expired());
+        let go_on = |fault| {
+            self.listener.failed(&fault);
+            Ok(())
+        };
+        let ranked =
+            self.tables.root_moves_until(position, game.history(), &|| timer.expired(), &go_on);
         if let Some(fault) = ranked.as_ref().err().filter(|error| self.is_fault(error)) {
             self.listener.failed(fault);
         }

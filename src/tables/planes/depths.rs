@@ -61,9 +61,9 @@ impl DepthRow {
             // Sixteen squares at a time, so that a depth and its bit have lanes of one size.
             for part in 0..4 {
                 let bits = (positions[word] >> (16 * part)) as u16;
-                for lane in 0..16 {
+                for (lane, bit) in LANES.iter().enumerate() {
                     let at = 16 * part + lane;
-                    let offered = if bits & LANES[lane] != 0 { depths[at].0 } else { i16::MIN };
+                    let offered = if bits & bit != 0 { depths[at].0 } else { i16::MIN };
                     own[at].0 = own[at].0.max(offered);
                 }
             }

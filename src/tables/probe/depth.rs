@@ -59,26 +59,29 @@ impl Tablebase {
         if position.occupied().count_ones() as usize > MOST_DTW_MEN {
             return Ok(None);
         }
-        match self.prober.depth(position).map_err(|error| *error) {
+        match self.depth_or_missing(position) {
             Err(Error::Missing(_)) => Ok(None),
-            found => found.map(|depth| self.has_depths_for(position).then_some(depth)),
+            found => found.map(Some),
         }
     }
 
     /// A side without men needs no file, and yet a folder without depths is to give none. Any table
     /// that leads there also leads to one in which a man who is left faces another.
-    fn has_depths_for(&self, position: &Position) -> bool {
-        let has_file = |material| {
-            self.prober
-                .catalog
-                .by_material(material)
-                .is_ok_and(|table| table.reader(Kind::Dtw).is_ok())
-        };
+    fn depth_or_missing(&self, position: &Position) -> Result<Depth, Error> {
         let (color, left) = position.man_at(Square::first_of(position.occupied())).expect("a man");
-        position.side(!color) != 0
-            || Role::ALL
-                .into_iter()
-                .any(|role| has_file(Material::from_list([(color, left), (!color, role)])))
+        if position.side(!color) == 0 {
+            let open = |role| {
+                let table = self
+                    .prober
+                    .catalog
+                    .by_material(Material::from_list([(color, left), (!color, role)]))?;
+                table.reader(Kind::Dtw).map(drop).map_err(|error| *error)
+            };
+            if !Role::ALL.into_iter().any(|role| open(role).is_ok()) {
+                open(Role::King)?;
+            }
+        }
+        self.prober.depth(position).map_err(|error| *error)
     }
 }
 
@@ -86,7 +89,9 @@ impl Tablebase {
 impl Tablebase {
     /// [`Tablebase::dtw`], with an error that names the file that it lacks.
     pub fn dtw_or_missing(&self, position: &Position) -> Result<i32, Error> {
-        Error::check_men(&[Material::of(position)], "the depth to win", MOST_DTW_MEN)?;
-        self.prober.depth(position).map(Depth::dtw).map_err(|error| *error)
+        if position.occupied().count_ones() as usize > MOST_DTW_MEN {
+            Error::check_men(&[Material::of(position)], "the depth to win", MOST_DTW_MEN)?;
+        }
+        self.depth_or_missing(position).map(Depth::dtw)
     }
 }

@@ -3,7 +3,8 @@
 //! The depth to win ignores the clock, and mixing it with the distance to zeroing can go round in
 //! circles. So a winner follows depths only once a search has shown that they lead, against every
 //! defence, to a capture or pawn move that keeps the win in time. Until then each move lowers the
-//! distance. Either way a number falls, so no position occurs a third time.
+//! distance. Either way a number falls. A search that is cut short can still undo the switch, so a
+//! caller that knows the game so far also watches for repetitions.
 
 use std::collections::HashMap;
 
@@ -14,7 +15,7 @@ use super::tablebase::Tablebase;
 use crate::error::Error;
 use crate::format::Depth;
 
-/// The search gives up after so many positions, which take some milliseconds.
+/// The search gives up after so many positions, which take up to 20 ms.
 const MOST_POSITIONS: usize = 4000;
 
 impl Tablebase {
@@ -23,13 +24,13 @@ impl Tablebase {
         &self,
         position: &Position,
         moves: &[RankedMove],
+        hurry: &dyn Fn() -> bool,
     ) -> Result<usize, Error> {
         let by_distance = (0..moves.len()).min_by_key(|&at| moves[at].score()).unwrap_or(0);
-        let mut search = ClockSearch { tables: self, known: HashMap::new() };
-        for (at, m) in moves.iter().enumerate() {
-            if m.dtw < moves[by_distance].dtw {
-                break;
-            } else if search.is_in_time(&position.after(m.mv), Wdl::Loss)? {
+        let mut search = ClockSearch { tables: self, known: HashMap::new(), hurry };
+        let no_slower = moves.partition_point(|m| m.dtw >= moves[by_distance].dtw);
+        for (at, m) in moves[..no_slower].iter().enumerate().filter(|_| no_slower > 1) {
+            if search.is_in_time(&position.after(m.mv), Wdl::Loss)? {
                 return Ok(at);
             }
         }
@@ -42,6 +43,7 @@ struct ClockSearch<'a> {
     /// For a position without its counters, a clock at which it is in time, and one at which it
     /// is not.
     known: HashMap<Position, (u32, u32)>,
+    hurry: &'a dyn Fn() -> bool,
 }
 
 impl ClockSearch<'_> {
@@ -56,7 +58,7 @@ impl ClockSearch<'_> {
         let (early, late) = self.known.get(&plain).copied().unwrap_or((0, CLOCK_LIMIT));
         if clock <= early || clock.saturating_add(depth.plies().into()) <= CLOCK_LIMIT {
             return Ok(true);
-        } else if clock >= late || self.known.len() >= MOST_POSITIONS {
+        } else if clock >= late || self.known.len() >= MOST_POSITIONS || (self.hurry)() {
             return Ok(false);
         }
         let is_in_time = self.moves_are_in_time(position, result, depth)?;

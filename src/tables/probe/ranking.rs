@@ -60,41 +60,32 @@ impl Tablebase {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn ranked_moves(&self, position: &Position) -> Result<Vec<RankedMove>, Error> {
-        let mut moves = self.moves_by_distance(position)?;
-        if self.add_depths(position, &mut moves)? {
-            self.order_by_depth(position, &mut moves)?;
-        }
-        Ok(moves)
+        self.by_depth(position, self.moves_by_distance(position)?, &|| false)
     }
 
-    /// Fills in the depths, and says whether every move has one.
-    pub(super) fn add_depths(
+    /// Fills in the depths and, if every move has one, orders anew those that win or lose in time.
+    pub(super) fn by_depth(
         &self,
         position: &Position,
-        moves: &mut [RankedMove],
-    ) -> Result<bool, Error> {
-        for m in &mut *moves {
+        mut moves: Vec<RankedMove>,
+        hurry: &dyn Fn() -> bool,
+    ) -> Result<Vec<RankedMove>, Error> {
+        for m in &mut moves {
             m.dtw = self.dtw(&position.after(m.mv))?;
         }
-        Ok(moves.iter().all(|m| m.dtw.is_some()))
-    }
-
-    /// Orders anew the moves that win or lose in time. Each must have its depth.
-    pub(super) fn order_by_depth(
-        &self,
-        position: &Position,
-        moves: &mut [RankedMove],
-    ) -> Result<(), Error> {
+        if moves.iter().any(|m| m.dtw.is_none()) {
+            return Ok(moves);
+        }
         for alike in moves.chunk_by_mut(|a, b| a.category == b.category) {
             if matches!(alike[0].category, Wdl::Loss | Wdl::Win) {
                 alike.sort_by_key(|m| Reverse(m.dtw));
             }
             if alike[0].category == Wdl::Loss {
-                let quickest = self.quickest_in_time(position, alike)?;
+                let quickest = self.quickest_in_time(position, alike, hurry)?;
                 alike[..=quickest].rotate_right(1);
             }
         }
-        Ok(())
+        Ok(moves)
     }
 
     /// Best play for both sides, to the end of the game.
@@ -123,6 +114,9 @@ impl Tablebase {
                 let drawn = moves.iter().take_while(|m| m.category == Wdl::Draw);
                 let visits = |m: &&RankedMove| Reverse(position.after(m.mv).recurrences(&history));
                 best = drawn.min_by_key(visits).unwrap_or(best);
+            } else if best.category == Wdl::Loss && !position.seen_twice(&history).is_empty() {
+                let safest = self.root_moves(&position, &history)?[0].mv;
+                best = moves.iter().find(|m| m.mv == safest).unwrap_or(best);
             }
             line.push(best.mv);
             position = position.after(best.mv);

@@ -80,25 +80,27 @@ impl Tablebase {
         position: &Position,
         history: &[Position],
     ) -> Result<Vec<RootMove>, Error> {
-        self.root_moves_until(position, history, &|| false)
+        self.root_moves_until(position, history, &|| false, &Err)
     }
 }
 
 #[doc(hidden)]
 impl Tablebase {
-    /// [`Tablebase::root_moves`], which stops looking for repetitions once `hurry` is true.
+    /// [`Tablebase::root_moves`], which stops its searches once `hurry` is true. Where a DTW file
+    /// fails, it goes on without depths if `depths_failed` lets it.
     pub fn root_moves_until(
         &self,
         position: &Position,
         history: &[Position],
         hurry: &dyn Fn() -> bool,
+        depths_failed: &dyn Fn(Error) -> Result<(), Error>,
     ) -> Result<Vec<RootMove>, Error> {
         let drawn = HashSet::from_iter(position.seen_twice(history));
-        let (mut ranked, may_repeat) = (self.moves_by_distance(position)?, !drawn.is_empty());
-        let has_depths = self.add_depths(position, &mut ranked)?;
-        if has_depths {
-            self.order_by_depth(position, &mut ranked)?;
-        }
+        let (by_distance, may_repeat) = (self.moves_by_distance(position)?, !drawn.is_empty());
+        let ranked = self
+            .by_depth(position, by_distance.clone(), hurry)
+            .or_else(|error| depths_failed(error).map(|()| by_distance))?;
+        let has_depths = ranked.iter().all(|m| m.dtw.is_some());
         // Where a repetition looms, a winner makes progress first.
         let by_depth = |m: &RootMove| {
             has_depths && (m.category == Wdl::Loss || m.category == Wdl::Win && !may_repeat)

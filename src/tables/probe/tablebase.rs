@@ -192,8 +192,13 @@ impl Tablebase {
 
     /// Checks every checksum of a table's files, and says which it has.
     pub fn check_files(&self, material: Material) -> Result<Vec<Kind>, Error> {
+        self.check_kinds(material, &Kind::ALL)
+    }
+
+    /// The same for some kinds of file.
+    pub fn check_kinds(&self, material: Material, kinds: &[Kind]) -> Result<Vec<Kind>, Error> {
         let (table, mut found) = (self.prober.catalog.by_material(material)?, Vec::new());
-        for kind in Kind::ALL {
+        for &kind in kinds {
             match table.reader(kind).map_err(|error| *error) {
                 Err(Error::Missing(_)) if kind == Kind::Dtw => continue,
                 reader => reader?.check_shards()?,

@@ -17,7 +17,9 @@ create_exception!(antitb, TableError, PyOSError, "A table or proof is damaged or
 fn exception(error: Error) -> PyErr {
     match error {
         Error::Missing(_) => MissingTableError::new_err(error.to_string()),
-        Error::TooManyMen { .. } | Error::TooLargeFor { .. } => PyKeyError::new_err(error.to_string()),
+        Error::TooManyMen { .. } | Error::TooLargeFor { .. } => {
+            PyKeyError::new_err(error.to_string())
+        }
         _ => TableError::new_err(error.to_string()),
     }
 }
