@@ -7,6 +7,8 @@ use antitb::{Color, Material, Position, Rules, Square, Tablebase, Wdl};
 use crate::common::{antitb, three_man_tables};
 use crate::{Scratch, assert_has};
 
+type Condition<'a> = &'a dyn Fn(&Position) -> bool;
+
 fn find(args: &str) -> crate::common::Run {
     antitb(three_man_tables(), &[&["find"], &args.split(' ').collect::<Vec<_>>()[..]].concat())
 }
@@ -62,7 +64,7 @@ fn each_class_that_meets_the_conditions_comes_once() {
         let moves = tables.ranked_moves(at).unwrap();
         moves.len() > 1 && moves[1].category != moves[0].category
     };
-    let queries: [(&str, &dyn Fn(&Position) -> bool); 9] = [
+    let queries: [(&str, Condition); 9] = [
         ("KvR", &|_| true),
         ("PvP --dtz 0", &|at| dtz(at) == 0),
         ("RvK --turn white --dtz 2..9", &|at| {
