@@ -76,7 +76,7 @@ fn each_class_that_meets_the_conditions_comes_once() {
         ("NvN --zugzwang", &is_zugzwang),
         ("NvKN --zugzwang", &is_zugzwang),
         ("PvK --only-move", &has_only_move),
-        ("PPvN --category win --dtz 3..", &|at| wdl(at) == Wdl::Win && dtz(at) >= 3),
+        ("NvKP --category win --dtz 3..", &|at| wdl(at) == Wdl::Win && dtz(at) >= 3),
         ("BvP --dtz ..1 --category loss", &|at| wdl(at) == Wdl::Loss && dtz(at) <= 1),
     ];
     for (args, is_met) in queries {
