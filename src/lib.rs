@@ -1,7 +1,8 @@
 //! Endgame tablebases for antichess.
 //!
 //! A [`Tablebase`] gives the exact [`Value`] of a [`Position`] of up to six men, fifty-move rule
-//! included. With the feature `generate`, a `Generator` builds the tables.
+//! included. With the feature `generate`, a `Generator` builds the tables. With `analysis`, an
+//! `Analyser` judges positions of any size.
 
 #![warn(missing_docs)]
 
@@ -12,6 +13,8 @@ pub use antitb_rules::{
     Bitboards, Category, Color, Material, MaterialError, Move, Position, PositionError, Role,
     Rules, Square, Value, Wdl,
 };
+#[cfg(feature = "analysis")]
+pub use antitb_solve::analysis::{Analyser, Analysis, Basis, Candidate, Outcome, SolveError};
 pub use antitb_tables::{
     DepthStats, Error, RankedMove, RootMove, SideStats, Stats, TableFile, Tablebase,
 };

@@ -2,14 +2,18 @@
 //!
 //! This is a part of `antitb`, and its interface may change in any release.
 
+mod analyse;
 mod book;
 mod check;
 mod destination;
 mod exit;
 mod export;
 mod find;
+mod games;
 mod generate;
 mod import;
+mod manual;
+mod means;
 mod merge;
 mod note;
 mod output;
@@ -18,6 +22,7 @@ mod progress;
 mod proofs;
 mod publish;
 mod repairs;
+mod review;
 mod serve;
 mod solve;
 mod stats;
@@ -88,6 +93,11 @@ fn folder_or_default() -> impl TypedValueParser<Value = PathBuf> {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find out who wins any position, or else who stands better
+    #[command(alias = "analyze")]
+    Analyse(analyse::Args),
+    /// Show where games were won and lost
+    Review(review::Args),
     /// Build tables, and all that they depend on
     Generate(generate::Generate),
     /// Give the values and the best moves of positions
@@ -115,6 +125,10 @@ enum Command {
     Import(import::Args),
     /// Play as a UCI engine
     Uci,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
     /// Train the network that steers the solver and the engine
     #[cfg(feature = "train")]
     Train(train::Args),
@@ -122,6 +136,8 @@ enum Command {
 
 fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Failure> {
     match command {
+        Command::Analyse(args) => analyse::run(args, options),
+        Command::Review(args) => review::run(args, options),
         Command::Generate(command) => command.run(options),
         Command::Probe(command) => command.run(options),
         Command::Stats(command) => command.run(options),
@@ -135,6 +151,8 @@ fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Fa
         Command::Export(format) => export::run(format, options),
         Command::Import(args) => import::run(args, options),
         Command::Uci => uci::run(options),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
         #[cfg(feature = "train")]
         Command::Train(args) => train::run(args, options),
     }

@@ -1,4 +1,4 @@
-//! Games and lines as people write them: reading, judging and writing them.
+//! Games and lines as people write them: reading, judging, reviewing and writing them.
 //!
 //! This is a part of `antitb`, and its interface may change in any release.
 
@@ -8,5 +8,7 @@ pub mod guide;
 pub mod pgn;
 pub mod polyglot;
 pub mod published;
+pub mod review;
 pub mod san;
+pub mod study;
 pub mod text;

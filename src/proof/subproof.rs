@@ -55,6 +55,12 @@ impl Subproof {
         Subproof { start, node, ..self.clone() }
     }
 
+    /// The part of it that follows a move at its start, if it has that move.
+    pub fn after(&self, mv: Move) -> Option<Subproof> {
+        let Node::Moves(mut edges) = self.nodes().get(self.node)? else { return None };
+        edges.find(|edge| edge.0 == mv).map(|(_, node)| self.below(self.start.after(mv), node))
+    }
+
     /// The move of one of its positions, if the winner is to move there and has one.
     pub fn winning_move(&self, position: &Position, node: u32) -> Option<Move> {
         let Node::Moves(mut edges) = self.nodes().get(node)? else { return None };

@@ -1,8 +1,9 @@
-//! Search above the tables: [`prove`] finds proofs, [`engine`] finds good moves, and a network
-//! steers both.
+//! Search above the tables: [`prove`] finds proofs, [`analysis`] judges positions, and a network
+//! steers both. [`engine`] has what a game on a clock needs besides.
 //!
 //! This is a part of `antitb`, and its interface may change in any release.
 
+pub mod analysis;
 pub mod engine;
 mod math;
 mod network;

@@ -113,8 +113,8 @@ fn position(arguments: &str) -> Result<Game, String> {
     Ok(game)
 }
 
-const NUMBERED_LIMITS: [&str; 9] =
-    ["wtime", "btime", "winc", "binc", "movetime", "movestogo", "depth", "mate", "nodes"];
+const NUMBERED_LIMITS: [&str; 10] =
+    ["wtime", "btime", "winc", "binc", "movetime", "movestogo", "depth", "mate", "nodes", "perft"];
 
 /// Reads as much as it can, because the client waits for a move in any case.
 fn limits(arguments: &str, complain: &mut dyn FnMut(String)) -> Limits {
@@ -168,6 +168,7 @@ fn set_limit(limits: &mut Limits, name: &str, number: u64) {
         "movestogo" => limits.moves_to_go = (small > 0).then_some(small),
         "depth" => limits.depth = Some(small),
         "mate" => limits.depth = Some(small.saturating_mul(2)),
+        "perft" => limits.perft = Some(small),
         _ => limits.nodes = Some(number),
     }
 }

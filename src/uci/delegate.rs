@@ -176,6 +176,12 @@ impl Drop for Delegate {
     }
 }
 
+/// Tells that the other engine has failed.
+pub(super) fn report(options: &Options, fault: &str, output: &Output) {
+    let engine = options.engine.display();
+    output.note(format_args!("engine {engine} {fault}; antitb's own search takes over"));
+}
+
 fn position_command(game: &Game) -> String {
     let start = game.history().first().unwrap_or(game.position());
     match game.moves() {

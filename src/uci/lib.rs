@@ -4,9 +4,12 @@
 
 mod command;
 mod delegate;
+mod info;
 mod options;
 mod output;
+mod perft;
 mod player;
 mod session;
+mod turn;
 
 pub use session::run;

@@ -10,6 +10,7 @@ use super::command::quote;
 
 const MEBIBYTES: RangeInclusive<u64> = 1..=65_536;
 const THREADS: RangeInclusive<u64> = 1..=256;
+const LINES: RangeInclusive<u64> = 1..=500;
 const OVERHEAD: RangeInclusive<u64> = 0..=10_000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,9 @@ pub(super) struct Options {
     pub solver: bool,
     pub hash_mebibytes: u64,
     pub threads: usize,
+    pub lines: usize,
+    pub shows_wdl: bool,
+    pub analyses: bool,
     pub overhead: Duration,
     /// The program that plays the middlegame; empty for our own search.
     pub engine: PathBuf,
@@ -41,6 +45,9 @@ impl Options {
             solver: true,
             hash_mebibytes: 64,
             threads: 1,
+            lines: 1,
+            shows_wdl: false,
+            analyses: false,
             overhead: Duration::from_millis(30),
             engine: PathBuf::new(),
             engine_options: Vec::new(),
@@ -62,6 +69,9 @@ impl Options {
             ("Solver", format!("check default {}", self.solver)),
             ("Hash", spin(self.hash_mebibytes, MEBIBYTES)),
             ("Threads", spin(self.threads as u64, THREADS)),
+            ("MultiPV", spin(self.lines as u64, LINES)),
+            ("UCI_ShowWDL", format!("check default {}", self.shows_wdl)),
+            ("UCI_AnalyseMode", format!("check default {}", self.analyses)),
             ("Move Overhead", spin(self.overhead.as_millis() as u64, OVERHEAD)),
             ("Ponder", "check default false".into()),
             ("Engine", "string default <empty>".into()),
@@ -96,6 +106,9 @@ impl Options {
             "solver" => self.solver = switch()?,
             "hash" => self.hash_mebibytes = number(MEBIBYTES)?,
             "threads" => self.threads = number(THREADS)? as usize,
+            "multipv" => self.lines = number(LINES)? as usize,
+            "ucishowwdl" => self.shows_wdl = switch()?,
+            "ucianalysemode" => self.analyses = switch()?,
             "moveoverhead" => self.overhead = Duration::from_millis(number(OVERHEAD)?),
             // It only tells the client that `go ponder` works.
             "ponder" => _ = switch()?,

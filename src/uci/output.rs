@@ -7,8 +7,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use antitb_rules::Move;
-use antitb_solve::engine::score::{KNOWN_WIN, WIN};
-use antitb_solve::engine::{Iteration, Listener};
+use antitb_solve::engine::Listener;
 
 /// The most warnings that one game gets: a damaged set of tables could give thousands.
 const WARNING_LIMIT: usize = 50;
@@ -50,16 +49,6 @@ impl Output {
 }
 
 impl Listener for Output {
-    fn searched(&self, Iteration { depth, score, nodes, table_hits, time, line }: &Iteration) {
-        self.line(format_args!(
-            "info depth {depth} {} nodes {nodes} nps {} tbhits {table_hits} time {} pv {}",
-            spell_score(*score),
-            u128::from(*nodes) * 1_000_000 / time.as_micros().max(1),
-            time.as_millis(),
-            spell_moves(line),
-        ));
-    }
-
     fn failed(&self, fault: &dyn Display) {
         self.warn(fault);
     }
@@ -75,13 +64,4 @@ impl Listener for Output {
 /// Moves in UCI notation, with spaces between.
 pub(super) fn spell_moves(moves: &[Move]) -> String {
     moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
-}
-
-/// The score as UCI writes it.
-pub(super) fn spell_score(score: i32) -> String {
-    if score.abs() <= KNOWN_WIN {
-        return format!("score cp {score}");
-    }
-    // A winner's last man is taken on an even ply, so both parities occur for both sides.
-    format!("score mate {}", score.signum() * ((WIN - score.abs() + 1) / 2))
 }

@@ -1,14 +1,18 @@
-//! Choosing a move: from proofs, then from tables, then by another engine or our own thinking.
+//! What the engine keeps from move to move, as its options have set it up.
+
+use std::time::Instant;
 
 use antitb_proof::Proof;
-use antitb_rules::{Move, Position, Wdl};
-use antitb_solve::engine::score::{self, KNOWN_WIN, WIN};
-use antitb_solve::engine::{Book, Cache, Endgames, Game, Limits, Signals, Thinker, Timer};
+use antitb_rules::{Move, Position};
+use antitb_solve::analysis::{Cache, Purpose};
+use antitb_solve::engine::{Book, Endgames, Game, Limits, Signals, Thinker, Timer};
 
 use super::command::quote;
-use super::delegate::Delegate;
+use super::delegate::{self, Delegate};
+use super::info::Info;
 use super::options::Options;
-use super::output::{Output, spell_score};
+use super::output::Output;
+use super::turn::{Choice, Turn};
 
 pub(super) struct Player<'a> {
     options: Options,
@@ -24,7 +28,7 @@ impl<'a> Player<'a> {
         Player {
             book: open_book(&options, output),
             endgames: open_endgames(&options, output),
-            cache: new_cache(&options, output),
+            cache: new_cache(Purpose::Play, &options, output),
             delegate: start_delegate(&options, output),
             options,
             output,
@@ -37,6 +41,7 @@ impl<'a> Player<'a> {
         let new_rules = new.rules != old.rules;
         if new_rules || new.proofs != old.proofs || new.own_book != old.own_book {
             self.book = open_book(&new, output);
+            self.cache.clear();
         }
         if new_rules || new.tables != old.tables || new.table_mebibytes != old.table_mebibytes {
             self.endgames = open_endgames(&new, output);
@@ -44,8 +49,7 @@ impl<'a> Player<'a> {
             self.cache.clear();
         }
         if new.hash_mebibytes != old.hash_mebibytes {
-            drop(self.cache);
-            self.cache = new_cache(&new, output);
+            self.cache = new_cache(self.cache.purpose(), &new, output);
         }
         if new_rules || new.engine != old.engine || new.engine_options != old.engine_options {
             drop(self.delegate);
@@ -67,80 +71,42 @@ impl<'a> Player<'a> {
 
     /// The move to play, then the replies that are expected. It is empty once the game is over.
     pub fn choose(&mut self, game: &Game, limits: &Limits, signals: &Signals) -> Vec<Move> {
-        let (position, output) = (game.position(), self.output);
-        if let Some(wdl) = position.outcome(self.options.rules) {
-            let score = if wdl == Wdl::Loss { -WIN } else { score::of_result(wdl, KNOWN_WIN, 0) };
-            output.line(format_args!("info depth 0 {}", spell_score(score)));
-            return Vec::new();
+        let Player { options, book, endgames, cache, delegate, output } = self;
+        let (position, mover, output) = (game.position(), game.position().turn(), *output);
+        let Options { lines, shows_wdl, .. } = *options;
+        let (wanted_depth, start) = (limits.depth, Instant::now());
+        let info = Info { output, mover, lines, shows_wdl, wanted_depth, start };
+        let purpose = purpose(game, limits, options);
+        if purpose != cache.purpose() {
+            *cache = new_cache(purpose, options, output);
         }
-        let timer = Timer::new(signals, limits.budget(position.turn(), self.options.overhead));
-        let known = |mv: Move, score: i32, source: &str| {
-            output
-                .line(format_args!("info depth 1 {} pv {mv} string {source}", spell_score(score)));
-            vec![mv]
-        };
-
-        let mut moves = allowed_moves(position, limits, output);
-        if let Some(mv) = self.book.winning_move(game, &moves) {
-            return known(mv, KNOWN_WIN, "proof");
+        let report = |at: &_, error: &_| endgames.report(at, error);
+        let analyser = endgames.analyser().bystander(&report).proofs(book.stored());
+        let timer = Timer::new(signals, limits.budget(mover, options.overhead));
+        let thinker =
+            Thinker { analyser: analyser.threads(options.threads), game, limits, timer, lines };
+        let allowed = allowed_moves(position, limits, output);
+        let mut turn = Turn { thinker, options, book, endgames, cache, delegate, info };
+        let chosen = turn.choose(&allowed).unwrap_or_else(|fault| {
+            output.warn(fault);
+            Choice::plain(allowed.iter().copied().take(1).collect())
+        });
+        book.faults().for_each(|fault| output.warn(fault));
+        if chosen.is_worth_keeping {
+            let is_in_time = !timer.expired();
+            book.set_found(
+                is_in_time.then(|| cache.proof(position, chosen.line[0], options.rules)).flatten(),
+            );
         }
-        if let Some((mv, score)) = self.endgames.choose(game, &moves, timer) {
-            return known(mv, score, "tables");
-        }
-        self.endgames.keep_best_results(position, &mut moves);
-        self.book.drop_losing_moves(position, &mut moves);
-        self.book.faults().for_each(|fault| output.warn(fault));
-        if timer.budget.is_some() {
-            // Only a clock saves the time. Otherwise it goes into the tree for the next move.
-            if moves.len() == 1 && limits.time != [None; 2] {
-                return moves;
-            }
-            if let Some(mv) = self.book.opening_move(position, &moves) {
-                return known(mv, 0, "opening");
-            }
-        }
-
-        let Player { options, book, endgames, cache, delegate, .. } = self;
-        let mut thinker =
-            Thinker { game, limits, timer, threads: options.threads, endgames, listener: output };
-        let mut won = None;
-        if let Some(engine) = delegate {
-            let mut ask = || engine.choose(game, &moves, limits, signals, options.overhead, output);
-            // A limit of depth or nodes asks for the same move every time.
-            let (answer, own) =
-                match options.solver && (timer.budget.is_some() || !limits.is_bounded()) {
-                    true => thinker.think_beside(cache, &moves, ask),
-                    false => (ask(), None),
-                };
-            let losing =
-                own.as_ref().map(|own| &own.losing).filter(|losing| losing.len() < moves.len());
-            let loses = answer
-                .as_ref()
-                .is_ok_and(|line| losing.is_some_and(|losing| losing.contains(&line[0])));
-            won = own.filter(|own| own.wins);
-            match answer {
-                Ok(_) if won.is_some() => {}
-                Ok(line) if loses => output.note(format_args!("{} loses by force", line[0])),
-                Ok(line) if moves.contains(&line[0]) => return line,
-                // Some engines know no `searchmoves`.
-                Ok(line) => output.note(format_args!("the engine's {} is ruled out", line[0])),
-                Err(fault) => {
-                    report_delegate(options, &fault, output);
-                    *delegate = None;
-                }
-            }
-            thinker.timer = timer.for_the_rest(limits, position.turn(), options.overhead);
-        }
-
-        let was_silent = won.is_some();
-        let thought = won.unwrap_or_else(|| thinker.think(cache, &moves));
-        if was_silent || thought.wins && options.solver && timer.budget.is_some() {
-            // The rest of the game then takes no thinking.
-            book.set_found(if timer.expired() { None } else { thinker.proof(cache) });
-            known(thought.line[0], KNOWN_WIN, "solver");
-        }
-        thought.line
+        chosen.line
     }
+}
+
+/// A game that a rule has drawn leaves nothing to study, but the client still waits for a move.
+fn purpose(game: &Game, limits: &Limits, options: &Options) -> Purpose {
+    let is_wanted = limits.infinite || options.analyses || options.lines > 1;
+    let is_drawn = game.position().draw(options.rules, game.history()).is_some();
+    if is_wanted && !is_drawn { Purpose::Study } else { Purpose::Play }
 }
 
 /// The legal moves that `searchmoves` names, or all if it names none.
@@ -179,10 +145,10 @@ fn open_endgames<'a>(options: &Options, output: &'a Output) -> Endgames<'a> {
     Endgames::open(&options.tables, options.rules, bytes(options.table_mebibytes), output)
 }
 
-fn new_cache(options: &Options, output: &Output) -> Cache {
-    Cache::new(bytes(options.hash_mebibytes)).unwrap_or_else(|_| {
+fn new_cache(purpose: Purpose, options: &Options, output: &Output) -> Cache {
+    Cache::new(purpose, bytes(options.hash_mebibytes)).unwrap_or_else(|_| {
         output.note(format_args!("no room for a Hash of {} MiB; using 1", options.hash_mebibytes));
-        Cache::new(bytes(1)).expect("a process has room for a mebibyte")
+        Cache::new(purpose, bytes(1)).expect("a process has room for a mebibyte")
     })
 }
 
@@ -190,10 +156,5 @@ fn start_delegate(options: &Options, output: &Output) -> Option<Delegate> {
     if options.engine.as_os_str().is_empty() {
         return None;
     }
-    Delegate::start(options, output).inspect_err(|e| report_delegate(options, e, output)).ok()
-}
-
-fn report_delegate(options: &Options, fault: &str, output: &Output) {
-    let engine = options.engine.display();
-    output.note(format_args!("engine {engine} {fault}; antitb's own search takes over"));
+    Delegate::start(options, output).inspect_err(|e| delegate::report(options, e, output)).ok()
 }

@@ -15,6 +15,7 @@ use antitb_solve::engine::{Game, Limits, STACK_BYTES, Signals};
 use super::command::{self, Command};
 use super::options::Options;
 use super::output::Output;
+use super::perft;
 use super::player::Player;
 
 /// The longest command: a game of some 200,000 plies.
@@ -71,6 +72,13 @@ fn think<'a>(queue: mpsc::Receiver<Job>, output: &'a Output) {
                 output.line("readyok");
             }
             Job::NewGame => slot.iter_mut().for_each(Player::new_game),
+            Job::Go(_, game, Limits { perft: Some(plies), .. }, signals) => {
+                match game {
+                    Some(game) => perft::run(game.position(), plies, &signals, output),
+                    None => output.note("perft has no position"),
+                }
+                signals.answered.store(true, Ordering::SeqCst);
+            }
             Job::Go(options, game, limits, signals) => {
                 let player = prepared(slot.take(), options);
                 let player = slot.insert(player);

@@ -1,8 +1,9 @@
-"""Reads the repertoire's book with python-chess, and plays from it against random defences."""
+"""Reads the repertoire's book and studies with python-chess, and plays from the book."""
 
 import random
 import subprocess
 
+import chess.pgn
 import chess.polyglot
 import chess.variant
 import pytest
@@ -54,13 +55,19 @@ def test_a_book_under_fics_rules_answers_with_or_without_castling_letters(tmp_pa
     rng = random.Random(1)
     with chess.polyglot.open_reader(path) as reader:
         for rights in ["KQkq", "-"] * 10:
-            board = chess.variant.SuicideBoard(f"{chess.STARTING_BOARD_FEN} w {rights} - 0 1")
+            board = chess.variant.SuicideBoard(
+                f"{chess.STARTING_BOARD_FEN} w {rights} - 0 1"
+            )
             board.push_san("d4")
             while not board.is_game_over():
                 if board.turn == chess.BLACK:
                     board.push(reader.find(board).move)
                 else:
-                    board.push(rng.choice([m for m in board.legal_moves if not board.is_castling(m)]))
+                    board.push(
+                        rng.choice(
+                            [m for m in board.legal_moves if not board.is_castling(m)]
+                        )
+                    )
             assert board.result() == "0-1"
 
 
@@ -69,3 +76,31 @@ def test_the_repertoire_has_no_move_while_a_giveaway_board_may_castle(book):
     assert book.get(board) is None
     board.set_castling_fen("-")
     assert book.find(board).move.uci() == "e2e3"
+
+
+def test_an_exported_study_reads_back_with_the_largest_defence_first(tmp_path):
+    path = tmp_path / "g6.pgn"
+    antitb(
+        "export",
+        "pgn",
+        "repertoire",
+        "--line",
+        "e3 g6",
+        "--min-size",
+        "1",
+        "--chapters",
+        "--out",
+        path,
+    )
+    with path.open() as file:
+        chapters = list(iter(lambda: chess.pgn.read_game(file), None))
+    assert len(chapters) > 1
+    for chapter in chapters:
+        assert not chapter.errors
+        nodes = [chapter]
+        for node in nodes:
+            nodes += node.variations
+            if len(node.variations) > 1:
+                sizes = [int(defence.comment.split()[0]) for defence in node.variations]
+                assert sizes == sorted(sizes, reverse=True)
+        assert len(nodes) <= 3000

@@ -1,6 +1,7 @@
 //! The commands, run as users run them.
 #![cfg(feature = "cli")]
 
+mod analysis;
 mod changing_files;
 #[path = "../common/mod.rs"]
 mod common;

@@ -347,3 +347,42 @@ def test_python_chess_plays_a_whole_game_with_pondering(variant):
             move = (white if board.turn else black).play(board, limit, ponder=True).move
             assert move in board.legal_moves
             board.push(move)
+
+
+def analyse(moves, limit, **options):
+    board = AntichessBoard()
+    for move in moves.split():
+        board.push_uci(move)
+    with chess.engine.SimpleEngine.popen_uci([ANTITB, "uci"], timeout=600) as engine:
+        engine.configure({"UCI_ShowWDL": True})
+        return board, engine.analyse(board, limit, **options)
+
+
+def test_a_defender_in_a_proof_says_that_it_loses_and_gives_the_whole_line():
+    board, info = analyse("e2e3 f7f6 d1h5", chess.engine.Limit(depth=1))
+    assert info["score"].white() >= chess.engine.Cp(20000)
+    assert info["wdl"].relative == chess.engine.Wdl(0, 0, 1000)
+    for move in info["pv"]:
+        board.push(move)
+    assert board.result() == "1-0"
+
+
+def test_multipv_gives_different_moves_best_first():
+    _, infos = analyse("g2g3 b7b6", chess.engine.Limit(depth=5), multipv=4)
+    scores = [info["score"].relative for info in infos]
+    assert len({info["pv"][0] for info in infos}) == 4
+    assert scores == sorted(scores, reverse=True)
+    assert all(info["wdl"].relative.total() == 1000 for info in infos)
+
+
+def test_a_forced_end_is_a_mate_with_a_line_of_that_length():
+    _, info = analyse("d2d3", chess.engine.Limit(depth=1), options={"TablePath": "<empty>"})
+    assert info["score"].relative.mate() == len(info["pv"]) // 2 > 0
+
+
+def test_perft_gives_the_known_count_and_can_be_stopped(client):
+    client.send("position startpos", "go perft 4")
+    said = client.until("Nodes searched")
+    assert (len(said), said[-1]) == (22, "Nodes searched: 153299")
+    client.send("go perft 60", "stop")
+    assert client.until("info string") == ["info string perft is stopped"]

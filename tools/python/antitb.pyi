@@ -1,9 +1,21 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from types import TracebackType
 from typing import Literal, Protocol, TypeAlias, TypeVar, final, overload
 
-__all__ = ["MissingTableError", "Proof", "RootMove", "TableError", "Tablebase", "open_tablebase"]
+__all__ = [
+    "Analysis",
+    "Candidate",
+    "MissingTableError",
+    "Proof",
+    "RootMove",
+    "SideStats",
+    "Stats",
+    "TableError",
+    "Tablebase",
+    "generate",
+    "open_tablebase",
+]
 
 # A python-chess board: AntichessBoard, GiveawayBoard or SuicideBoard.
 class _Board(Protocol):
@@ -20,6 +32,7 @@ class _Board(Protocol):
 _Position: TypeAlias = _Board | str
 _Path: TypeAlias = str | PathLike[str]
 _Rules: TypeAlias = Literal["lichess", "fics"]
+_Outcome: TypeAlias = Literal["white", "black", "draw"]
 _T = TypeVar("_T")
 
 class MissingTableError(KeyError): ...
@@ -37,6 +50,62 @@ class RootMove:
     def dtw(self) -> int | None: ...
     @property
     def certain(self) -> bool: ...
+
+@final
+class Candidate:
+    @property
+    def uci(self) -> str: ...
+    @property
+    def outcome(self) -> _Outcome | None: ...
+    @property
+    def score(self) -> float: ...
+
+@final
+class Analysis:
+    @property
+    def outcome(self) -> _Outcome | None: ...
+    @property
+    def by(self) -> Literal["end", "tables", "proof", "search"] | None: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def line(self) -> list[str]: ...
+    @property
+    def plies(self) -> int | None: ...
+    @property
+    def moves(self) -> list[Candidate]: ...
+
+@final
+class SideStats:
+    @property
+    def win(self) -> int: ...
+    @property
+    def cursed_win(self) -> int: ...
+    @property
+    def draw(self) -> int: ...
+    @property
+    def blessed_loss(self) -> int: ...
+    @property
+    def loss(self) -> int: ...
+    @property
+    def max_dtz(self) -> int: ...
+    @property
+    def longest_win(self) -> str | None: ...
+
+@final
+class Stats:
+    @property
+    def white(self) -> SideStats: ...
+    @property
+    def black(self) -> SideStats: ...
+    @property
+    def zugzwangs(self) -> int: ...
+    @property
+    def wdl_bytes(self) -> int: ...
+    @property
+    def dtz_bytes(self) -> int: ...
+    @property
+    def dtw_bytes(self) -> int: ...
 
 @final
 class Tablebase:
@@ -61,6 +130,19 @@ class Tablebase:
     def root_moves(
         self, board: _Position, history: Iterable[_Position] | None = None
     ) -> list[RootMove]: ...
+    def best_line(self, board: _Position) -> list[str]: ...
+    def analyse(
+        self,
+        board: _Position,
+        history: Iterable[_Position] | None = None,
+        *,
+        time: float = 1.0,
+        proofs: Sequence[Proof] | None = None,
+        threads: int = 1,
+        memory: int | None = None,
+    ) -> Analysis: ...
+    def stats(self, material: str) -> Stats: ...
+    def preload(self, material: str) -> bool: ...
     def tables(self) -> list[str]: ...
     def complete_men(self) -> int: ...
     def close(self) -> None: ...
@@ -82,6 +164,15 @@ class Proof:
     def rules(self) -> _Rules: ...
     def winning_move(self, board: _Position) -> str | None: ...
 
+def generate(
+    directory: _Path,
+    *materials: str,
+    men: int | None = None,
+    rules: _Rules = "lichess",
+    dtw: bool = False,
+    threads: int | None = None,
+    memory: int | None = None,
+) -> None: ...
 def open_tablebase(
     directory: _Path,
     *,

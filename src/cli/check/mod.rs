@@ -8,12 +8,12 @@ use std::time::Duration;
 use antitb_lines::check::{Judge, Many};
 use antitb_lines::pgn::{self, Games};
 use antitb_proof::Proof;
-use antitb_rules::{Color, Position};
+use antitb_rules::Color;
 use antitb_solve::prove::Solver;
 
 use super::note::note;
 use super::proofs::{self, Side};
-use super::{Exit, Failure, Options, destination, units};
+use super::{Exit, Failure, Options, destination, games, units};
 use report::Report;
 
 /// Without a search, few tables are probed often, and memory should not grow with the games. Blocks
@@ -49,7 +49,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
-    let start = args.fen.as_deref().map_or(Ok(Position::START), str::parse)?;
+    let start = games::start(args.fen.as_deref())?;
     if let Some(out) = &args.pgn {
         let inputs = [args.files.clone(), destination::proof_files(&args.proofs)].concat();
         destination::check(out, &inputs, options)?;

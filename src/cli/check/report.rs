@@ -1,42 +1,21 @@
 //! What `check` prints, as text or JSON, and the file of annotated games.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use antitb_lines::check::{Coverage, Gap, JudgedLine, Listener, Verdict};
-use antitb_lines::compression::Compressor;
 use antitb_lines::san;
 use antitb_lines::text::TextError;
 use antitb_rules::{Color, Rules};
-use antitb_support::files::NewFile;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::destination::unwritable;
-use crate::note::note;
+use crate::games::{PgnFile, Place};
 use crate::output::Output;
 use crate::{Exit, Failure, Options, proofs, units};
 
 const MAX_GAPS_AS_TEXT: usize = 10;
 const MAX_GAPS_AS_JSON: usize = 10_000;
-
-#[derive(Default, Serialize)]
-struct Place {
-    /// `None` for `--line`.
-    file: Option<String>,
-    game: u64,
-    row: u64,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.file {
-            Some(file) => write!(f, "{file}:{}, game {}", self.row, self.game),
-            None => write!(f, "line {}", self.game),
-        }
-    }
-}
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -48,12 +27,11 @@ struct Row<'a> {
 
 pub(super) struct Report {
     output: Output,
-    annotated: Option<(PathBuf, Compressor<NewFile>)>,
+    annotated: Option<PgnFile>,
     side: Color,
     rules: Rules,
     is_json: bool,
     place: Place,
-    has_noted_rules: bool,
     /// What has been said of openings that others have proved. Each is said once.
     told: HashSet<String>,
     /// By verdict.
@@ -66,14 +44,7 @@ impl Listener for Report {
     type Error = Failure;
 
     fn game(&mut self, row: u64, rules: Option<Rules>) {
-        (self.place.game, self.place.row) = (self.place.game + 1, row);
-        if let Some(named) = rules.filter(|&named| named != self.rules && !self.has_noted_rules) {
-            self.has_noted_rules = true;
-            note(format_args!(
-                "note: {}: its Variant means --rules {named}, and it is checked under {} rules",
-                self.place, self.rules
-            ));
-        }
+        self.place.start_game(row, rules, self.rules);
     }
 
     fn unreadable(&mut self, reason: &str) -> Result<(), Failure> {
@@ -81,8 +52,7 @@ impl Listener for Report {
         self.output.flush()?;
         self.fail(Failure::usage(format_args!("{}: {reason}", self.place)));
         if self.is_json {
-            let Place { file, game, row } = &self.place;
-            self.output.json(&json!({"file": file, "game": game, "row": row, "error": reason}))?;
+            self.output.json(&self.place.unreadable(reason))?;
         }
         Ok(())
     }
@@ -106,8 +76,7 @@ impl Listener for Report {
     }
 
     fn annotated(&mut self, pgn: &[u8]) -> Result<(), Failure> {
-        let Some((path, file)) = &mut self.annotated else { return Ok(()) };
-        file.write_all(pgn).map_err(|cause| unwritable(path, cause))
+        self.annotated.as_mut().map_or(Ok(()), |file| file.write(pgn))
     }
 
     fn pause(&mut self) -> Result<(), Failure> {
@@ -121,18 +90,13 @@ impl Report {
         pgn: Option<PathBuf>,
         options: &Options,
     ) -> Result<Report, Failure> {
-        let create = |path: PathBuf| {
-            let file = NewFile::output(&path).and_then(|file| Compressor::new(&path, file));
-            file.map_err(|cause| unwritable(&path, cause)).map(|file| (path, file))
-        };
         Ok(Report {
             output: if pgn.is_some() { Output::beside_a_file() } else { Output::new() },
-            annotated: pgn.map(create).transpose()?,
+            annotated: pgn.map(PgnFile::create).transpose()?,
             side,
             rules: options.rules,
             is_json: options.json,
             place: Place::default(),
-            has_noted_rules: false,
             told: HashSet::new(),
             counts: [0; 4],
             unreadable: 0,
@@ -145,17 +109,11 @@ impl Report {
     }
 
     pub(super) fn start_file(&mut self, path: &Path) {
-        self.place = Place { file: Some(path.display().to_string()), ..Place::default() };
+        self.place.start_file(path);
     }
 
     pub(super) fn end_file(&mut self, ending: Result<(), TextError>) {
-        match (ending, &self.place) {
-            (Err(error), _) => self.fail(error.into()),
-            (Ok(()), Place { file: Some(name), game: 0, .. }) => {
-                self.fail(Failure::usage(format_args!("{name} holds no line")));
-            }
-            _ => {}
-        }
+        self.place.end_file(ending).unwrap_or_else(|failure| self.fail(failure));
     }
 
     pub(super) fn finish(mut self, coverage: &Coverage) -> Result<Exit, Failure> {
@@ -163,10 +121,9 @@ impl Report {
         // With a file to write, the work is done whoever reads the report, and so is its exit code.
         let is_whole = self.annotated.is_some();
         // A mistyped input must not cost the file that is there.
-        if let Some((path, file)) = self.annotated.take().filter(|_| lines > 0)
-            && let Err(cause) = file.finish().and_then(NewFile::finish_durably)
+        if let Some(Err(failure)) = self.annotated.take().filter(|_| lines > 0).map(PgnFile::finish)
         {
-            self.fail(unwritable(&path, cause));
+            self.fail(failure);
         }
         if self.is_json {
             self.summary_as_json(lines, coverage)?;

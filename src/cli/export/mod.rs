@@ -1,9 +1,14 @@
 //! `antitb export`: writes what antitb has for other programs and other machines.
 
+mod pgn;
 mod tables;
 mod watkins;
 
-use super::{Exit, Failure, Options, generate};
+use std::path::Path;
+
+use antitb_proof::Proof;
+
+use super::{Exit, Failure, Options, destination, generate, proofs};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Format {
@@ -16,6 +21,8 @@ pub(super) enum Format {
     },
     /// Tables and all that they depend on, as they are
     Tables(tables::Args),
+    /// A proof as PGN with variations, for people to learn from
+    Pgn(pgn::Args),
     /// A proof as a tree of Watkins's, which lichess's antichess-tree-server reads
     Watkins(watkins::Args),
 }
@@ -24,6 +31,17 @@ pub(super) fn run(format: Format, options: &Options) -> Result<Exit, Failure> {
     match format {
         Format::Syzygy { args, means } => tables::as_syzygy(args, &means, options),
         Format::Tables(args) => tables::copy(args, options),
+        Format::Pgn(args) => pgn::run(args, options),
         Format::Watkins(args) => watkins::run(args, options),
     }
+}
+
+/// The one proof at `path`, from which `out` can be written.
+fn open_proof(path: &Path, out: &Path, options: &Options) -> Result<Proof, Failure> {
+    let paths = [path.to_owned()];
+    destination::check(out, &destination::proof_files(&paths), options)?;
+    let [proof] = proofs::open_some(&paths, options.rules)?.try_into().map_err(|_| {
+        Failure::usage(format_args!("{} holds several proofs; merge them first", path.display()))
+    })?;
+    Ok(proof)
 }

@@ -7,7 +7,7 @@ use antitb_rules::Position;
 use serde_json::json;
 
 use crate::output::Output;
-use crate::{Exit, Failure, Options, destination, proofs, units};
+use crate::{Exit, Failure, Options, proofs, units};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,14 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(Args { proof: path, out }: Args, options: &Options) -> Result<Exit, Failure> {
-    let paths = [path];
-    destination::check(&out, &destination::proof_files(&paths), options)?;
-    let [proof] = &proofs::open_some(&paths, options.rules)?[..] else {
-        let folder = paths[0].display();
-        return Err(Failure::usage(format_args!(
-            "{folder} holds several proofs; merge them first"
-        )));
-    };
+    let proof = &super::open_proof(&path, &out, options)?;
     if let Some(root) = proof.roots().iter().find(|root| root.line.start != Position::START) {
         return Err(Failure::usage(format_args!(
             "Watkins's files begin at the starting position, and this proof does not\n  line: {}",

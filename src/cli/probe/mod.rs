@@ -20,6 +20,9 @@ pub(super) use answer::{Answer, Request};
 pub(super) use words::{Epd, Row};
 
 const MAX_ROW_BYTES: usize = 4096;
+/// A table of so many men is built sooner than a position is searched.
+const USUAL_MEN: u32 = 4;
+const ANALYSE: &str = "antitb analyse takes any position";
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("input").required(true).multiple(true)))]
@@ -194,6 +197,13 @@ impl Prober<'_> {
                     note(format_args!("warning: answering without distances: {error}"));
                 }
                 Ok(answer)
+            }
+            Err(error @ Error::TooManyMen { .. }) => {
+                Err(Failure::new(Exit::NoAnswer, format_args!("{error}; {ANALYSE}")))
+            }
+            // This message ends in a command, which has to stay last.
+            Err(error @ Error::Missing(_)) if position.occupied().count_ones() > USUAL_MEN => {
+                Err(Failure::new(Exit::NoAnswer, format_args!("{ANALYSE}, but here {error}")))
             }
             answer => Ok(answer?),
         }

@@ -32,7 +32,7 @@ impl<'a> Report<'a> {
         Report { line, winner, outcome, seconds, speed, written, departures, known }
     }
 
-    pub(super) fn print(&self, out: &Path, is_json: bool) -> Result<Exit, Failure> {
+    pub(super) fn print(&self, out: Option<&Path>, is_json: bool) -> Result<Exit, Failure> {
         let Report { winner, outcome, seconds, departures, .. } = self;
         let (verdict, exit) = match &outcome.verdict {
             Verdict::Proved(_) => ("proved", Exit::Success),
@@ -70,9 +70,11 @@ impl<'a> Report<'a> {
             let places = units::counted(departures.others, "place", "places");
             output.line(format_args!("in {places}, another move was proved before the guide's"))?;
         }
-        if let Some(root) = root {
-            let (out, size) = (out.display(), units::size(bytes));
-            output.line(format_args!("wrote {out}: {}, {size}", proofs::extent(root)))?;
+        if let Some(extent) = root.map(proofs::extent) {
+            output.line(match out {
+                Some(out) => format!("wrote {}: {extent}, {}", out.display(), units::size(bytes)),
+                None => format!("the proof has {extent}; --out keeps it"),
+            })?;
         }
         output.flush().map(|()| exit)
     }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use antitb_rules::{Color, Line, Move, Repetitions};
-use antitb_solve::prove::{Basis, SolveError, Solver, Verdict};
+use antitb_solve::analysis::Basis;
+use antitb_solve::prove::{SolveError, Solver, Verdict};
 use antitb_tables::Tablebase;
 use antitb_verify::proof::{Fault, check_found};
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use antitb_solve::prove::Basis;
+use antitb_solve::analysis::Basis;
 use serde::Serialize;
 
 use super::judge::{Finding, Judge, Mistake};
@@ -77,18 +77,13 @@ impl JudgedLine {
             }
             (_, None) => (Verdict::Unknown, "no answer in the time given".into()),
         };
-        let basis = finding.map(|finding| match finding.basis {
-            Basis::GameEnd => ("end", "the end of the game"),
-            Basis::Tables => ("tables", "the tables"),
-            Basis::Proof => ("proof", "a stored proof"),
-            Basis::Search => ("search", "search"),
-        });
+        let basis = finding.map(|finding| finding.basis);
         let drawn = finding
             .filter(|found| found.basis == Basis::GameEnd)
             .and_then(|_| game.drawn_after(leaf, rules));
         let reason = match (basis, drawn) {
             (Some(_), Some((plies, rule))) => format!("drawn by {rule} at ply {plies}"),
-            (Some((_, source)), None) => format!("{claim}, by {source}"),
+            (Some(basis), None) => format!("{claim}, by {}", basis.in_words()),
             (None, _) => claim,
         };
         let describe = |mistake: &Mistake| {
@@ -105,7 +100,7 @@ impl JudgedLine {
         };
         JudgedLine {
             verdict,
-            by: basis.map(|basis| basis.0),
+            by: basis.map(Basis::name),
             moves: san::write_line(&line.start, &line.moves),
             fen: line.end().to_string(),
             ply: illegal.map(|illegal| illegal.0),

@@ -46,6 +46,33 @@ pub enum Step {
 }
 
 impl Game {
+    pub fn new(start: Position) -> Game {
+        let nodes = vec![Node::new(0, 0, Step::Start, start, Castling::default())];
+        Game { row: 0, tags: Vec::new(), nodes, result: "*", rules: None, has_castling: false }
+    }
+
+    /// The text of a tag, in which bytes that are no UTF-8 are replaced.
+    pub fn tag(&self, name: &str) -> Option<String> {
+        let (_, value) = self.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name))?;
+        Some(String::from_utf8_lossy(value).into_owned())
+    }
+
+    pub fn child(&self, node: usize, mv: Move) -> Option<usize> {
+        self.nodes[node].children.iter().copied().find(|&child| self.nodes[child].mv() == Some(mv))
+    }
+
+    /// The node after a legal move, which becomes the last variation unless the game has it.
+    pub fn add(&mut self, node: usize, mv: Move) -> usize {
+        self.child(node, mv).unwrap_or_else(|| {
+            let (id, parent) = (self.nodes.len(), &self.nodes[node]);
+            let position = parent.position.after(mv);
+            let castling = parent.castling.after(mv, &position);
+            self.nodes.push(Node::new(node, parent.ply + 1, Step::Legal(mv), position, castling));
+            self.nodes[node].children.push(id);
+            id
+        })
+    }
+
     /// The last node of each line, in the order of the text.
     pub fn leaves(&self) -> Vec<usize> {
         let (mut leaves, mut waiting) = (Vec::new(), vec![0]);

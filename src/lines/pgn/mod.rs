@@ -15,8 +15,8 @@ mod tokens;
 mod write;
 
 pub use castling::{CASTLING_REMAINS, Castling};
-pub use game::{Game, Node, Step};
+pub use game::{Comment, Game, Node, Step};
 pub(crate) use notation::numbered;
-pub use read::{Unreadable, argument, games};
+pub use read::{MAX_GAME_MOVES, Unreadable, argument, games};
 pub use stream::Games;
 pub use write::{assert_round_trip, to_pgn};

@@ -14,7 +14,7 @@ use super::tokens::{State, Token, Tokens};
 const USUAL_PLIES: usize = 100;
 const MAX_NESTING: usize = 200;
 const MAX_LINE_PLIES: usize = 2000;
-const MAX_GAME_MOVES: usize = 500_000;
+pub const MAX_GAME_MOVES: usize = 500_000;
 
 /// A game that cannot be read at all.
 #[derive(Debug)]
@@ -70,17 +70,10 @@ struct Reader {
 
 impl Reader {
     fn new(start: Position) -> Reader {
-        let mut nodes = Vec::with_capacity(USUAL_PLIES);
-        nodes.push(Node::new(0, 0, Step::Start, start, Castling::default()));
+        let mut game = Game::new(start);
+        game.nodes.reserve(USUAL_PLIES);
         Reader {
-            game: Game {
-                row: 0,
-                tags: Vec::new(),
-                nodes,
-                result: "*",
-                rules: None,
-                has_castling: false,
-            },
+            game,
             current: 0,
             outer: Vec::new(),
             skipped_depth: 0,

@@ -1,4 +1,4 @@
-//! Playing from proofs: the shipped repertoire, the user's files, and those found in this game.
+//! The engine's proofs: the shipped repertoire, the user's files, and those found in this game.
 
 use antitb_proof::{Positions, Proof, ProofError};
 use antitb_rules::{Move, Position};
@@ -27,26 +27,17 @@ impl Book {
         self.found = proof;
     }
 
-    /// A proved win among `moves`.
-    pub fn winning_move(&self, game: &Game, moves: &[Move]) -> Option<Move> {
+    pub fn stored(&self) -> &[Proof] {
+        &self.stored
+    }
+
+    /// The move among `moves` of the proof that the solver found last.
+    pub fn found_move(&self, game: &Game, moves: &[Move]) -> Option<Move> {
         // A proof knows nothing of this game, and might walk into a third occurrence.
         if !game.position().seen_twice(game.history()).is_empty() {
             return None;
         }
-        let stored = self.stored.iter().map(|proof| proof.find(game.position()));
-        let wins = stored.chain(self.found.iter().map(|found| found.find(game.position())));
-        wins.filter_map(|win| win?.winning_move()).find(|mv| moves.contains(mv))
-    }
-
-    /// Drops the moves that are proved to lose, unless all are.
-    pub fn drop_losing_moves(&self, position: &Position, moves: &mut Vec<Move>) {
-        let loses = |&mv: &Move| {
-            let next = position.after(mv);
-            self.stored.iter().any(|proof| proof.winner(&next) == Some(next.turn()))
-        };
-        if !moves.iter().all(loses) {
-            moves.retain(|mv| !loses(mv));
-        }
+        self.found.as_ref()?.find(game.position())?.winning_move().filter(|mv| moves.contains(mv))
     }
 
     /// The move toward the most proved lines, as 1.e3 is at the start.

@@ -20,16 +20,24 @@ pub struct Limits {
     pub move_time: Option<Duration>,
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
+    /// It asks for no move, but for the number of lines of so many plies.
+    pub perft: Option<u32>,
     pub infinite: bool,
     pub ponder: bool,
     pub search_moves: Vec<String>,
 }
 
 impl Limits {
+    /// Whether time that is saved now can be spent later.
+    pub fn has_clock(&self) -> bool {
+        self.time != [None; 2]
+    }
+
     /// Whether anything but `stop` is sure to end the search.
     pub fn is_bounded(&self) -> bool {
-        let has_time = self.time != [None; 2] || self.move_time.is_some();
-        !self.infinite && (has_time || self.depth.is_some() || self.nodes.is_some())
+        let has_time = self.has_clock() || self.move_time.is_some();
+        let has_count = self.depth.or(self.perft).is_some() || self.nodes.is_some();
+        !self.infinite && (has_time || has_count)
     }
 
     /// The time for this move, of which `overhead` is lost on the way to the opponent.
@@ -44,7 +52,7 @@ impl Limits {
             let limit = (share * 2).min(if moves == 1 { left * 3 / 4 } else { left / 3 });
             Budget { target: share.min(limit), limit }
         });
-        let opponents_only = by_clock.is_none() && self.time != [None; 2];
+        let opponents_only = by_clock.is_none() && self.has_clock();
         let fixed = self.move_time.or(opponents_only.then_some(FALLBACK_TIME)).map(|time| {
             let limit = time - overhead.min(time / 2);
             Budget { target: limit, limit }

@@ -1,17 +1,15 @@
-//! Playing from the tables. A table that fails is reported, and play goes on without it. One that
+//! The engine's tables. A table that fails is reported, and play goes on without it. One that
 //! was never built is no fault.
 
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::RwLock;
 
-use antitb_rules::{CLOCK_LIMIT, Material, Move, Position, Rules, Wdl};
-use antitb_tables::{Error, RootMove, Tablebase};
+use antitb_rules::{Material, Move, Position, Rules, Wdl};
+use antitb_tables::{Error, Tablebase};
 
-use super::clock::Timer;
-use super::game::Game;
 use super::listener::Listener;
-use super::score::{self, KNOWN_WIN, WIN};
+use crate::analysis::Analyser;
 
 /// A folder may have lost many tables, and a search names only so many.
 const MISSING_LIMIT: usize = 5;
@@ -55,21 +53,8 @@ impl<'a> Endgames<'a> {
         }
     }
 
-    pub fn tables(&self) -> &Tablebase {
-        &self.tables
-    }
-
-    pub fn rules(&self) -> Rules {
-        self.tables.rules()
-    }
-
-    /// The men in the largest table.
-    pub(super) fn largest(&self) -> u32 {
-        self.largest
-    }
-
-    fn probe(&self, position: &Position) -> Option<Wdl> {
-        self.tables.wdl(position).inspect_err(|error| self.report(position, error)).ok()
+    pub fn analyser(&self) -> Analyser<'_> {
+        Analyser::with_tables_of(&self.tables, self.largest)
     }
 
     /// Whether an error says more than that a set is partly built.
@@ -81,7 +66,7 @@ impl<'a> Endgames<'a> {
     }
 
     #[cold]
-    pub(super) fn report(&self, position: &Position, error: &Error) {
+    pub fn report(&self, position: &Position, error: &Error) {
         if !self.is_fault(error) {
             return;
         }
@@ -97,52 +82,9 @@ impl<'a> Endgames<'a> {
         }
     }
 
-    /// The tables' choice among `moves`, with its score.
-    pub fn choose(&self, game: &Game, moves: &[Move], timer: Timer) -> Option<(Move, i32)> {
-        let position = game.position();
-        if !self.covers(position) {
-            return None;
-        }
-        let go_on = |fault| {
-            self.listener.failed(&fault);
-            Ok(())
-        };
-        let ranked =
-            self.tables.root_moves_until(position, game.history(), &|| timer.expired(), &go_on);
-        if let Some(fault) = ranked.as_ref().err().filter(|error| self.is_fault(error)) {
-            self.listener.failed(fault);
-        }
-        let mut ranked = ranked.ok()?;
-        ranked.retain(|root_move| moves.contains(&root_move.mv));
-        let mut best = *ranked.first()?;
-        if best.category == Wdl::Draw && best.dtz == 0 {
-            let draws = ranked.iter().filter(|m| m.category == Wdl::Draw && m.dtz == 0);
-            let in_time = draws.take_while(|_| !timer.has_used(1.0));
-            best = *in_time.max_by_key(|m| self.risk(position, m)).unwrap_or(&best);
-        }
-        // The end is in sight where neither the clock nor a repetition can come between.
-        let is_sure = |&plies: &u32| {
-            position.clock().saturating_add(plies) <= CLOCK_LIMIT
-                && position.seen_twice(game.history()).is_empty()
-        };
-        let (win, plies) = match best.dtw.map(i32::unsigned_abs).filter(is_sure) {
-            Some(plies) => (WIN, plies),
-            None => (KNOWN_WIN, best.dtz.unsigned_abs()),
-        };
-        Some((best.mv, score::of_result(best.category, win, plies as usize)))
-    }
-
-    /// How many in a thousand of the replies to a drawing move lose.
-    fn risk(&self, position: &Position, draw: &RootMove) -> usize {
-        let next = position.after(draw.mv);
-        let replies = next.legal_moves();
-        let loses = |&&reply: &&Move| self.probe(&next.after(reply)) == Some(Wdl::Win);
-        1000 * replies.iter().filter(loses).count() / replies.len().max(1)
-    }
-
     /// Where only the distances are lacking, drops the moves that WDL shows to be worse.
     pub fn keep_best_results(&self, position: &Position, moves: &mut Vec<Move>) {
-        if !self.covers(position) {
+        if !self.analyser().has_table_for(position) {
             return;
         }
         let left = |mv: Move| self.tables.wdl(&position.after(mv)).ok();
@@ -155,13 +97,5 @@ impl<'a> Endgames<'a> {
                 moves.retain(is_sure);
             }
         }
-    }
-
-    /// Whether the folder may hold this position. Where a dead position may spoil a table's win,
-    /// the search plays.
-    fn covers(&self, position: &Position) -> bool {
-        let men = position.occupied().count_ones();
-        let after_capture = men - u32::from(position.has_capture());
-        after_capture <= self.largest && !position.may_die_before_table_win(self.rules())
     }
 }

@@ -33,9 +33,4 @@ impl Game {
     pub fn history(&self) -> &[Position] {
         &self.history
     }
-
-    /// The earlier positions that can still recur.
-    pub fn recent_history(&self) -> &[Position] {
-        &self.history[self.history.len().saturating_sub(self.position.clock() as usize)..]
-    }
 }

@@ -1,22 +1,19 @@
-//! Playing a game: from proofs, from tables, and by search.
+//! Playing a game: the clock, and what the engine keeps beside its analyser.
 
 mod book;
-mod cache;
 mod clock;
 mod endgame;
 mod game;
 mod listener;
-mod principal;
 pub mod score;
 mod think;
 
 pub use book::Book;
-pub use cache::Cache;
 pub use clock::{Budget, FALLBACK_TIME, Limits, Signals, Timer};
 pub use endgame::Endgames;
 pub use game::Game;
-pub use listener::{Iteration, Listener};
-pub use think::{Thinker, Thought};
+pub use listener::Listener;
+pub use think::Thinker;
 
 /// Enough for the longest line of a proof, with a probe on top.
 pub const STACK_BYTES: usize = 16 << 20;

@@ -1,22 +1,41 @@
 //! The scale of scores, always for the side to move.
 
-use antitb_rules::Wdl;
+use antitb_rules::Color;
+
+use crate::analysis::{Candidate, Outcome, points_for};
 
 /// A finished game that is won. Each ply on the way takes 1 off.
 pub const WIN: i32 = 30_000;
-/// A win that a table or a proof vouches for, whose end is not in sight.
+/// A win that a table or a proof vouches for, whose end is not in sight. A table's distance to
+/// zeroing comes off it.
 pub const KNOWN_WIN: i32 = 20_000;
+/// The share of even estimates from which a game of the engine against itself is drawn, as
+/// `tests/uci/analysis.py` finds it.
+const EVEN_DRAWS: f32 = 0.3;
 
-/// A result `plies` from the root, where a win at the root itself is worth `win`.
-pub fn of_result(wdl: Wdl, win: i32, plies: usize) -> i32 {
-    match wdl {
-        Wdl::Win => win - plies as i32,
-        Wdl::Loss => plies as i32 - win,
-        _ => 0,
-    }
+/// A win ends within `plies`. An estimate has 100 centipawns for each factor of e in its odds.
+pub fn centipawns(candidate: &Candidate, plies: Option<u32>, mover: Color) -> i32 {
+    let Some(Outcome::Won(winner)) = candidate.outcome else {
+        let points = points_for(mover, candidate.score);
+        return (100.0 * (points / (1.0 - points)).ln()).round() as i32;
+    };
+    let known = KNOWN_WIN - candidate.dtz.unwrap_or(0) as i32;
+    let score = plies.map_or(known, |plies| WIN - plies as i32);
+    if winner == mover { score } else { -score }
 }
 
-/// An expected result from -1 to 1, as centipawns: 100 for each step of the logarithm of its odds.
-pub(super) fn of_guess(result: f32) -> i32 {
-    (200.0 * result.clamp(-0.9999, 0.9999).atanh()) as i32
+/// The moves to mate, for either side: a winner's last man is taken on the loser's turn.
+pub fn moves_in(plies: u32) -> i32 {
+    plies.div_ceil(2) as i32
+}
+
+/// The wins, draws and losses in a thousand games.
+pub fn per_mille(outcome: Option<Outcome>, score: f32, mover: Color) -> [u32; 3] {
+    let points = points_for(mover, score);
+    let draws = match outcome {
+        Some(Outcome::Drawn) => 1.0,
+        _ => EVEN_DRAWS * 4.0 * points * (1.0 - points),
+    };
+    let [wins, draws] = [points - draws / 2.0, draws].map(|share| (1000.0 * share).round() as u32);
+    [wins, draws, 1000 - wins - draws]
 }

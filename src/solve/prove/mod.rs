@@ -23,6 +23,7 @@ pub use self::departures::Departures;
 pub use self::import::Imported;
 pub use self::repair::{Cause, Failure, Repair};
 pub use self::workers::{Answer, Job, Workers};
+use crate::analysis::Basis;
 use crate::network::NETWORK;
 use crate::search::{Goal, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree};
 pub use crate::search::{Guide, SolveError};
@@ -41,15 +42,6 @@ pub enum Verdict {
     /// The winner cannot force a win: the game is drawn or lost.
     Refuted,
     Unknown,
-}
-
-/// What a verdict rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    GameEnd,
-    Tables,
-    Proof,
-    Search,
 }
 
 pub struct Outcome {
@@ -249,8 +241,9 @@ impl<'a> Solver<'a> {
     /// Grows the tree, with pauses for saving it, and gives its root.
     fn search(&self, task: &Task, tree: &mut Tree, winner: Color) -> Result<Link, SolveError> {
         // The root is always looked at, so that what needs no search is answered in no time.
-        let is_planted =
-            tree.root() != Link::Untried || tree.plant(task, &task.root.legal_moves())?;
+        let is_planted = tree.root() != Link::Untried
+            || tree.recall_root(task)
+            || tree.plant(task, &task.root.legal_moves())?;
         let mut least_pause = CHECKPOINT_INTERVAL;
         if self.workers.is_some() {
             least_pause = CHECKPOINT_INTERVAL_WITH_JOBS;

@@ -39,17 +39,22 @@ pub(crate) use self::jobs::Jobs;
 pub(crate) use self::node::{Branch, Node};
 #[cfg(feature = "train")]
 pub(crate) use self::searcher::{Halt, Searcher};
+pub use self::terminal::Bystander;
 pub(crate) use self::terminal::TerminalTest;
 pub(crate) use self::tree::Tree;
-pub(crate) use self::win::Win;
 use crate::network::Network;
 
+/// Why a search gives no answer.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum SolveError {
+    /// A table is damaged, or cannot be read.
     #[error(transparent)]
     Table(#[from] antitb_tables::Error),
+    /// So is a proof, or it is for other rules.
     #[error(transparent)]
     Proof(#[from] ProofError),
+    /// There is no room for the search.
     #[error("the system refuses the memory for the search: {0}")]
     Memory(#[from] io::Error),
 }

@@ -139,6 +139,11 @@ impl<'a> Node<'a> {
         let _ = self.header[STATE].try_update(Release, Relaxed, with_link);
     }
 
+    /// Undoes [`Node::solve`], for a root whose moves have changed.
+    pub(super) fn reopen(self) {
+        self.header[STATE].fetch_and(!Link::MASK, Relaxed);
+    }
+
     /// The threads that are below it.
     #[inline(always)]
     pub(super) fn busy(self) -> f32 {

@@ -9,7 +9,7 @@ use super::estimate::Goal;
 use super::win::Win;
 
 /// Hears of a probe that has failed.
-type Bystander<'a> = &'a (dyn Fn(&Position, &Error) + Sync);
+pub type Bystander<'a> = &'a (dyn Fn(&Position, &Error) + Sync);
 
 /// Tells which positions are terminal nodes, from the end of one line.
 pub(crate) struct TerminalTest<'a> {

@@ -8,7 +8,7 @@ use antitb_rules::{Color, Move, Position};
 
 use super::analogy::Analogies;
 use super::arena::{Arena, FIRST_WORD};
-use super::edge::Link;
+use super::edge::{Edge, Link, Solved};
 use super::node::Node;
 use super::searcher::{Halt, Searcher};
 use super::transpositions::Transpositions;
@@ -68,7 +68,7 @@ impl Tree {
         }
     }
 
-    /// The root's node, even once it is solved. It has none if a stored proof has solved it.
+    /// The root's node, even once it is solved. It has none if a stored proof has it.
     pub(crate) fn root_node(&self) -> Option<Node<'_>> {
         if let Link::Open(root) = self.root { Some(self.node(root)) } else { None }
     }
@@ -105,14 +105,18 @@ impl Tree {
         win.subproof(&self.arena, start, winner)
     }
 
+    /// Solves the root by a stored proof, if one has it and there is room.
+    pub(crate) fn recall_root(&mut self, task: &Task) -> bool {
+        let solved = Searcher::new(self, task, &|| false).consult_proofs(&task.root, false);
+        self.root = solved.ok().flatten().map_or(self.root, Link::Solved);
+        self.root != Link::Untried
+    }
+
     /// Makes the root's node, for the `allowed` moves, and gives each of them its first look. The
     /// tree may have been too full for that, if this gives false.
     pub(crate) fn plant(&mut self, task: &Task, allowed: &[Move]) -> Result<bool, SolveError> {
         let mut searcher = Searcher::new(self, task, &|| false);
         let mut plant = || {
-            if let Some(solved) = searcher.consult_proofs(&task.root, false)? {
-                return Ok(Link::Solved(solved));
-            }
             let root = searcher.open(&task.root, allowed)?;
             searcher.try_all(root, &task.root)?;
             searcher.visit(root, &task.root, 0).map(|_| Link::Open(root.number))
@@ -125,6 +129,20 @@ impl Tree {
             Err(_) => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Makes the search leave some of the root's moves alone, as it does those that lose.
+    pub(crate) fn rule_out(&mut self, mover: Color, is_ruled_out: impl Fn(Move) -> bool) {
+        let Some(root) = self.root_node() else { return };
+        for word in root.edges() {
+            let edge = root.edge(word);
+            let loses = matches!(edge.link(), Link::Solved(Solved::Won(side, _)) if side != mover);
+            if !loses && is_ruled_out(edge.mv()) {
+                let lost = Solved::Won(!mover, Win::UNRECORDED);
+                word.store(Edge::solved(&self.arena, edge.mv(), 0, lost).0, Relaxed);
+                root.reopen();
+            }
+        }
     }
 
     /// Searches until the root is solved, or until told to stop. Gives false if it had to stop

@@ -14,6 +14,17 @@
 #include <stdint.h>
 
 /**
+ * Nothing is proved, and the score is an estimate.
+ */
+#define ANTITB_OUTCOME_UNKNOWN 0
+
+#define ANTITB_OUTCOME_WHITE 1
+
+#define ANTITB_OUTCOME_BLACK 2
+
+#define ANTITB_OUTCOME_DRAW 3
+
+/**
  * The stalemated side wins.
  */
 #define ANTITB_RULES_LICHESS 0
@@ -111,6 +122,77 @@ typedef struct antitb_move {
 } antitb_move;
 
 /**
+ * A legal move, with the outcome and the score after it.
+ */
+typedef struct antitb_candidate {
+  int32_t outcome;
+  float score;
+  struct antitb_move move;
+} antitb_candidate;
+
+/**
+ * What is known or guessed of a position. Later releases may add fields at its end.
+ */
+typedef struct antitb_analysis {
+  /**
+   * An ANTITB_OUTCOME constant.
+   */
+  int32_t outcome;
+  /**
+   * White's expected points, from 0 to 1. An estimate is from 0.01 to 0.99.
+   */
+  float score;
+  /**
+   * A win ends the game within so many plies, or -1 where that is not known.
+   */
+  int32_t plies;
+  /**
+   * The play that is expected. That of a win runs to the end of the game, unless it comes to a
+   * table that is missing.
+   */
+  const struct antitb_move *line;
+  size_t line_length;
+  /**
+   * Best first for the side to move.
+   */
+  const struct antitb_candidate *moves;
+  size_t move_count;
+} antitb_analysis;
+
+/**
+ * The positions of a table with one side to move, by their results at clock 0.
+ */
+typedef struct antitb_side_stats {
+  uint64_t win;
+  uint64_t cursed_win;
+  uint64_t draw;
+  uint64_t blessed_loss;
+  uint64_t loss;
+  /**
+   * The largest distance to zeroing.
+   */
+  uint32_t max_dtz;
+} antitb_side_stats;
+
+/**
+ * It counts every placement on the full board. White has the men before the `v`.
+ */
+typedef struct antitb_stats {
+  struct antitb_side_stats white;
+  struct antitb_side_stats black;
+  /**
+   * The placements without a capture in which each side would do better to pass.
+   */
+  uint64_t zugzwangs;
+  /**
+   * The lengths of the files, or 0 for one that is missing.
+   */
+  uint64_t wdl_bytes;
+  uint64_t dtz_bytes;
+  uint64_t dtw_bytes;
+} antitb_stats;
+
+/**
  * A legal move with its result for the side that plays it.
  */
 typedef struct antitb_root_move {
@@ -186,9 +268,42 @@ typedef struct antitb_root_move {
  */
 #define ANTITB_ERROR_INTERNAL 11
 
+/**
+ * The system refuses the memory for a search.
+ */
+#define ANTITB_ERROR_MEMORY 12
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Finds out who wins any position, or else who stands better: from the tables, from `proof`, which
+ * may be null, and by a search of up to `seconds`. A missing table is searched through.
+ *
+ * `history` is as for antitb_probe_root(). `threads` and `memory`, in bytes, are for the search;
+ * 0 stands for one thread and for 256 MiB. On failure `*analysis` is null.
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_analyse(const struct antitb_tablebase *tablebase,
+                             const struct antitb_proof *proof,
+                             const struct antitb_position *position,
+                             const struct antitb_position *history,
+                             size_t history_length,
+                             double seconds,
+                             uint32_t threads,
+                             size_t memory,
+                             const struct antitb_analysis **analysis);
+
+/**
+ * Frees an analysis with its arrays. Null is ignored.
+ *
+ * # Safety
+ * It came from antitb_analyse(), and is not used again.
+ */
+void antitb_analysis_free(const struct antitb_analysis *analysis);
 
 /**
  * Reads a FEN.
@@ -249,6 +364,27 @@ antitb_status antitb_proof_move(const struct antitb_proof *proof,
  * thread's next failed call.
  */
 const char *antitb_last_error(void);
+
+/**
+ * Gives the counts of a table such as "KRvN".
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_table_stats(const struct antitb_tablebase *tablebase,
+                                 const char *material,
+                                 struct antitb_stats *stats);
+
+/**
+ * Unpacks a table such as "KRvN" now, which spares later probes the work. `*fits` is false if the
+ * memory given to antitb_open() has no room for it.
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_preload(const struct antitb_tablebase *tablebase,
+                             const char *material,
+                             bool *fits);
 
 /**
  * Opens the tables in `folder`; files are read when first needed. `rules` is an ANTITB_RULES
@@ -378,6 +514,19 @@ antitb_status antitb_probe_root(const struct antitb_tablebase *tablebase,
                                 struct antitb_root_move *moves,
                                 size_t capacity,
                                 size_t *count);
+
+/**
+ * Gives best play for both sides, to the end of the game. `*length` is that of the whole line, or 0
+ * on failure, and `moves` gets as much of it as `capacity` has room for.
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_best_line(const struct antitb_tablebase *tablebase,
+                               const struct antitb_position *position,
+                               struct antitb_move *moves,
+                               size_t capacity,
+                               size_t *length);
 
 #ifdef __cplusplus
 } // extern "C"

@@ -3,7 +3,9 @@
 // The types have the names that C sees.
 #![allow(non_camel_case_types)]
 
+pub mod analysis;
 pub mod position;
 pub mod proof;
 pub mod status;
+pub mod table;
 pub mod tablebase;

@@ -5,7 +5,8 @@ use std::ffi::c_char;
 use antitb::{Bitboards, Color, Move, Position, Role, Rules, Square};
 
 use crate::status::{
-    antitb_status, guard, output, text, Failure, ANTITB_ERROR_ARGUMENT, ANTITB_ERROR_POSITION,
+    antitb_status, guard, input, output, text, Failure, ANTITB_ERROR_ARGUMENT,
+    ANTITB_ERROR_POSITION,
 };
 
 /// The stalemated side wins.
@@ -46,6 +47,17 @@ impl antitb_position {
         let men = [white, black, kings, queens, rooks, bishops, knights, pawns];
         position(men, self.rule50, self.ep, self.turn)
     }
+}
+
+/// # Safety
+/// `positions` is null, or has `length` entries.
+pub(crate) unsafe fn history(
+    positions: *const antitb_position,
+    length: usize,
+) -> Result<Vec<Position>, Failure> {
+    // SAFETY: the caller's promise; a null array fails at index 0.
+    let entry = |index| unsafe { input(positions.wrapping_add(index), "history") }?.checked();
+    (0..length).map(entry).collect()
 }
 
 #[inline(always)]

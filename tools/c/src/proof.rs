@@ -12,7 +12,7 @@ use crate::status::{
 };
 
 /// Proved wins, from a file or from the repertoire.
-pub struct antitb_proof(Proof);
+pub struct antitb_proof(pub(crate) Proof);
 
 /// Opens a proof file, which must have been made for `rules`. On failure `*proof` is null.
 ///

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::path::PathBuf;
 
-use antitb::{Error, PositionError};
+use antitb::{Error, PositionError, ProofError, SolveError};
 
 /// ANTITB_OK, or one of the ANTITB_ERROR codes. Later releases may add codes.
 pub type antitb_status = i32;
@@ -35,6 +35,8 @@ pub const ANTITB_ERROR_PROOF: antitb_status = 9;
 pub const ANTITB_ERROR_NOT_PROVED: antitb_status = 10;
 /// A bug in the library.
 pub const ANTITB_ERROR_INTERNAL: antitb_status = 11;
+/// The system refuses the memory for a search.
+pub const ANTITB_ERROR_MEMORY: antitb_status = 12;
 
 /// Engines probe missing tables in their inner loop, so that message is written only on request.
 enum LastError {
@@ -103,6 +105,19 @@ impl From<Error> for Failure {
             _ => ANTITB_ERROR_INTERNAL,
         };
         Failure::record(status, LastError::Table(error))
+    }
+}
+
+impl From<SolveError> for Failure {
+    fn from(error: SolveError) -> Failure {
+        let status = match error {
+            SolveError::Table(error) => return error.into(),
+            SolveError::Proof(ProofError::WrongRules { .. }) => ANTITB_ERROR_WRONG_RULES,
+            SolveError::Proof(_) => ANTITB_ERROR_PROOF,
+            SolveError::Memory(_) => ANTITB_ERROR_MEMORY,
+            _ => ANTITB_ERROR_INTERNAL,
+        };
+        Failure::new(status, error)
     }
 }
 

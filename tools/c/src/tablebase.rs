@@ -23,7 +23,7 @@ pub const ANTITB_WIN: i32 = 2;
 pub const ANTITB_MAX_MOVES: usize = 432;
 
 /// A folder of tables.
-pub struct antitb_tablebase(Tablebase);
+pub struct antitb_tablebase(pub(crate) Tablebase);
 
 /// A legal move with its result for the side that plays it.
 #[repr(C)]
@@ -244,11 +244,8 @@ pub unsafe extern "C" fn antitb_probe_root(
         if moves.is_null() {
             return Err(Failure::null("moves"));
         }
-        let mut earlier = Vec::new();
-        for index in 0..history_length {
-            // SAFETY: the array has `history_length` entries; a null one fails at index 0.
-            earlier.push(unsafe { input(history.wrapping_add(index), "history") }?.checked()?);
-        }
+        // SAFETY: the caller's promise.
+        let earlier = unsafe { position::history(history, history_length) }?;
         let men = [white, black, kings, queens, rooks, bishops, knights, pawns];
         let ranked = tables.root_moves(&position(men, rule50, ep, turn)?, &earlier)?;
         if ranked.len() > capacity {
@@ -262,6 +259,35 @@ pub unsafe extern "C" fn antitb_probe_root(
             unsafe { moves.add(index).write(entry) };
         }
         *count = ranked.len();
+        Ok(())
+    })
+}
+
+/// Gives best play for both sides, to the end of the game. `*length` is that of the whole line, or 0
+/// on failure, and `moves` gets as much of it as `capacity` has room for.
+///
+/// # Safety
+/// Each pointer is null or valid.
+#[no_mangle]
+pub unsafe extern "C" fn antitb_best_line(
+    tablebase: *const antitb_tablebase,
+    position: *const antitb_position,
+    moves: *mut antitb_move,
+    capacity: usize,
+    length: *mut usize,
+) -> antitb_status {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let (length, tables, position) = unsafe {
+            let length = output(length, "length")?.write(0);
+            (length, &input(tablebase, "tablebase")?.0, input(position, "position")?)
+        };
+        let line = tables.best_line(&position.checked()?)?;
+        for (index, &mv) in line.iter().take(capacity).enumerate() {
+            // SAFETY: `index` is below `capacity`; a null array fails at index 0.
+            unsafe { output(moves.wrapping_add(index), "moves") }?.write(mv.into());
+        }
+        *length = line.len();
         Ok(())
     })
 }

@@ -161,6 +161,50 @@ static void the_repertoire_answers_1_e3_d5(void) {
     antitb_proof_close(proof);
 }
 
+static void analysis_proves_or_estimates(const antitb_tablebase *tables) {
+    const antitb_position lost = fen("rnbqkbnr/pppppppp/8/8/8/3P4/PPP1PPPP/RNBQKBNR b");
+    const antitb_position open = fen("rnbqkbnr/p1pppppp/1p6/8/8/6P1/PPPPPP1P/RNBQKBNR w");
+    const size_t memory = 1 << 20;
+    const antitb_analysis *found;
+    antitb_proof *proof;
+    CHECK(antitb_proof_repertoire(ANTITB_RULES_LICHESS, &proof) == ANTITB_OK);
+    CHECK(antitb_analyse(tables, proof, &lost, NULL, 0, 0, 0, memory, &found) == ANTITB_OK);
+    CHECK(found->outcome == ANTITB_OUTCOME_BLACK && found->score == 0 && found->line_length > 20);
+    CHECK(!strcmp(found->line[0].uci, found->moves[0].move.uci));
+    antitb_analysis_free(found);
+    antitb_proof_close(proof);
+    CHECK(antitb_analyse(tables, NULL, &open, NULL, 0, 0, 2, memory, &found) == ANTITB_OK);
+    CHECK(found->outcome == ANTITB_OUTCOME_UNKNOWN && found->plies == -1 && found->move_count == 21);
+    CHECK(found->score > 0 && found->score < 1);
+    antitb_analysis_free(found);
+    FAILS(antitb_analyse(tables, NULL, &open, NULL, 0, -1, 0, 0, &found), ANTITB_ERROR_ARGUMENT,
+          "seconds");
+    CHECK(found == NULL);
+    FAILS(antitb_analyse(tables, NULL, NULL, NULL, 0, 0, 0, 0, &found), ANTITB_ERROR_ARGUMENT,
+          "position");
+    antitb_analysis_free(NULL);
+}
+
+static void a_best_line_tells_its_whole_length(const antitb_tablebase *tables) {
+    const antitb_position p = fen(KINGS);
+    antitb_move first;
+    size_t length;
+    CHECK(antitb_best_line(tables, &p, &first, 1, &length) == ANTITB_OK);
+    CHECK(length == 2 && !strcmp(first.uci, "d3d2"));
+    CHECK(antitb_best_line(tables, &p, NULL, 0, &length) == ANTITB_OK && length == 2);
+    FAILS(antitb_best_line(tables, &p, NULL, 1, &length), ANTITB_ERROR_ARGUMENT, "moves");
+}
+
+static void whole_tables_are_counted_and_preloaded(const antitb_tablebase *tables) {
+    antitb_stats stats;
+    bool fits;
+    CHECK(antitb_table_stats(tables, "KvR", &stats) == ANTITB_OK && stats.wdl_bytes > 0);
+    CHECK(stats.white.win + stats.white.draw + stats.white.loss == 64 * 63);
+    CHECK(antitb_preload(tables, "RvK", &fits) == ANTITB_OK && fits);
+    FAILS(antitb_table_stats(tables, "KvX", &stats), ANTITB_ERROR_ARGUMENT, "X");
+    FAILS(antitb_preload(tables, "KKKvKKK", &fits), ANTITB_ERROR_MISSING, "KKKvKKK");
+}
+
 int main(int argc, char **argv) {
     antitb_tablebase *tables;
     uint32_t largest, complete;
@@ -172,6 +216,9 @@ int main(int argc, char **argv) {
     depths_come_from_their_optional_files(tables, argv[3]);
     en_passant_and_promotions_are_moves(tables);
     a_third_occurrence_is_a_draw(tables);
+    analysis_proves_or_estimates(tables);
+    a_best_line_tells_its_whole_length(tables);
+    whole_tables_are_counted_and_preloaded(tables);
     null_arguments_are_errors(tables);
     impossible_positions_are_errors(tables);
     antitb_close(tables);

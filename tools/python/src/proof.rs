@@ -9,7 +9,7 @@ use crate::tablebase::TableError;
 
 /// Proved wins, from a file that `antitb solve` wrote.
 #[pyclass(frozen, module = "antitb")]
-pub struct Proof(antitb::Proof);
+pub struct Proof(pub antitb::Proof);
 
 #[pymethods]
 impl Proof {

@@ -2,19 +2,23 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use antitb::{Error, Position, Rules};
+use antitb::{Analyser, Error, Position, Rules};
 use pyo3::exceptions::{PyKeyError, PyOSError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::{IntoPyObjectExt, create_exception};
 
+use crate::analysis::{self, Analysis};
 use crate::board;
+use crate::proof::Proof;
+use crate::table::{self, Stats};
 
 create_exception!(antitb, MissingTableError, PyKeyError, "A table is not in the directory.");
 create_exception!(antitb, TableError, PyOSError, "A table or proof is damaged or unreadable.");
 
-fn exception(error: Error) -> PyErr {
+pub fn exception(error: Error) -> PyErr {
     match error {
         Error::Missing(_) => MissingTableError::new_err(error.to_string()),
         Error::TooManyMen { .. } | Error::TooLargeFor { .. } => {
@@ -72,6 +76,22 @@ impl Tablebase {
 
     fn opened(&self) -> PyResult<Arc<antitb::Tablebase>> {
         self.slot().clone().ok_or_else(|| PyValueError::new_err("the tablebase is closed"))
+    }
+
+    /// The positions that are given, or else the board's own earlier ones.
+    fn history(
+        &self,
+        board: &Bound<PyAny>,
+        given: Option<&Bound<PyAny>>,
+    ) -> PyResult<Vec<Position>> {
+        let read = |board: &Bound<PyAny>| board::position(board, self.rules);
+        match given {
+            Some(text) if text.is_instance_of::<PyString>() => {
+                Err(PyTypeError::new_err("history is a list of positions, not one FEN"))
+            }
+            Some(boards) => boards.try_iter()?.map(|board| read(&board?)).collect(),
+            None => board::history(board, read(board)?.clock(), self.rules),
+        }
     }
 
     /// Runs a probe that may be slow, and lets other Python threads run meanwhile.
@@ -152,17 +172,55 @@ impl Tablebase {
         board: &Bound<PyAny>,
         history: Option<&Bound<PyAny>>,
     ) -> PyResult<Vec<RootMove>> {
-        let read = |board: &Bound<PyAny>| board::position(board, self.rules);
-        let history = match history {
-            Some(text) if text.is_instance_of::<PyString>() => {
-                return Err(PyTypeError::new_err("history is a list of positions, not one FEN"));
-            }
-            Some(boards) => boards.try_iter()?.map(|board| read(&board?)).collect(),
-            None => board::history(board, read(board)?.clock(), self.rules),
-        }?;
+        let history = self.history(board, history)?;
         let moves =
             self.detached(board, |tables, position| tables.root_moves(position, &history))?;
         Ok(moves.into_iter().map(RootMove::from).collect())
+    }
+
+    /// Best play for both sides to the end of the game, in UCI notation.
+    fn best_line(&self, board: &Bound<PyAny>) -> PyResult<Vec<String>> {
+        let line = self.detached(board, antitb::Tablebase::best_line)?;
+        Ok(line.iter().map(ToString::to_string).collect())
+    }
+
+    /// Finds out who wins any position, or else who stands better: from the tables, from `proofs`,
+    /// and by a search of up to `time` seconds. A missing table is searched through.
+    ///
+    /// `history` is as for root_moves. By default `proofs` is the built-in repertoire, and the search
+    /// has 256 MiB of `memory`.
+    #[pyo3(signature = (board, history=None, *, time=1.0, proofs=None, threads=1, memory=None))]
+    fn analyse(
+        &self,
+        board: &Bound<PyAny>,
+        history: Option<&Bound<PyAny>>,
+        time: f64,
+        proofs: Option<Vec<PyRef<Proof>>>,
+        threads: usize,
+        memory: Option<usize>,
+    ) -> PyResult<Analysis> {
+        let (tables, position) = (self.opened()?, board::position(board, self.rules)?);
+        let time = Duration::try_from_secs_f64(time)
+            .map_err(|error| PyValueError::new_err(format!("time: {error}")))?;
+        let proofs = match proofs {
+            Some(proofs) => proofs.iter().map(|proof| proof.0.clone()).collect(),
+            None => Vec::from_iter(antitb::Proof::repertoire_under(self.rules)),
+        };
+        let analyser = Analyser::new(&tables).proofs(&proofs).time(time).threads(threads);
+        let analyser = memory.into_iter().fold(analyser, Analyser::memory);
+        analysis::run(board.py(), analyser, &position, &self.history(board, history)?)
+    }
+
+    /// The counts of a table such as "KRvN".
+    fn stats(&self, material: &str) -> PyResult<Stats> {
+        self.opened()?.stats(table::material(material)?).map(Stats::from).map_err(exception)
+    }
+
+    /// Unpacks a table such as "KRvN" now, which spares later probes the work. It gives False if the
+    /// memory budget has no room for it.
+    fn preload(&self, py: Python, material: &str) -> PyResult<bool> {
+        let (tables, material) = (self.opened()?, table::material(material)?);
+        py.detach(|| tables.preload(material)).map_err(exception)
     }
 
     /// The names of the tables in the directory. Those that were missing or damaged are tried

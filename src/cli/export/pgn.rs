@@ -1,0 +1,124 @@
+//! `antitb export pgn`.
+
+use std::path::PathBuf;
+
+use antitb_lines::pgn::{Game, MAX_GAME_MOVES, to_pgn};
+use antitb_lines::study::{LICHESS_CHAPTER_MOVES, Study};
+use antitb_proof::Proof;
+use antitb_rules::{Color, Line};
+use serde_json::json;
+
+use crate::games::{self, PgnFile};
+use crate::note::note;
+use crate::output::Output;
+use crate::proofs::Side;
+use crate::{Exit, Failure, Options, proofs, units};
+
+/// By default a part is given its defences if it has one in so many of the positions. That makes
+/// some thousands of moves of any large proof.
+const DEFAULT_PARTS: u64 = 200;
+/// With more parts, the positions that have been shown would take gigabytes to remember.
+const MAX_PARTS: u64 = 50_000_000;
+const LICHESS_CHAPTERS: u64 = 64;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A proof file, or `repertoire` for the one that comes with antitb
+    #[arg(value_name = "PROOF")]
+    proof: PathBuf,
+    /// Only the part after these moves, in SAN or UCI notation
+    #[arg(long, value_name = "MOVES")]
+    line: Option<String>,
+    /// Where the line starts [default: where the proof does]
+    #[arg(long)]
+    fen: Option<String>,
+    /// Whose wins to write [default: White's, if there are any]
+    #[arg(long = "for", value_enum, ignore_case = true)]
+    side: Option<Side>,
+    /// End a line where fewer positions are left [default: a 200th of the whole]
+    #[arg(long, value_name = "N")]
+    min_size: Option<u64>,
+    /// Split it into games that fit the chapters of a lichess study
+    #[arg(long)]
+    chapters: bool,
+    /// The file to write; may be .zst or .gz
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+/// The line that was asked for, or else an empty one from each position that the proof starts at.
+fn lines(args: &Args, proof: &Proof) -> Result<Vec<Line>, Failure> {
+    let mut starts = Vec::new();
+    for root in proof.roots() {
+        starts.extend(Some(root.line.start).filter(|start| !starts.contains(start)));
+    }
+    if args.line.is_none() && args.fen.is_none() {
+        return Ok(starts.into_iter().map(|start| Line { start, moves: Vec::new() }).collect());
+    }
+    let start = args.fen.as_deref().map_or(Ok(starts[0]), str::parse)?;
+    Ok(vec![games::read_line(start, args.line.as_deref().unwrap_or(""))?])
+}
+
+pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
+    let proof = super::open_proof(&args.proof, &args.out, options)?;
+    Proof::prepare(std::slice::from_ref(&proof));
+    let lines = lines(&args, &proof)?;
+    let chapter_moves = if args.chapters { LICHESS_CHAPTER_MOVES } else { MAX_GAME_MOVES };
+    let study = |winner| Study { proof: &proof, winner, min_size: 1, chapter_moves };
+    let size = |study: &Study| {
+        lines.iter().filter_map(|line| study.size(line)).reduce(u64::saturating_add)
+    };
+    let sides = args.side.map_or(Color::ALL.to_vec(), |side| vec![side.into()]);
+    let Some((size, mut study)) = sides.into_iter().map(study).find_map(|s| Some((size(&s)?, s)))
+    else {
+        proof.take_fault().map_or(Ok(()), Err)?;
+        let (name, line) = (proof.name(), proofs::describe(&lines[0]));
+        return Err(Failure::new(
+            Exit::NoAnswer,
+            format_args!("{name} has no such win after {line}"),
+        ));
+    };
+    study.min_size = args.min_size.unwrap_or(size / DEFAULT_PARTS).max(1);
+    if size / study.min_size > MAX_PARTS {
+        let (size, least) = (units::count(size), size.div_ceil(MAX_PARTS));
+        return Err(Failure::usage(format_args!(
+            "{size} positions take --min-size {least} or more"
+        )));
+    }
+
+    let (mut file, mut games, mut moves) = (PgnFile::create(args.out.clone())?, 0, 0);
+    for line in lines.iter().filter(|line| study.size(line).is_some()) {
+        study.chapters(line, &mut |mut game: Game, first_new| {
+            let from = first_new.map(|mv| format!(", from {mv}")).unwrap_or_default();
+            let title = format!("{}'s wins, {}{from}", study.winner, proofs::describe(line));
+            let tags =
+                [("Event", &*title), ("ChapterName", &title), ("Orientation", study.winner.name())];
+            game.tags.extend(tags.map(|(name, value)| (name.into(), value.into())));
+            (games, moves) = (games + 1, moves + game.nodes.len() as u64 - 1);
+            file.write(&to_pgn(&game, options.rules))
+        })?;
+    }
+    // A study with a hole would pass for a whole one.
+    proof.take_fault().map_or(Ok(()), Err)?;
+    file.finish()?;
+    if args.chapters && games > LICHESS_CHAPTERS {
+        note(format_args!(
+            "note: a lichess study has {LICHESS_CHAPTERS} chapters at most; raise --min-size"
+        ));
+    }
+    let mut output = Output::new();
+    if options.json {
+        let (side, min_size) = (study.winner.name(), study.min_size);
+        output.json(&json!({"for": side, "games": games, "moves": moves, "min_size": min_size}))?;
+    } else {
+        output.line(format_args!(
+            "wrote {}: {} in {} for {}, down to {}",
+            args.out.display(),
+            units::counted(moves, "move", "moves"),
+            units::counted(games, "game", "games"),
+            study.winner,
+            units::counted(study.min_size, "position", "positions"),
+        ))?;
+    }
+    output.flush().map(|()| Exit::Success)
+}

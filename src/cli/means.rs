@@ -1,0 +1,125 @@
+//! What a search has to work with: tables, stored proofs, and what they leave of `--memory`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use antitb_proof::Proof;
+use antitb_solve::analysis::{Analyser, Cache, Purpose, SolveError};
+use antitb_tables::Tablebase;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::note::note;
+use super::{Failure, Options, proofs, units};
+
+const MIN_MEMORY: u64 = 16 << 20;
+/// Every table of up to four men fits in this.
+const MAX_TABLE_MEMORY: u64 = 1 << 30;
+
+pub(super) struct Means {
+    pub(super) tables: Tablebase,
+    pub(super) stored: Vec<Proof>,
+    pub(super) search_bytes: usize,
+}
+
+impl Means {
+    pub(super) fn new(
+        memory: u64,
+        mut stored: Vec<Proof>,
+        options: &Options,
+    ) -> Result<Means, Failure> {
+        if memory < MIN_MEMORY {
+            return Err(Failure::usage(format_args!(
+                "--memory is under {}",
+                units::size(MIN_MEMORY)
+            )));
+        }
+        let memory = memory.min(usize::MAX as u64);
+        let table_bytes = (memory / 4).min(MAX_TABLE_MEMORY);
+        // That leaves an eighth for the search, at least.
+        let proof_bytes = fit_proofs(&mut stored, memory / 8 * 5);
+        let tables = open_tables(options, table_bytes as usize)?;
+        Ok(Means { tables, stored, search_bytes: (memory - proof_bytes - table_bytes) as usize })
+    }
+
+    pub(super) fn cache(&self) -> Result<Cache, SolveError> {
+        Ok(Cache::new(Purpose::Study, self.search_bytes)?)
+    }
+}
+
+/// Keeps the proofs that fit a budget, and gives what they take of it.
+fn fit_proofs(stored: &mut Vec<Proof>, budget: u64) -> u64 {
+    let mut bytes = 0;
+    stored.retain(|proof| {
+        let needed = if proof.is_uncut() { proof.uncut_memory() } else { 0 };
+        let fits = bytes + needed <= budget;
+        if fits {
+            bytes += needed;
+            proof.index_uncut();
+        } else {
+            let (name, needed) = (proof.name(), units::size(needed));
+            note(format_args!(
+                "warning: --memory leaves no room for {name}, which takes {needed} until antitb merge converts it"
+            ));
+        }
+        fits
+    });
+    if stored.iter().any(|proof| !proof.is_uncut()) {
+        let shared = ((budget - bytes) / 2).min(Proof::MEMORY);
+        Proof::share_memory(stored, shared);
+        bytes += shared;
+    }
+    bytes
+}
+
+/// Tables that keep to so many bytes.
+fn open_tables(options: &Options, bytes: usize) -> Result<Tablebase, Failure> {
+    let block_bytes = (bytes / 8).min(Tablebase::BLOCK_CACHE_BYTES);
+    let tables = Tablebase::open(&options.tables, options.rules)
+        .without_mapping(block_bytes)
+        .with_memory(bytes - block_bytes);
+    if tables.tables()?.is_empty() {
+        let folder = options.tables.display();
+        note(format_args!("note: {folder} has no tables, so every line must be played to its end"));
+    }
+    Ok(tables)
+}
+
+/// The options of `analyse` and `review`.
+#[derive(clap::Args)]
+pub(super) struct AnalysisArgs {
+    /// A proof, or a folder of them, to use besides the 1.e3 repertoire
+    #[arg(long, value_name = "DIR")]
+    pub(super) proofs: Vec<PathBuf>,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = units::parse_threads)]
+    threads: Option<usize>,
+    /// For the search, the proofs and the tables together
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = units::parse_size)]
+    memory: u64,
+}
+
+impl AnalysisArgs {
+    pub(super) fn open(&self, options: &Options) -> Result<Means, Failure> {
+        let mut stored = proofs::open(&self.proofs, options.rules)?;
+        stored.extend(Proof::repertoire_under(options.rules));
+        Means::new(self.memory, stored, options)
+    }
+
+    pub(super) fn analyser<'a>(&self, means: &'a Means) -> Analyser<'a> {
+        Analyser::new(&means.tables)
+            .proofs(&means.stored)
+            .threads(units::threads_or_all(self.threads))
+    }
+}
+
+/// Set by Ctrl-C, which ends the process once it is set.
+pub(super) fn interrupt_flag() -> Result<Arc<AtomicBool>, Failure> {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&flag))
+            .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&flag)))
+            .map_err(Failure::finding)?;
+    }
+    Ok(flag)
+}

@@ -1,0 +1,83 @@
+//! Writes a review into its game, as lichess imports it.
+
+use antitb_rules::Color;
+use antitb_solve::analysis::Outcome;
+use antitb_solve::engine::score::moves_in;
+use bstr::ByteSlice;
+
+use super::{Ply, Review, Standing};
+use crate::pgn::{Comment, Game};
+use crate::san;
+
+/// The NAGs for `?` and `??`.
+const MISTAKE: u8 = 2;
+const BLUNDER: u8 = 4;
+/// Lichess draws its graph from pawns, and takes each for this much in the logarithm of the odds.
+const ODDS_PER_PAWN: f32 = 0.368_208;
+/// A proved win of unknown length. No estimate comes to 13.
+const PROVED_PAWNS: f32 = 100.0;
+const EVAL: &[u8] = b"[%eval ";
+
+impl Review {
+    /// Evaluations that the game already has are replaced.
+    pub fn annotate(&self, game: &mut Game) {
+        for ply in &self.plies {
+            let node = &mut game.nodes[ply.node];
+            node.comments.iter_mut().for_each(remove_eval);
+            node.comments.retain(|comment| !comment.trim_ascii().is_empty());
+            if let Some(eval) = eval(ply.after) {
+                node.comments.insert(0, format!("[%eval {eval}]").as_bytes().into());
+            }
+            if let Some(remark) = ply.remark() {
+                node.comment_once(&remark);
+            }
+            let Some(mistake) = &ply.mistake else { continue };
+            // A move has one mark of its quality.
+            node.nags.retain(|nag| !(1..=6).contains(nag));
+            node.nags.insert(0, if ply.is_blunder() { BLUNDER } else { MISTAKE });
+            let parent = node.parent;
+            mistake.line.iter().fold(parent, |node, &mv| game.add(node, mv));
+        }
+    }
+}
+
+impl Ply {
+    /// Whether it is a mistake that is proved to lose, or to throw a win away.
+    pub fn is_blunder(&self) -> bool {
+        let loses = self.after.outcome == Some(Outcome::Won(!self.from.turn()));
+        self.mistake.as_ref().is_some_and(|mistake| mistake.is_proved || loses)
+    }
+
+    /// What there is to say of a mistake, or of a move after which another outcome is proved.
+    pub fn remark(&self) -> Option<String> {
+        let Ply { before, after, .. } = self;
+        let Some(mistake) = &self.mistake else {
+            return (after.outcome != before.outcome).then(|| after.to_string());
+        };
+        let better = san::numbered(&self.from, mistake.line[0]);
+        Some(match before.outcome {
+            Some(Outcome::Drawn) => format!("{after}; {better} draws"),
+            Some(_) => format!("{after}; {better} wins"),
+            None => format!("{after}; {better} looks better ({before})"),
+        })
+    }
+}
+
+/// A finished game has none.
+fn eval(Standing { outcome, score, plies }: Standing) -> Option<String> {
+    let sign = if outcome == Some(Outcome::Won(Color::Black)) { -1 } else { 1 };
+    match (outcome, plies) {
+        (_, Some(0)) => None,
+        (_, Some(plies)) => Some(format!("#{}", sign * moves_in(plies))),
+        (Some(Outcome::Won(_)), None) => Some(format!("{:.2}", sign as f32 * PROVED_PAWNS)),
+        _ => Some(format!("{:.2}", (score / (1.0 - score)).ln() / ODDS_PER_PAWN)),
+    }
+}
+
+fn remove_eval(comment: &mut Comment) {
+    while let Some(start) = comment.find(EVAL)
+        && let Some(length) = comment[start..].find_byte(b']')
+    {
+        *comment = [&comment[..start], &comment[start + length + 1..]].concat().trim_ascii().into();
+    }
+}

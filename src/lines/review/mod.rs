@@ -1,0 +1,234 @@
+//! Finds where a game was won and lost.
+//!
+//! At each ply only the moves that were *not* played are analysed. A position is then worth the
+//! better of those and of the position that follows, so that every proof serves all plies before
+//! it, and no two verdicts on a game can disagree.
+
+mod annotate;
+mod standing;
+mod summary;
+
+use std::time::{Duration, Instant};
+
+use antitb_rules::{Color, Move, Position};
+use antitb_solve::analysis::{Analyser, Analysis, Cache, Outcome, Question, SolveError};
+
+pub use self::standing::Standing;
+pub use self::summary::{Counts, Summary, opening};
+use crate::pgn::{Game, Step};
+
+/// A move that costs so many expected points is a mistake. Less is often noise between two short
+/// searches.
+const MISTAKE: f32 = 0.2;
+/// The share of a game's time that goes to a first look at every ply.
+const FIRST_PASS: f64 = 0.3;
+/// Each later pass gives a ply so many times as long, so that little of the work is done twice.
+const GROWTH: u32 = 3;
+/// A guess at least this sure may soon be a proof.
+const LOPSIDED: f32 = 0.9;
+/// The plies that are shown of a better line that is only a guess.
+const GUESSED_PLIES: usize = 6;
+
+pub struct Review {
+    pub start: Standing,
+    pub plies: Vec<Ply>,
+    /// Why the main line could not be followed to its end, and whether that is for an illegal move.
+    pub broken_off: Option<(String, bool)>,
+}
+
+pub struct Ply {
+    /// The game's node after the move.
+    node: usize,
+    pub from: Position,
+    pub mv: Move,
+    pub before: Standing,
+    pub after: Standing,
+    pub mistake: Option<Mistake>,
+}
+
+pub struct Mistake {
+    /// A proved result is thrown away for a worse one that is proved too.
+    pub is_proved: bool,
+    /// It starts with the better move.
+    pub line: Vec<Move>,
+}
+
+impl Ply {
+    /// Whether it is a mistake in a position that is proved to be won.
+    pub fn misses_win(&self) -> bool {
+        self.mistake.is_some() && self.before.outcome == Some(Outcome::Won(self.from.turn()))
+    }
+}
+
+pub struct Reviewer<'a> {
+    pub analyser: Analyser<'a>,
+    pub cache: Cache,
+    /// For each game.
+    pub time: Duration,
+}
+
+/// A game's main line, while it is reviewed.
+struct MainLine {
+    nodes: Vec<usize>,
+    positions: Vec<Position>,
+    moves: Vec<Move>,
+    /// The analyser knows no castling, so nothing is proved before this ply.
+    first_provable: usize,
+    /// The ply at which a rule has drawn the game, or else the last.
+    end: usize,
+    /// For each position, the analysis of the moves that were not played.
+    others: Vec<Option<Analysis>>,
+    standings: Vec<Standing>,
+}
+
+impl Reviewer<'_> {
+    /// Only the mistakes of `player` are named, if there is one.
+    pub fn review(&mut self, game: &Game, player: Option<Color>) -> Result<Review, SolveError> {
+        let deadline = Instant::now() + self.time;
+        let mut line = MainLine::new(game, &self.analyser);
+        let mut slice = self.time.mul_f64(FIRST_PASS) / (line.end as u32 + 1);
+        self.pass(&mut line, slice, deadline, |_, _| true)?;
+        loop {
+            let doubts = (0..=line.end).filter(|&ply| line.is_in_doubt(ply)).count() as u32;
+            let left = deadline.saturating_duration_since(Instant::now());
+            // A search starts afresh at its root, so a shorter one would only know less.
+            if doubts == 0 || left <= slice {
+                return Ok(line.review(game, player));
+            }
+            slice = (slice * GROWTH).min(slice.max(left / doubts));
+            let is_due = |line: &MainLine, ply| {
+                line.is_in_doubt(ply) && Instant::now() + slice / 2 < deadline
+            };
+            self.pass(&mut line, slice, deadline, is_due)?;
+        }
+    }
+
+    /// Works backwards through the game.
+    fn pass(
+        &mut self,
+        line: &mut MainLine,
+        slice: Duration,
+        deadline: Instant,
+        is_due: impl Fn(&MainLine, usize) -> bool,
+    ) -> Result<(), SolveError> {
+        for ply in (0..=line.end).rev() {
+            line.update(ply);
+            if line.is_open(ply) && is_due(line, ply) {
+                let until = deadline.min(Instant::now() + slice);
+                let question = Question {
+                    moves: Some(&line.moves_not_played(ply)),
+                    should_stop: &|| Instant::now() >= until,
+                    ..Question::new(&line.positions[ply], &line.positions[..ply])
+                };
+                line.others[ply] = Some(self.analyser.ask(&question, &mut self.cache)?);
+                line.update(ply);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl MainLine {
+    fn new(game: &Game, analyser: &Analyser) -> MainLine {
+        let next = |&node: &usize| game.nodes[node].children.first().copied();
+        let is_legal = |&node: &usize| node == 0 || game.nodes[node].mv().is_some();
+        let nodes = Vec::from_iter(std::iter::successors(Some(0), next).take_while(is_legal));
+        let steps = || nodes.iter().map(|&node| &game.nodes[node]);
+        let drawn = game.drawn_after(nodes[nodes.len() - 1], analyser.rules());
+        MainLine {
+            positions: steps().map(|node| node.position).collect(),
+            moves: steps().filter_map(|node| node.mv()).collect(),
+            first_provable: steps().take_while(|node| node.castling.any()).count(),
+            end: drawn.map_or(nodes.len() - 1, |(ply, _)| ply),
+            others: vec![None; nodes.len()],
+            standings: vec![Standing::proved(Outcome::Drawn); nodes.len()],
+            nodes,
+        }
+    }
+
+    fn moves_not_played(&self, ply: usize) -> Vec<Move> {
+        let played = self.moves.get(ply).filter(|_| ply < self.end);
+        self.positions[ply].moves().into_iter().filter(|mv| Some(mv) != played).collect()
+    }
+
+    /// The standing after the move that was played.
+    fn next(&self, ply: usize) -> Option<Standing> {
+        (ply < self.end).then(|| self.standings[ply + 1])
+    }
+
+    fn update(&mut self, ply: usize) {
+        let mover = self.positions[ply].turn();
+        let played = self.next(ply).map(Standing::a_ply_earlier);
+        let standing = match (played, self.others[ply].as_ref().map(Standing::of)) {
+            (Some(played), Some(other)) => played.or(other, mover),
+            (Some(played), None) if self.is_open(ply) => played.as_guess(),
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => return,
+        };
+        self.standings[ply] =
+            if ply < self.first_provable { standing.as_guess() } else { standing };
+    }
+
+    /// Whether a search could change its standing.
+    fn is_open(&self, ply: usize) -> bool {
+        let position = &self.positions[ply];
+        let is_enough = |next: Standing| {
+            next.outcome == Some(Outcome::Won(position.turn())) || position.legal_moves().len() == 1
+        };
+        !self.next(ply).is_some_and(is_enough)
+            && !self.others[ply].as_ref().is_some_and(|others| others.effort.is_settled)
+    }
+
+    /// Whether it is where the proofs end, or may be where the game turned.
+    fn is_in_doubt(&self, ply: usize) -> bool {
+        let (mover, standing) = (self.positions[ply].turn(), self.standings[ply]);
+        let is_telling = |next: Standing| {
+            next.outcome.is_some() || standing.points(mover) - next.points(mover) > MISTAKE / 2.0
+        };
+        let is_lopsided = standing.score.max(1.0 - standing.score) >= LOPSIDED;
+        ply >= self.first_provable
+            && self.is_open(ply)
+            && (is_lopsided || self.next(ply).is_none_or(is_telling))
+    }
+
+    fn mistake(&self, ply: usize) -> Option<Mistake> {
+        let (mover, before, after) =
+            (self.positions[ply].turn(), self.standings[ply], self.next(ply)?);
+        let (others, cost) =
+            (self.others[ply].as_ref()?, before.points(mover) - after.points(mover));
+        let shown = if before.outcome.is_some() { usize::MAX } else { GUESSED_PLIES };
+        (cost >= MISTAKE).then(|| Mistake {
+            is_proved: before.outcome.is_some() && after.outcome.is_some(),
+            line: others.line.iter().copied().take(shown).collect(),
+        })
+    }
+
+    fn review(&self, game: &Game, player: Option<Color>) -> Review {
+        let ply = |(ply, &mv): (usize, &Move)| {
+            let from = self.positions[ply];
+            Ply {
+                node: self.nodes[ply + 1],
+                from,
+                mv,
+                before: self.standings[ply],
+                after: self.standings[ply + 1],
+                mistake: self
+                    .mistake(ply)
+                    .filter(|_| player.is_none_or(|side| side == from.turn())),
+            }
+        };
+        let last = &game.nodes[self.nodes[self.nodes.len() - 1]];
+        let broken_off = last.children.first().and_then(|&node| match &game.nodes[node].step {
+            Step::Illegal(complaint) => Some((complaint.clone(), true)),
+            Step::Castles(castling) => {
+                Some((format!("{castling} cannot be played in antichess"), false))
+            }
+            _ => None,
+        });
+        Review {
+            start: self.standings[0],
+            plies: self.moves.iter().enumerate().map(ply).collect(),
+            broken_off,
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Choosing a move: from tables, then from proofs, then by another engine or our own thinking.
+
+use antitb_rules::Move;
+use antitb_solve::analysis::{Analysis, Basis, Cache, Outcome, Purpose, SolveError};
+use antitb_solve::engine::{Book, Endgames, Thinker};
+
+use super::delegate::{self, Delegate};
+use super::info::Info;
+use super::options::Options;
+
+/// The answer to one `go`, while it is looked for.
+pub(super) struct Turn<'a> {
+    pub thinker: Thinker<'a>,
+    pub options: &'a Options,
+    pub book: &'a Book,
+    pub endgames: &'a Endgames<'a>,
+    pub cache: &'a mut Cache,
+    pub delegate: &'a mut Option<Delegate>,
+    pub info: Info<'a>,
+}
+
+pub(super) struct Choice {
+    pub line: Vec<Move>,
+    /// The search has proved that it wins, and the rest of the game should take no thinking.
+    pub is_worth_keeping: bool,
+}
+
+impl Choice {
+    pub fn plain(line: Vec<Move>) -> Choice {
+        Choice { line, is_worth_keeping: false }
+    }
+}
+
+impl Turn<'_> {
+    pub fn choose(&mut self, allowed: &[Move]) -> Result<Choice, SolveError> {
+        let (Thinker { game, limits, timer, lines, .. }, purpose) =
+            (self.thinker, self.cache.purpose());
+        let (position, is_play) = (game.position(), purpose == Purpose::Play);
+        let known = self.thinker.glance(allowed, purpose)?;
+        if let Some(outcome) = known.outcome.filter(|_| known.moves.is_empty()) {
+            self.info.tell_end(outcome);
+            return Ok(Choice::plain(Vec::new()));
+        }
+        if known.effort.is_settled {
+            self.info.tell(&known, Some(known.by.unwrap_or(Basis::Tables).name()));
+            return Ok(Choice::plain(known.line));
+        }
+        if let Some(mv) = self.book.found_move(game, allowed).filter(|_| is_play) {
+            self.info.tell_move(mv, true, "proof");
+            return Ok(Choice::plain(vec![mv]));
+        }
+        // Only the first of several lines has to be worth playing.
+        if lines > 1 {
+            return self.think(allowed);
+        }
+        let open = known.moves.iter().filter(|candidate| candidate.outcome.is_none());
+        let mut moves = Vec::from_iter(open.map(|candidate| candidate.mv));
+        self.endgames.keep_best_results(position, &mut moves);
+        if is_play && timer.budget.is_some() {
+            // Only a clock saves the time. Otherwise it goes into the tree for the next move.
+            if moves.len() == 1 && limits.has_clock() {
+                return Ok(Choice::plain(moves));
+            }
+            if let Some(mv) = self.book.opening_move(position, &moves) {
+                self.info.tell_move(mv, false, "opening");
+                return Ok(Choice::plain(vec![mv]));
+            }
+        }
+        if let Some(choice) = self.ask_delegate(&moves) {
+            return Ok(choice);
+        }
+        // A stored loss may still be the longest, if all other moves lose too.
+        let is_lost = |mv: &&Move| known.moves.iter().any(|m| m.mv == **mv && m.outcome.is_some());
+        moves.extend(allowed.iter().filter(is_lost));
+        self.think(&moves)
+    }
+
+    fn wins(&self, analysis: &Analysis) -> bool {
+        analysis.outcome == Some(Outcome::Won(self.info.mover))
+    }
+
+    fn think(&mut self, moves: &[Move]) -> Result<Choice, SolveError> {
+        let report = |analysis: &Analysis| self.info.tell(analysis, None);
+        let analysis = self.thinker.think(self.cache, moves, Some(&report))?;
+        if analysis.effort.is_out_of_memory {
+            self.info.output.warn("what the search has proved fills its memory; raise Hash");
+        }
+        let is_timed = self.thinker.timer.budget.is_some();
+        if self.wins(&analysis) && self.options.solver && is_timed {
+            return Ok(self.by_solver(analysis));
+        }
+        Ok(Choice::plain(analysis.line))
+    }
+
+    fn by_solver(&self, analysis: Analysis) -> Choice {
+        self.info.tell(&analysis, Some("solver"));
+        Choice { line: analysis.line, is_worth_keeping: self.cache.purpose() == Purpose::Play }
+    }
+
+    /// The other engine's move, or a win that is found beside it. Without either, the timer is set
+    /// to what is left.
+    fn ask_delegate(&mut self, moves: &[Move]) -> Option<Choice> {
+        let (engine, options, output) = (self.delegate.as_mut()?, self.options, self.info.output);
+        let Thinker { game, limits, timer, .. } = self.thinker;
+        let mut ask =
+            || engine.choose(game, moves, limits, timer.signals, options.overhead, output);
+        // A limit of depth or nodes asks for the same move every time.
+        let (answer, own) = match options.solver && (timer.budget.is_some() || !limits.is_bounded())
+        {
+            true => self.thinker.think_beside(self.cache, moves, ask),
+            false => (ask(), None),
+        };
+        let lost = Some(Outcome::Won(!self.info.mover));
+        let candidates = own.iter().filter(|own| own.outcome != lost).flat_map(|own| &own.moves);
+        let losing = Vec::from_iter(candidates.filter(|m| m.outcome == lost).map(|m| m.mv));
+        let won = own.filter(|own| self.wins(own));
+        match answer {
+            Ok(_) if won.is_some() => {}
+            Ok(line) if losing.contains(&line[0]) => {
+                output.note(format_args!("{} loses by force", line[0]));
+            }
+            Ok(line) if moves.contains(&line[0]) => return Some(Choice::plain(line)),
+            // Some engines know no `searchmoves`.
+            Ok(line) => output.note(format_args!("the engine's {} is ruled out", line[0])),
+            Err(fault) => {
+                delegate::report(options, &fault, output);
+                *self.delegate = None;
+            }
+        }
+        self.thinker.timer = timer.for_the_rest(limits, self.info.mover, options.overhead);
+        won.map(|won| self.by_solver(won))
+    }
+}

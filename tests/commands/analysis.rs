@@ -1,0 +1,178 @@
+//! `analyse`, `review` and `export pgn`, and the commands that describe the others.
+
+use serde_json::{Value, json};
+
+use crate::common::{Run, antitb, three_man_tables};
+use crate::{E4_PROOF, KINGS, Scratch, assert_has};
+
+/// Black wins, and loses by 1...Rd1.
+const THROWN_AWAY: &str = "[White \"Ann\"]\n[Black \"Bob\"]\n[FEN \"8/8/8/3K4/8/8/8/5r2 b\"]\n\n";
+
+fn run(args: &[&str]) -> Run {
+    antitb(three_man_tables(), args)
+}
+
+fn json(args: &[&str]) -> Vec<Value> {
+    run(&[args, &["--json"]].concat()).exits(0).json()
+}
+
+#[test]
+fn analyse_says_what_has_proved_an_outcome() {
+    let repeated = "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8 e4";
+    for (args, outcome, by) in [
+        (&["8/8/8/8/8/8/8/R7 b"][..], "black", "end"),
+        (&["--line", repeated], "draw", "end"),
+        (&["8/8/8/8/8/3K4/8/4k3", "w"], "white", "tables"),
+        (&["8/8/8/8/8/3K4/8/4k3 w - - 99 80"], "draw", "tables"),
+        (&["--line", "e4"], "black", "proof"),
+        (&["8/2ppppp1/8/8/8/8/7R/k7 w"], "white", "search"),
+    ] {
+        let found = &json(&[&["analyse", "--time", "600"], args].concat())[0];
+        assert_eq!((&found["outcome"], &found["by"]), (&json!(outcome), &json!(by)), "{args:?}");
+    }
+    let text = run(&["analyse", KINGS]).exits(0).stdout;
+    assert_has(&text, "proved: White wins, by the tables\n  1. Kd2 Kxd2\n");
+}
+
+#[test]
+fn an_estimate_is_an_answer_that_looks_like_no_proof() {
+    let args = ["analyse", "--line", "e3 b6", "--time", "0"];
+    let found = &json(&args)[0];
+    assert!(found["outcome"].is_null() && found["by"].is_null(), "{found}");
+    assert_eq!(found["line"][0]["uci"], found["moves"][0]["uci"]);
+    let text = run(&args).exits(0).stdout;
+    assert_has(&text, "\nestimate: ");
+    assert_has(&text, "Watkins");
+    assert!(!text.contains("proved: "), "{text}");
+}
+
+#[test]
+fn analyse_refuses_what_it_cannot_read() {
+    assert_has(&run(&["analyse", "8/8 w"]).exits(2).stderr, "8 ranks");
+    assert_has(&run(&["analyse", "--line", "e3 b5 a3"]).exits(1).stderr, "compulsory");
+    assert_has(&run(&["analyse", "--memory", "1M"]).exits(2).stderr, "--memory");
+}
+
+#[test]
+fn probe_points_to_analyse_above_the_tables() {
+    for fen in ["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w", "kk6/8/8/8/8/8/8/5RRR w"] {
+        assert_has(&run(&["probe", fen]).exits(3).stderr, "antitb analyse");
+    }
+}
+
+#[test]
+fn solve_needs_no_file() {
+    let solved = run(&["solve", "--line", "e4", "--for", "black"]).exits(0);
+    assert_has(&solved.stdout, "proved: Black wins");
+    assert_has(&solved.stdout, "--out keeps it");
+}
+
+#[test]
+fn review_names_a_proved_win_that_is_thrown_away() {
+    let scratch = Scratch::new();
+    let games = scratch.file("games", format!("{THROWN_AWAY}1... Rd1 *"));
+    let out = scratch.path("out");
+    let review = &json(&["review", &games, "--pgn", &out])[0];
+    assert_eq!((&review["white"], &review["game"]), (&json!("Ann"), &json!(1)));
+    let first = &review["plies"][0];
+    assert_eq!(
+        (&first["ply"], &first["san"], &first["outcome"]),
+        (&json!(1), &json!("Rd1"), &json!("white"))
+    );
+    assert_eq!(first["mistake"]["proved"], true);
+
+    let annotated = std::fs::read_to_string(&out).unwrap();
+    assert_has(&annotated, "1... Rd1 $4 { [%eval ");
+    assert_has(
+        &annotated.replace('\n', " "),
+        &format!("( 1... {}", first["mistake"]["better"].as_str().unwrap()),
+    );
+    run(&["review", &out, "--pgn", &scratch.path("again")]).exits(0);
+    assert_eq!(std::fs::read_to_string(scratch.path("again")).unwrap(), annotated);
+}
+
+#[test]
+fn a_later_proof_serves_the_plies_before_it() {
+    let scratch = Scratch::new();
+    let games = scratch.file("games", "1. e4 b5 2. Bxb5 Nf6\n1. g3 b6\n");
+    let reviews = json(&["review", &games, "--time", "0.2"]);
+    let first = &reviews[0]["plies"][0];
+    assert_eq!((&first["outcome"], &first["score"]), (&json!("black"), &json!(0.0)));
+    assert_eq!(first["mistake"]["proved"], false);
+    assert!(reviews[1]["plies"][1]["outcome"].is_null());
+}
+
+#[test]
+fn a_player_gets_only_their_games_and_their_mistakes() {
+    let scratch = Scratch::new();
+    let games = scratch.file("games", format!("1. e3 *\n\n{THROWN_AWAY}1... Rd1 *"));
+    for (player, errs) in [("bob", true), ("Ann", false)] {
+        let [review] = &json(&["review", &games, "--player", player])[..] else { panic!() };
+        assert_eq!(review["game"], 2);
+        assert_eq!(review["plies"][0]["mistake"].is_object(), errs);
+    }
+    assert_has(&run(&["review", &games, "--player", "Cy"]).exits(2).stderr, "\"Cy\"");
+}
+
+#[test]
+fn review_goes_on_past_a_bad_game_and_sums_up_by_opening() {
+    let scratch = Scratch::new();
+    let games = "1. e3 b5 2. a3 *\n\n[FEN \"8/8\"]\n\n1. e3 *\n\n1. e3 d5 2. d4 *\n";
+    let review = run(&["review", &scratch.file("games", games), "--time", "0"]).exits(1);
+    assert_has(&review.stdout, "2. a3 is not legal");
+    assert_has(&review.stderr, "game 2");
+    assert_has(&review.stdout, "\n2 games: ");
+    assert_has(&review.stdout, "\n  1. e3 d5       1 game: 2 mistakes, 1 win missed");
+}
+
+#[test]
+fn check_proves_every_line_of_an_exported_study_in_whichever_chapter() {
+    let scratch = Scratch::new();
+    let out = scratch.path("study.pgn");
+    let lines = |more: &[&str]| {
+        let args = [
+            "export",
+            "pgn",
+            "repertoire",
+            "--line",
+            "e3 c6",
+            "--min-size",
+            "10000",
+            "--out",
+            &out,
+        ];
+        let games = json(&[&args, more].concat())[0]["games"].as_u64().unwrap();
+        let verdicts = json(&["check", &out, "--time", "0"]);
+        (
+            games,
+            Vec::from_iter(
+                verdicts.iter().filter_map(|line| line["moves"].as_str().map(String::from)),
+            ),
+        )
+    };
+    let ((one, whole), (several, split)) = (lines(&[]), lines(&["--chapters"]));
+    assert!(one == 1 && several > 1 && whole.len() > 500, "{one} {several} {}", whole.len());
+    assert_eq!(whole, split);
+}
+
+#[test]
+fn a_study_is_for_the_side_that_wins_and_only_of_lines_that_are_proved() {
+    let scratch = Scratch::new();
+    let out = scratch.path("study.pgn");
+    assert_eq!(json(&["export", "pgn", E4_PROOF, "--out", &out])[0]["for"], "black");
+    run(&["check", &out, "--for", "black", "--proofs", E4_PROOF, "--time", "0"]).exits(0);
+    let refused = run(&["export", "pgn", "repertoire", "--line", "e3 b6", "--out", &out]).exits(3);
+    assert_has(&refused.stderr, "1. e3 b6");
+}
+
+#[test]
+fn completions_and_the_man_page_name_every_command() {
+    for args in
+        [&["man"][..], &["completions", "bash"], &["completions", "zsh"], &["completions", "fish"]]
+    {
+        let text = run(args).exits(0).stdout.replace('\\', "");
+        ["analyse", "review", "watkins", "min-size"]
+            .iter()
+            .for_each(|word| assert_has(&text, word));
+    }
+}
