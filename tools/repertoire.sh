@@ -27,6 +27,9 @@ for reply in "${replies[@]}"; do
     if [ "$reply" = c6 ]; then
         # The search may settle on 2.e4, whose proof is too large to ship.
         prove "$work/parts/c6-Bb5.proof" "e3 c6 Bb5"
+    elif [ "$reply" = f6 ]; then
+        # Users have learnt this move from release 0.1.0.
+        prove "$work/parts/f6-Qh5.proof" "e3 f6 Qh5"
     fi
     prove "$work/roots/e3-$reply.proof" "e3 $reply" --proofs "$work/parts"
 done
