@@ -101,6 +101,6 @@ def test_an_exported_study_reads_back_with_the_largest_defence_first(tmp_path):
         for node in nodes:
             nodes += node.variations
             if len(node.variations) > 1:
-                sizes = [int(defence.comment.split()[0]) for defence in node.variations]
+                sizes = [int(defence.comments[0].split()[0]) for defence in node.variations]
                 assert sizes == sorted(sizes, reverse=True)
         assert len(nodes) <= 3000

@@ -84,7 +84,8 @@ fn the_engine_plays_on_when_its_tables_and_proofs_are_emptied() {
         fs::write(entry.unwrap().path(), "").unwrap();
     }
     fens.iter().for_each(|question| _ = engine.ask(question, "bestmove"));
-    assert!(engine.ask(&go("startpos moves e2e4"), "info depth").ends_with("b7b5 string proof"));
+    let info = engine.ask(&go("startpos moves e2e4"), "info depth");
+    assert!(info.contains(" pv b7b5 ") && info.ends_with(" string proof"), "{info}");
     assert_eq!(engine.end(), Some(0));
 }
 
