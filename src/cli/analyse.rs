@@ -4,10 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use antitb_lines::review::Standing;
-use antitb_lines::{published, san};
+use antitb_lines::{json, published, san};
 use antitb_rules::{Line, Move, Position};
-use antitb_solve::analysis::{Analysis, Basis, Candidate, Outcome, Question};
-use serde_json::{Value, json};
+use antitb_solve::analysis::{Analysis, Candidate, Outcome, Question};
 
 use super::means::{self, AnalysisArgs};
 use super::output::Output;
@@ -39,7 +38,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let line = games::read_line(games::start(fen.as_deref())?, &args.line)?;
     let means = args.means.open(options)?;
     let (end, drawn) = (line.end(), line.drawn_after(options.rules));
-    let history = Vec::from_iter(line.positions().take(line.moves.len()));
+    let history = line.history();
     let interrupted = means::interrupt_flag()?;
     let (progress, deadline) = (Progress::endless(), Instant::now() + args.time);
     let report = |analysis: &Analysis| {
@@ -64,7 +63,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         .filter(|_| analysis.outcome.is_none());
     let mut output = Output::new();
     if options.json {
-        output.json(&as_json(&end, &analysis, known))?;
+        output.json(&json::analysis(&end, &analysis, known))?;
     } else {
         output.line(end)?;
         match drawn {
@@ -77,34 +76,6 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         rows.into_iter().try_for_each(|row| output.line(format_args!("  {row}")))?;
     }
     output.flush().map(|()| proofs::report_faults(&means.stored))
-}
-
-/// A score with no more digits than it deserves.
-pub(super) fn rounded(score: f32) -> f64 {
-    (f64::from(score) * 1000.0).round() / 1000.0
-}
-
-pub(super) fn line_as_json(start: &Position, moves: &[Move]) -> Vec<Value> {
-    let line = Line { start: *start, moves: moves.to_vec() };
-    let name =
-        |(at, &mv): (Position, &Move)| json!({"uci": mv.to_string(), "san": san::write(&at, mv)});
-    line.positions().zip(moves).map(name).collect()
-}
-
-fn as_json(position: &Position, analysis: &Analysis, known: Option<String>) -> Value {
-    let candidate = |&Candidate { mv, outcome, score, .. }: &Candidate| {
-        json!({
-            "uci": mv.to_string(), "san": san::write(position, mv),
-            "outcome": outcome.map(Outcome::name), "score": rounded(score),
-        })
-    };
-    json!({
-        "fen": position.to_string(), "outcome": analysis.outcome.map(Outcome::name),
-        "by": analysis.by.map(Basis::name), "score": rounded(analysis.score),
-        "line": line_as_json(position, &analysis.line), "plies": analysis.plies,
-        "moves": Vec::from_iter(analysis.moves.iter().map(candidate)),
-        "nodes": analysis.effort.nodes, "known": known,
-    })
 }
 
 fn headline(analysis: &Analysis, seconds: f64) -> String {

@@ -5,6 +5,7 @@
 pub mod check;
 pub mod compression;
 pub mod guide;
+pub mod json;
 pub mod pgn;
 pub mod polyglot;
 pub mod published;

@@ -26,6 +26,12 @@ impl Line {
         self.moves.iter().fold(self.start, |position, &m| position.after(m))
     }
 
+    /// The positions before the last.
+    #[doc(hidden)]
+    pub fn history(&self) -> Vec<Position> {
+        self.positions().take(self.moves.len()).collect()
+    }
+
     /// The first `plies` moves.
     pub fn prefix(&self, plies: usize) -> Line {
         Line { start: self.start, moves: self.moves[..plies].to_vec() }

@@ -49,6 +49,7 @@ impl<'a> Player<'a> {
             self.cache.clear();
         }
         if new.hash_mebibytes != old.hash_mebibytes {
+            self.cache.release();
             self.cache = new_cache(self.cache.purpose(), &new, output);
         }
         if new_rules || new.engine != old.engine || new.engine_options != old.engine_options {
@@ -78,6 +79,7 @@ impl<'a> Player<'a> {
         let info = Info { output, mover, lines, shows_wdl, wanted_depth, start };
         let purpose = purpose(game, limits, options);
         if purpose != cache.purpose() {
+            cache.release();
             *cache = new_cache(purpose, options, output);
         }
         let report = |at: &_, error: &_| endgames.report(at, error);

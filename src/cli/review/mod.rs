@@ -53,8 +53,9 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let mut run = Run {
         reviewer: Reviewer {
             analyser: args.means.analyser(&means),
-            cache: means.cache()?,
+            cache: &mut means.cache()?,
             time: args.time,
+            is_cancelled: &|| false,
         },
         player: args.player.as_deref(),
         options,

@@ -1,14 +1,12 @@
 //! What `review` prints, as text or JSON.
 
 use antitb_lines::pgn::Game;
-use antitb_lines::review::{Counts, Mistake, Ply, Review, Summary, opening};
+use antitb_lines::review::{Counts, Review, Summary, opening};
 use antitb_lines::san;
 use antitb_rules::Color;
-use antitb_solve::analysis::Outcome;
 use serde_json::{Value, json};
 
 use super::name;
-use crate::analyse::{line_as_json, rounded};
 use crate::games::Place;
 use crate::output::Output;
 use crate::{Failure, units};
@@ -18,23 +16,12 @@ const MAX_OPENINGS: usize = 10;
 const SHOWN_PLIES: usize = 12;
 
 pub(super) fn as_json(place: &Place, game: &Game, review: &Review) -> Value {
-    let ply = |(number, ply): (usize, &Ply)| {
-        let mistake = |Mistake { is_proved, line }: &Mistake| {
-            let better = san::write(&ply.from, line[0]);
-            json!({"proved": is_proved, "better": better, "line": line_as_json(&ply.from, line)})
-        };
-        json!({
-            "ply": number, "san": san::write(&ply.from, ply.mv),
-            "outcome": ply.after.outcome.map(Outcome::name), "score": rounded(ply.after.score),
-            "mistake": ply.mistake.as_ref().map(mistake),
-        })
-    };
     let mut object = json!(place);
     for (field, value) in [
         ("white", json!(name(game, Color::White))),
         ("black", json!(name(game, Color::Black))),
         ("opening", json!(opening(review))),
-        ("plies", (1..).zip(&review.plies).map(ply).collect()),
+        ("plies", antitb_lines::json::plies(review).into()),
         ("broken_off", json!(review.broken_off.as_ref().map(|(reason, _)| reason))),
     ] {
         object[field] = value;
@@ -58,12 +45,9 @@ pub(super) fn print_game(
     }
     for ply in &review.plies {
         let Some(remark) = ply.remark() else { continue };
-        let marks = usize::from(ply.mistake.is_some()) + usize::from(ply.is_blunder());
-        let played = san::numbered(&ply.from, ply.mv) + &"?".repeat(marks);
+        let played = san::numbered(&ply.from, ply.mv) + ply.mark();
         output.line(format_args!("  {played:<14} {remark}"))?;
-        if let Some(Mistake { line, .. }) =
-            ply.mistake.as_ref().filter(|mistake| mistake.line.len() > 1)
-        {
+        if let Some(line) = ply.better.as_ref().filter(|line| line.len() > 1) {
             let (shown, rest) = line.split_at(line.len().min(SHOWN_PLIES));
             let dots = if rest.is_empty() { "" } else { " ..." };
             output.line(format_args!(

@@ -31,30 +31,35 @@ impl Review {
             if let Some(remark) = ply.remark() {
                 node.comment_once(&remark);
             }
-            let Some(mistake) = &ply.mistake else { continue };
+            let Some(better) = &ply.better else { continue };
             // A move has one mark of its quality.
             node.nags.retain(|nag| !(1..=6).contains(nag));
             node.nags.insert(0, if ply.is_blunder() { BLUNDER } else { MISTAKE });
             let parent = node.parent;
-            mistake.line.iter().fold(parent, |node, &mv| game.add(node, mv));
+            better.iter().fold(parent, |node, &mv| game.add(node, mv));
         }
     }
 }
 
 impl Ply {
     /// Whether it is a mistake that is proved to lose, or to throw a win away.
-    pub fn is_blunder(&self) -> bool {
+    fn is_blunder(&self) -> bool {
         let loses = self.after.outcome == Some(Outcome::Won(!self.from.turn()));
-        self.mistake.as_ref().is_some_and(|mistake| mistake.is_proved || loses)
+        self.better.is_some() && (self.is_proved() || loses)
+    }
+
+    /// `?`, `??` or nothing.
+    pub fn mark(&self) -> &'static str {
+        &"??"[..usize::from(self.better.is_some()) + usize::from(self.is_blunder())]
     }
 
     /// What there is to say of a mistake, or of a move after which another outcome is proved.
     pub fn remark(&self) -> Option<String> {
         let Ply { before, after, .. } = self;
-        let Some(mistake) = &self.mistake else {
+        let Some(line) = &self.better else {
             return (after.outcome != before.outcome).then(|| after.to_string());
         };
-        let better = san::numbered(&self.from, mistake.line[0]);
+        let better = san::numbered(&self.from, line[0]);
         Some(match before.outcome {
             Some(Outcome::Drawn) => format!("{after}; {better} draws"),
             Some(_) => format!("{after}; {better} wins"),

@@ -43,28 +43,29 @@ pub struct Ply {
     pub mv: Move,
     pub before: Standing,
     pub after: Standing,
-    pub mistake: Option<Mistake>,
-}
-
-pub struct Mistake {
-    /// A proved result is thrown away for a worse one that is proved too.
-    pub is_proved: bool,
-    /// It starts with the better move.
-    pub line: Vec<Move>,
+    /// A line that starts with a better move, if this one is a mistake.
+    pub better: Option<Vec<Move>>,
 }
 
 impl Ply {
+    /// Whether the outcomes before it and after it are both proved.
+    pub fn is_proved(&self) -> bool {
+        self.before.outcome.is_some() && self.after.outcome.is_some()
+    }
+
     /// Whether it is a mistake in a position that is proved to be won.
     pub fn misses_win(&self) -> bool {
-        self.mistake.is_some() && self.before.outcome == Some(Outcome::Won(self.from.turn()))
+        self.better.is_some() && self.before.outcome == Some(Outcome::Won(self.from.turn()))
     }
 }
 
 pub struct Reviewer<'a> {
     pub analyser: Analyser<'a>,
-    pub cache: Cache,
+    pub cache: &'a mut Cache,
     /// For each game.
     pub time: Duration,
+    /// Ends a review before its time.
+    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 /// A game's main line, while it is reviewed.
@@ -92,7 +93,7 @@ impl Reviewer<'_> {
             let doubts = (0..=line.end).filter(|&ply| line.is_in_doubt(ply)).count() as u32;
             let left = deadline.saturating_duration_since(Instant::now());
             // A search starts afresh at its root, so a shorter one would only know less.
-            if doubts == 0 || left <= slice {
+            if doubts == 0 || left <= slice || (self.is_cancelled)() {
                 return Ok(line.review(game, player));
             }
             slice = (slice * GROWTH).min(slice.max(left / doubts));
@@ -114,13 +115,13 @@ impl Reviewer<'_> {
         for ply in (0..=line.end).rev() {
             line.update(ply);
             if line.is_open(ply) && is_due(line, ply) {
-                let until = deadline.min(Instant::now() + slice);
+                let (until, is_cancelled) = (deadline.min(Instant::now() + slice), self.is_cancelled);
                 let question = Question {
                     moves: Some(&line.moves_not_played(ply)),
-                    should_stop: &|| Instant::now() >= until,
+                    should_stop: &|| Instant::now() >= until || is_cancelled(),
                     ..Question::new(&line.positions[ply], &line.positions[..ply])
                 };
-                line.others[ply] = Some(self.analyser.ask(&question, &mut self.cache)?);
+                line.others[ply] = Some(self.analyser.ask(&question, self.cache)?);
                 line.update(ply);
             }
         }
@@ -191,16 +192,13 @@ impl MainLine {
             && (is_lopsided || self.next(ply).is_none_or(is_telling))
     }
 
-    fn mistake(&self, ply: usize) -> Option<Mistake> {
+    fn better(&self, ply: usize) -> Option<Vec<Move>> {
         let (mover, before, after) =
             (self.positions[ply].turn(), self.standings[ply], self.next(ply)?);
         let (others, cost) =
             (self.others[ply].as_ref()?, before.points(mover) - after.points(mover));
         let shown = if before.outcome.is_some() { usize::MAX } else { GUESSED_PLIES };
-        (cost >= MISTAKE).then(|| Mistake {
-            is_proved: before.outcome.is_some() && after.outcome.is_some(),
-            line: others.line.iter().copied().take(shown).collect(),
-        })
+        (cost >= MISTAKE).then(|| others.line.iter().copied().take(shown).collect())
     }
 
     fn review(&self, game: &Game, player: Option<Color>) -> Review {
@@ -212,8 +210,7 @@ impl MainLine {
                 mv,
                 before: self.standings[ply],
                 after: self.standings[ply + 1],
-                mistake: self
-                    .mistake(ply)
+                better: self.better(ply)
                     .filter(|_| player.is_none_or(|side| side == from.turn())),
             }
         };

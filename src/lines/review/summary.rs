@@ -39,7 +39,7 @@ impl Summary {
         for counts in own.into_iter().chain([&mut self.all]) {
             counts.games += 1;
             for ply in &review.plies {
-                counts.mistakes += u64::from(ply.mistake.is_some());
+                counts.mistakes += u64::from(ply.better.is_some());
                 counts.wins_missed += u64::from(ply.misses_win());
                 counts.wins_thrown_away +=
                     u64::from(ply.misses_win() && ply.after.outcome.is_some());

@@ -42,6 +42,11 @@ impl Cache {
         Ok(Cache { purpose, trees: goals.iter().map(plant).collect::<io::Result<_>>()? })
     }
 
+    /// Gives its memory back, so that the next cache need not stand beside it.
+    pub fn release(&mut self) {
+        self.trees.clear();
+    }
+
     pub fn purpose(&self) -> Purpose {
         self.purpose
     }

@@ -7,6 +7,7 @@ use antitb_tables::{Error, RootMove as TableMove};
 use super::answer::{Basis, Outcome};
 use super::root::{Root, RootMove, SUREST};
 use super::{Analyser, SolveError};
+use crate::search::excuse;
 
 impl Analyser<'_> {
     /// Whether the folder may hold this position. Where a dead position may spoil a table's win,
@@ -14,16 +15,6 @@ impl Analyser<'_> {
     pub(crate) fn has_table_for(&self, position: &Position) -> bool {
         let after_capture = position.occupied().count_ones() - u32::from(position.has_capture());
         after_capture <= self.table_men && !position.may_die_before_table_win(self.rules())
-    }
-
-    /// A missing table is no fault, and neither is a damaged one that a bystander has heard of.
-    pub(super) fn excuse(&self, position: &Position, error: Error) -> Result<(), Error> {
-        match (self.bystander, error) {
-            (Some(hear), error) => hear(position, &error),
-            (None, Error::Missing(_)) => {}
-            (None, error) => return Err(error),
-        }
-        Ok(())
     }
 
     /// Every legal move, best first, if the tables have them all.
@@ -36,7 +27,7 @@ impl Analyser<'_> {
         if !self.has_table_for(position) {
             return Ok(None);
         }
-        let excuse = |error| self.excuse(position, error);
+        let excuse = |error| excuse(self.bystander, position, error);
         let ranked = self.tables.root_moves_until(position, history, hurry, &excuse);
         ranked.map(Some).or_else(|error| excuse(error).map(|()| None))
     }

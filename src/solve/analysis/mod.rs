@@ -25,7 +25,7 @@ pub use self::answer::{Analysis, Basis, Candidate, Effort, Outcome, points_for};
 pub use self::cache::{Cache, Purpose};
 use self::root::Root;
 pub use self::root::SUREST;
-use crate::search::Bystander;
+use crate::search::{Bystander, table_men};
 pub use crate::search::SolveError;
 
 /// Finds out who wins any position, or else who stands better.
@@ -96,8 +96,7 @@ impl<'a> Analyser<'a> {
     /// It uses whichever tables the folder has now, and no proofs. It searches for up to a second,
     /// on one thread and in 256 MiB.
     pub fn new(tables: &'a Tablebase) -> Analyser<'a> {
-        let men = tables.tables().unwrap_or_default().into_iter().map(|table| table.men());
-        Analyser::with_tables_of(tables, men.max().unwrap_or(0) as u32)
+        Analyser::with_tables_of(tables, table_men(tables))
     }
 
     /// Proofs to build on, such as [`Proof::repertoire`].

@@ -25,7 +25,7 @@ pub use self::repair::{Cause, Failure, Repair};
 pub use self::workers::{Answer, Job, Workers};
 use crate::analysis::Basis;
 use crate::network::NETWORK;
-use crate::search::{Goal, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree};
+use crate::search::{table_men, Goal, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree};
 pub use crate::search::{Guide, SolveError};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -91,10 +91,9 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     /// A solver that ends its lines in whichever tables the folder has.
     pub fn new(tables: &'a Tablebase) -> Solver<'a> {
-        let men = tables.tables().unwrap_or_default().into_iter().map(|table| table.men());
         Solver {
             tables,
-            table_men: men.max().unwrap_or(0) as u32,
+            table_men: table_men(tables),
             threads: 1,
             memory: 256 << 20,
             deadline: None,

@@ -40,7 +40,7 @@ pub(crate) use self::node::{Branch, Node};
 #[cfg(feature = "train")]
 pub(crate) use self::searcher::{Halt, Searcher};
 pub use self::terminal::Bystander;
-pub(crate) use self::terminal::TerminalTest;
+pub(crate) use self::terminal::{TerminalTest, excuse, table_men};
 pub(crate) use self::tree::Tree;
 use crate::network::Network;
 

@@ -11,6 +11,25 @@ use super::win::Win;
 /// Hears of a probe that has failed.
 pub type Bystander<'a> = &'a (dyn Fn(&Position, &Error) + Sync);
 
+/// A missing table is no fault, and neither is a damaged one that a bystander has heard of.
+pub(crate) fn excuse(
+    bystander: Option<Bystander>,
+    position: &Position,
+    error: Error,
+) -> Result<(), Error> {
+    match (bystander, error) {
+        (Some(hear), error) => hear(position, &error),
+        (None, Error::Missing(_)) => {}
+        (None, error) => return Err(error),
+    }
+    Ok(())
+}
+
+/// The men in the largest table of the folder, which it reads.
+pub(crate) fn table_men(tables: &Tablebase) -> u32 {
+    tables.tables().iter().flatten().map(|table| table.men() as u32).max().unwrap_or(0)
+}
+
 /// Tells which positions are terminal nodes, from the end of one line.
 pub(crate) struct TerminalTest<'a> {
     tables: &'a Tablebase,
@@ -78,13 +97,8 @@ impl<'a> TerminalTest<'a> {
 
     #[inline(never)]
     fn consult_tables(&self, position: &Position) -> Result<Option<Solved>, Box<Error>> {
-        self.probe(position).or_else(|error| match (self.bystander, error) {
-            (Some(hear), error) => {
-                hear(position, &error);
-                Ok(None)
-            }
-            (None, Error::Missing(_)) => Ok(None),
-            (None, error) => Err(error.into()),
+        self.probe(position).or_else(|error| {
+            excuse(self.bystander, position, error).map(|()| None).map_err(Box::new)
         })
     }
 

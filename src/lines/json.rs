@@ -1,0 +1,54 @@
+//! Lines, analyses and reviews in JSON, as the commands and the server both give them.
+
+use antitb_rules::{Line, Move, Position};
+use antitb_solve::analysis::{Analysis, Basis, Candidate, Outcome};
+use serde_json::{Value, json};
+
+use crate::review::{Ply, Review};
+use crate::san;
+
+/// A score with no more digits than it deserves.
+pub fn score(score: f32) -> f64 {
+    (f64::from(score) * 1000.0).round() / 1000.0
+}
+
+fn named(position: &Position, mv: Move) -> Value {
+    json!({"uci": mv.to_string(), "san": san::write(position, mv)})
+}
+
+fn line(start: &Position, moves: &[Move]) -> Vec<Value> {
+    let line = Line { start: *start, moves: moves.to_vec() };
+    line.positions().zip(moves).map(|(at, &mv)| named(&at, mv)).collect()
+}
+
+/// `known` is what others have proved of the opening.
+pub fn analysis(position: &Position, analysis: &Analysis, known: Option<String>) -> Value {
+    let candidate = |candidate: &Candidate| {
+        let mut object = named(position, candidate.mv);
+        object["outcome"] = json!(candidate.outcome.map(Outcome::name));
+        object["score"] = json!(score(candidate.score));
+        object
+    };
+    json!({
+        "fen": position.to_string(), "outcome": analysis.outcome.map(Outcome::name),
+        "by": analysis.by.map(Basis::name), "score": score(analysis.score),
+        "line": line(position, &analysis.line), "plies": analysis.plies,
+        "moves": Vec::from_iter(analysis.moves.iter().map(candidate)),
+        "nodes": analysis.effort.nodes, "known": known,
+    })
+}
+
+pub fn plies(review: &Review) -> Vec<Value> {
+    let ply = |(number, ply): (usize, &Ply)| {
+        let mistake = |moves: &[Move]| {
+            let better = san::write(&ply.from, moves[0]);
+            json!({"proved": ply.is_proved(), "better": better, "line": line(&ply.from, moves)})
+        };
+        json!({
+            "ply": number, "san": san::write(&ply.from, ply.mv),
+            "outcome": ply.after.outcome.map(Outcome::name), "score": score(ply.after.score),
+            "mistake": ply.better.as_deref().map(mistake),
+        })
+    };
+    (1..).zip(&review.plies).map(ply).collect()
+}
