@@ -1,17 +1,22 @@
 //! Loads `antitb serve` with random four-man positions, and prints its rate, latency and memory.
 //!
-//! `ANTITB_TABLES=tables cargo bench --bench server` needs all tables of up to four men.
+//! `ANTITB_TABLES=tables cargo bench --bench server` needs all tables of up to four men. With
+//! `-- --analyses`, four of the explorer's searches run throughout.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use antitb::Material;
+use antitb::{Material, Position};
 
 const CONNECTIONS: usize = 64;
 const ROUNDS: usize = 12;
 const REQUESTS_PER_ROUND: usize = 100_000;
+
+/// First moves that no search settles.
+const OPENINGS: [&str; 4] = ["a2a4", "b2b3", "c2c4", "g2g3"];
 
 struct Server(Child);
 
@@ -64,13 +69,27 @@ fn read_answer(stream: &mut BufReader<TcpStream>, body: &mut Vec<u8>) -> usize {
     length
 }
 
+/// Reads the news of a search until the server stops.
+fn analyse(address: &str, moves: &str) -> JoinHandle<()> {
+    let mut stream = TcpStream::connect(address).unwrap();
+    let fen = Position::START.to_string().replace(' ', "_");
+    write!(stream, "GET /explorer/analysis?fen={fen}&moves={moves} HTTP/1.0\r\n\r\n").unwrap();
+    thread::spawn(move || drop(std::io::copy(&mut stream, &mut std::io::sink())))
+}
+
 fn main() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_antitb"));
-    command.args(["serve", "--bind", "127.0.0.1:0", "--json"]).stdout(Stdio::piped());
+    command
+        .args(["serve", "--bind", "127.0.0.1:0", "--time", "3600", "--json"])
+        .stdout(Stdio::piped());
     let mut server = Server(command.spawn().unwrap());
     let mut started = String::new();
     BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut started).unwrap();
     let address = started.split('/').nth(2).expect("the server prints its URL");
+
+    let has_analyses = std::env::args().any(|word| word == "--analyses");
+    let openings = OPENINGS.iter().filter(|_| has_analyses);
+    let searches = Vec::from_iter(openings.map(|moves| analyse(address, moves)));
 
     let four_men = Material::all(4).into_iter().filter(|material| material.men() == 4);
     let materials: Vec<_> = four_men.map(|material| material.to_string()).collect();
@@ -100,6 +119,7 @@ fn main() {
             *sent = ask(stream);
         }
         let rate = REQUESTS_PER_ROUND as f64 / start.elapsed().as_secs_f64();
+        assert!(!searches.iter().any(JoinHandle::is_finished), "a search has ended");
         latencies.sort();
         let [median, p99, worst] = [50, 99, 100]
             .map(|percent| latencies[(REQUESTS_PER_ROUND - 1) * percent / 100].as_secs_f64() * 1e3);

@@ -24,7 +24,7 @@ server=$!
 read -r started <&3
 ANTITB_URL=$(node --print 'JSON.parse(process.argv[1]).url' "$started")
 CHROMIUM=$(command -v chromium)
-export ANTITB_URL CHROMIUM
+export ANTITB=$PWD/target/release/antitb ANTITB_URL CHROMIUM
 
 "$scratch/python/bin/python" $clients/test_berserk.py
 node --test --test-reporter=spec $clients/explorer.test.js

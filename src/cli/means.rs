@@ -101,9 +101,7 @@ pub(super) struct AnalysisArgs {
 
 impl AnalysisArgs {
     pub(super) fn open(&self, options: &Options) -> Result<Means, Failure> {
-        let mut stored = proofs::open(&self.proofs, options.rules)?;
-        stored.extend(Proof::repertoire_under(options.rules));
-        Means::new(self.memory, stored, options)
+        Means::new(self.memory, proofs::with_repertoire(&self.proofs, options.rules)?, options)
     }
 
     pub(super) fn analyser<'a>(&self, means: &'a Means) -> Analyser<'a> {

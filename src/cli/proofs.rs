@@ -72,6 +72,11 @@ pub(super) fn open(paths: &[PathBuf], rules: Rules) -> Result<Vec<Proof>, Failur
     Ok(proofs)
 }
 
+/// Like [`open`], followed by the repertoire under the rules for which it holds.
+pub(super) fn with_repertoire(paths: &[PathBuf], rules: Rules) -> Result<Vec<Proof>, Failure> {
+    Ok(open(paths, rules)?.into_iter().chain(Proof::repertoire_under(rules)).collect())
+}
+
 /// Like [`open`], for a command that makes `out` from at least one proof.
 pub(super) fn open_some(paths: &[PathBuf], rules: Rules) -> Result<Vec<Proof>, Failure> {
     let proofs = open(paths, rules)?;

@@ -1,14 +1,18 @@
 //! `antitb serve`.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use antitb_serve::Server;
+use antitb_proof::Proof;
+use antitb_serve::{Server, Settings};
 
 use super::note::note;
 use super::output::Output;
-use super::{Exit, Failure, Options, units};
+use super::{Exit, Failure, Options, proofs, units};
 
 const DEFAULT_PORT: u16 = 9000;
+const LOCAL_SEARCH_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(super) struct Serve {
@@ -18,6 +22,13 @@ pub(super) struct Serve {
     /// The most memory in which to keep busy tables unpacked
     #[arg(long, value_name = "SIZE", default_value = "6M", value_parser = units::parse_size)]
     memory: u64,
+    /// A proof, or a folder of them, for the explorer to use besides the 1.e3 repertoire
+    #[arg(long, value_name = "DIR")]
+    proofs: Vec<PathBuf>,
+    /// The explorer's search time for a position or a game; 0 searches nothing [default: 10 on a
+    /// loopback address, else 0]
+    #[arg(long, value_name = "SECONDS", value_parser = proofs::parse_seconds)]
+    time: Option<Duration>,
 }
 
 impl Serve {
@@ -25,6 +36,8 @@ impl Serve {
         let addresses = resolve(&self.bind)?;
         let tables = options.tablebase(Some(self.memory));
         let count = tables.tables()?.len();
+        let proofs = proofs::with_repertoire(&self.proofs, options.rules)?;
+        Proof::prepare(&proofs);
         let cannot_listen = |error| {
             let bind = &self.bind;
             Failure::finding(format_args!(
@@ -45,7 +58,10 @@ impl Serve {
             output.json(&serde_json::json!({ "url": url, "tables": count }))?;
             output.flush()?;
         }
-        server.run(tables, |fault| note(format_args!("error: {fault}")));
+        let default_time = if server.is_local() { LOCAL_SEARCH_TIME } else { Duration::ZERO };
+        let search_time = self.time.unwrap_or(default_time);
+        let report = |fault: &str| note(format_args!("error: {fault}"));
+        server.run(Settings { tables, proofs, search_time, report });
         Ok(Exit::Success)
     }
 }

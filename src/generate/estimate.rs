@@ -56,9 +56,10 @@ const BITS: Cost = Cost {
 const HEADER_BYTES: u64 = 512;
 /// Packed, the sets of a slice take about as much as so many planes, by metric.
 const SPILLED_PLANES: [usize; 2] = [2, 24];
-/// What depths cost beside results and distances, over all tables of four men.
-const DTW_TIMES_LONGER: f64 = 6.0;
-const DTW_TIMES_LARGER: f64 = 7.0;
+/// What depths cost beside results and distances, between what they do over all tables of four men
+/// (5 and 4 times) and over KRPvBN with its promotions (8 and 7).
+const DTW_TIMES_LONGER: f64 = 6.5;
+const DTW_TIMES_LARGER: f64 = 5.5;
 
 impl Cost {
     fn of(&self, material: Material) -> f64 {

@@ -186,6 +186,18 @@ impl Generator {
         Ok(Plan { generator: self.clone(), jobs, steps })
     }
 
+    /// The cost of one table's results and distances, without a look at the folder.
+    #[doc(hidden)]
+    pub fn estimate(&self, material: Material) -> Job {
+        Job {
+            material,
+            sound: false,
+            seconds: estimate::seconds(material, Metric::Dtz),
+            memory: memory::floor(material, self.threads),
+            disk: estimate::disk(material, Metric::Dtz),
+        }
+    }
+
     pub(crate) fn metrics(&self) -> &'static [Metric] {
         if self.dtw { &[Metric::Dtz, Metric::Dtw] } else { &[Metric::Dtz] }
     }

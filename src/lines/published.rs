@@ -9,37 +9,74 @@ use crate::san;
 const LOSING_FIRST_MOVES: [&str; 13] =
     ["e4", "d4", "d3", "a3", "b4", "c3", "f3", "f4", "h3", "h4", "Nc3", "Nf3", "Na3"];
 
-/// What is published of the way in which a line opens, and the command that gets a proof of it. There
-/// is nothing to say where a `stored` proof has that opening.
-pub fn about(line: &Line, stored: &[Proof], rules: Rules) -> Option<String> {
+/// The hard replies to 1.e3, with Watkins's answer and the millions of nodes of his proof.
+const HARD_REPLIES: [(&str, &str, u64); 7] = [
+    ("Nc6", "Ba6", 10),
+    ("Nh6", "Ba6", 17),
+    ("g5", "Ba6", 46),
+    ("e6", "b4", 59),
+    ("b5", "Bxb5", 82),
+    ("c5", "Bb5", 229),
+    ("b6", "a4", 492),
+];
+
+/// A published result.
+pub struct Claim {
+    pub opening: Line,
+    pub winner: Color,
+    /// The winner's next move, and the size of the proof, where they are known.
+    answer: Option<&'static str>,
+    pub nodes: Option<u64>,
+}
+
+/// What is published of the way in which a line opens, unless a `stored` proof has that opening.
+pub fn claim(line: &Line, stored: &[Proof]) -> Option<Claim> {
     if line.start != Position::START {
         return None;
     }
-    let first = line.moves.first().map(|&mv| san::write(&line.start, mv));
-    let (plies, winner) = match first.as_deref() {
-        None | Some("e3") => (line.moves.len().min(2), Color::White),
-        Some(first) if LOSING_FIRST_MOVES.contains(&first) => (1, Color::Black),
+    let opening = line.prefix(line.moves.len().min(2));
+    let mut names = opening.positions().zip(&opening.moves).map(|(at, &mv)| san::write(&at, mv));
+    let (first, reply) = (names.next(), names.next());
+    let (opening, winner) = match first.as_deref() {
+        None | Some("e3") => (opening.clone(), Color::White),
+        Some(first) if LOSING_FIRST_MOVES.contains(&first) => (line.prefix(1), Color::Black),
         Some(_) => return None,
     };
-    let opening = line.prefix(plies);
-    if stored.iter().any(|proof| proof.winner(&opening.end()).is_some()) {
-        return None;
+    let hard =
+        HARD_REPLIES.iter().find(|hard| winner == Color::White && Some(hard.0) == reply.as_deref());
+    let (answer, nodes) = hard.map(|&(_, answer, millions)| (answer, millions * 1_000_000)).unzip();
+    let is_stored = stored.iter().any(|proof| proof.winner(&opening.end()).is_some());
+    (!is_stored).then_some(Claim { opening, winner, answer, nodes })
+}
+
+/// The [`claim`] in words.
+pub fn about(line: &Line, stored: &[Proof], rules: Rules) -> Option<String> {
+    claim(line, stored).map(|claim| claim.in_words(rules))
+}
+
+impl Claim {
+    /// With the command that gets a proof of it.
+    pub fn in_words(&self, rules: Rules) -> String {
+        let moves = match self.opening.moves.len() {
+            0 => "1. e3".into(),
+            _ => san::write_line(&self.opening.start, &self.opening.moves),
+        };
+        let how = self.answer.zip(self.nodes).map_or(String::new(), |(answer, nodes)| {
+            format!(" by 2. {answer} and about {} million nodes,", nodes / 1_000_000)
+        });
+        let rules =
+            if rules == Rules::default() { String::new() } else { format!(" --rules {rules}") };
+        match self.winner {
+            Color::White => format!(
+                "Watkins proved that White wins after {moves},{how} without the fifty-move rule; \
+                 with his file, `antitb import e3wins.rev --out e3.proof{rules}` makes a proof for --proofs"
+            ),
+            Color::Black => format!(
+                "{moves} is published as lost, without the fifty-move rule; \
+                 `antitb solve --line \"{moves}\" --for black --out lost.proof{rules}` searches for a proof"
+            ),
+        }
     }
-    let moves = match plies {
-        0 => "1. e3".into(),
-        _ => san::write_line(&opening.start, &opening.moves),
-    };
-    let rules = if rules == Rules::default() { String::new() } else { format!(" --rules {rules}") };
-    Some(match winner {
-        Color::White => format!(
-            "Watkins proved that White wins after {moves}, without the fifty-move rule; \
-             with his file, `antitb import e3wins.rev --out e3.proof{rules}` makes a proof for --proofs"
-        ),
-        Color::Black => format!(
-            "{moves} is published as lost, without the fifty-move rule; \
-             `antitb solve --line \"{moves}\" --for black --out lost.proof{rules}` searches for a proof"
-        ),
-    })
 }
 
 #[cfg(test)]

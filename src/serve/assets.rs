@@ -17,23 +17,35 @@ macro_rules! embed {
 
 pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let files = embed![
+        "address.js",
+        "analysis.js",
         "api.js",
         "board.css",
         "board.js",
         "dom.js",
+        "drill.js",
         "explore.js",
         "fen.js",
         "icon.svg",
+        "judgement.js",
+        "lobby.js",
         "main.js",
         "map.js",
         "material.js",
+        "missed.js",
+        "missing.js",
         "moves.js",
+        "notation.js",
         "page.css",
+        "paste.js",
         "play.js",
         "practice.js",
+        "review.js",
         "setup.js",
         "tables.js",
-        "words.js"
+        "tree.js",
+        "words.js",
+        "zugzwangs.js",
     ];
     let page = Router::new().route("/", file("/", include_str!("explorer/index.html")));
     files.into_iter().fold(page, |routes, (path, text)| routes.route(path, file(path, text)))

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use axum::Router;
+use http_body_util::BodyExt;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
@@ -19,7 +20,7 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{AbortHandle, Id, JoinSet};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 /// How long the answers under way may take once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(2);
 const SWEEP_PERIOD: Duration = Duration::from_millis(500);
@@ -27,7 +28,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(2);
 const MAX_CONNECTIONS: usize = 512;
 /// The standard streams, the listener and the runtime's own, with room to spare.
 const OTHER_DESCRIPTORS: usize = 16;
-/// For the request line and headers together. Bodies are never read.
+/// For the request line and headers together.
 const MAX_HEAD_BYTES: usize = 32 << 10;
 
 /// Since when the server has waited for a client, in microseconds from when it connected.
@@ -68,7 +69,12 @@ impl Connections {
                 waiting.since.store(Waiting::WORKING, Relaxed);
                 let response = response.await;
                 waiting.since.store(waiting.now(), Relaxed);
-                response
+                // A job's answer comes in rows, and its client is waiting for the next.
+                let restart_clock = move |frame| {
+                    waiting.since.store(waiting.now(), Relaxed);
+                    frame
+                };
+                response.map(|response| response.map(|body| body.map_frame(restart_clock)))
             }
         });
         let connection = http1::Builder::new()

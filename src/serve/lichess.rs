@@ -18,8 +18,8 @@ use axum::routing::get;
 use serde::Serialize;
 
 use super::App;
-use super::analysis::{self, Analysis, Choice, Verdict};
 use super::reply::{self, Refusal, Text};
+use super::values::{self, Choice, Values, Verdict};
 
 /// Up to here a probe takes less time than handing it to another thread.
 const QUICK_MEN: u32 = 4;
@@ -109,7 +109,7 @@ impl Facts {
             dtz: verdict.dtz(),
             precise_dtz: verdict.dtz(),
             dtw: verdict.dtw,
-            category: analysis::name(category),
+            category: values::name(category),
             ..Facts::default()
         }
     }
@@ -117,10 +117,10 @@ impl Facts {
 
 impl Probe {
     fn new(tables: &Tablebase, position: Position) -> Result<Probe, Error> {
-        let mut analysis = Analysis::new(tables, position)?;
-        analysis.choices.sort_by_cached_key(order);
-        let facts = Facts::new(&analysis.root, analysis.category());
-        let moves = analysis.choices.into_iter().map(|choice| ProbedMove {
+        let mut probed = Values::new(tables, position)?;
+        probed.choices.sort_by_cached_key(order);
+        let facts = Facts::new(&probed.root, probed.category());
+        let moves = probed.choices.into_iter().map(|choice| ProbedMove {
             uci: Text(choice.mv),
             zeroing: choice.zeroing,
             conversion: is_conversion(&choice),
@@ -184,7 +184,7 @@ impl Mainline {
             position = position.after(best.mv);
             mainline.push(Step {
                 uci: Text(best.mv),
-                san: analysis::mark_ending(san, position.outcome(tables.rules())),
+                san: values::mark_ending(san, position.outcome(tables.rules())),
                 dtz: best.value.dtz,
                 precise_dtz: best.value.dtz,
             });

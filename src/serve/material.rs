@@ -2,40 +2,27 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{Color, Material, PAWN_SQUARES, Position, Role, Wdl, squares};
+use antitb_generate::Generator;
+use antitb_rules::{MAX_MEN, Material, Rules};
 use antitb_tables::{Error, SideStats, Tablebase};
-use axum::Router;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use axum::routing::get;
 use serde_json::json;
 
 use super::reply::{self, Refusal, Text};
 use super::{App, records};
 
-/// An exercise is the best of this many random positions.
-const EXERCISE_TRIES: usize = 600;
-/// Longer wins than this are more toil than lesson.
-const EXERCISE_PLIES: i32 = 16;
-
-pub(super) fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/explorer/tables", get(tables))
-        .route("/explorer/stats", get(stats))
-        .route("/explorer/exercise", get(exercise))
+pub(super) async fn tables(State(app): State<Arc<App>>) -> Result<Response, Refusal> {
+    let names = |tables: Vec<Material>| Vec::from_iter(tables.into_iter().map(Text));
+    app.answer_slowly(move |app| app.tables.tables().map(names)).await
 }
 
-async fn tables(State(app): State<Arc<App>>) -> Result<Response, Refusal> {
-    app.answer_slowly(|app| Ok(app.tables.tables()?.into_iter().map(Text).collect::<Vec<_>>()))
-        .await
-}
-
-async fn stats(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
+pub(super) async fn stats(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
     let material: Material = reply::required(&uri, "material")?;
     app.answer_slowly(move |app| {
         let stats = app.tables.stats(material)?;
-        Ok(json!({
+        Ok::<_, Error>(json!({
             "material": Text(material),
             "bytes": stats.wdl_bytes + stats.dtz_bytes,
             "white": side(&app.tables, &stats.white)?,
@@ -59,53 +46,43 @@ fn side(tables: &Tablebase, stats: &SideStats) -> Result<serde_json::Value, Erro
         "distances": stats.distances,
         "longest_win": stats.longest_win.map(records::longest_win),
         "longest_real_win": tables.longest_real_win(stats)?.map(records::longest_real_win),
+        "deepest_win": stats.dtw.as_ref().and_then(|dtw| dtw.deepest_win).map(records::deepest_win),
     }))
 }
 
-/// Answers with the FEN of a position that the side to move wins, or with null.
-async fn exercise(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
+/// The command that builds a table, or else those of four men, and what it will take.
+pub(super) async fn cost(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
     let material: Option<Material> = reply::optional(&uri, "material")?;
     app.answer_slowly(move |app| {
-        let mut rng = fastrand::Rng::new();
-        let materials = match material {
-            Some(material) => vec![material],
-            // A few tables are enough to choose from, and the others stay closed.
-            None => rng.choose_multiple(app.tables.tables()?, 4),
+        let (wanted, words) = match material {
+            Some(material) if material.men() > MAX_MEN => {
+                return Err(Error::too_many_men(material.men()));
+            }
+            Some(material) => (vec![material.table()], material.table().to_string()),
+            None => (Material::all(4), "--men 4".into()),
         };
-        Ok(find_exercise(&app.tables, &materials, &mut rng)?.map(Text))
+        let built = app.tables.tables()?;
+        let mut lacking = Material::closure(wanted.iter().copied());
+        lacking
+            .retain(|table| material.is_some() && wanted.contains(table) || !built.contains(table));
+        let generator = Generator::new(app.tables.folder(), app.tables.rules());
+        let jobs = Vec::from_iter(lacking.into_iter().map(|table| generator.estimate(table)));
+        Ok(json!({
+            "command": format!("antitb generate {words} {}", options(app)),
+            "tables": jobs.len(),
+            "seconds": jobs.iter().map(|job| job.seconds).sum::<f64>(),
+            "memory_bytes": jobs.iter().map(|job| job.memory).max().unwrap_or(0),
+            "disk_bytes": jobs.iter().map(|job| job.disk).sum::<u64>(),
+        }))
     })
     .await
 }
 
-fn find_exercise(
-    tables: &Tablebase,
-    materials: &[Material],
-    rng: &mut fastrand::Rng,
-) -> Result<Option<Position>, Error> {
-    let mut wins = Vec::new();
-    for &material in materials {
-        // The longest wins stand in where random positions are all lost or drawn.
-        let stats = tables.stats(material)?;
-        let longest = [stats.white, stats.black].map(|side| side.longest_win.map(|win| win.0));
-        let random = (0..EXERCISE_TRIES / materials.len()).filter_map(|_| scatter(material, rng));
-        for position in longest.into_iter().flatten().chain(random) {
-            let value = tables.value(&position)?;
-            if value.wdl == Wdl::Win && value.dtz > 0 {
-                wins.push((position, value.dtz));
-            }
-        }
-    }
-    wins.sort_by_key(|&(_, dtz)| (dtz - EXERCISE_PLIES).abs() + i32::from(dtz < 3) * 100);
-    wins.truncate(8);
-    Ok(rng.choice(wins).map(|(position, _)| position))
-}
-
-/// A random position in which the mover has a free choice, if the first try gives one.
-fn scatter(material: Material, rng: &mut fastrand::Rng) -> Option<Position> {
-    let mut position = Position::empty(if rng.bool() { Color::White } else { Color::Black });
-    for (color, role) in material.list() {
-        let free = !position.occupied() & if role == Role::Pawn { PAWN_SQUARES } else { !0 };
-        position.toggle(color, role, squares(free).nth(rng.usize(..free.count_ones() as usize))?);
-    }
-    (!position.has_capture()).then_some(position)
+/// Those that make a command use the server's tables. Only a user of this machine is told its paths.
+fn options(app: &App) -> String {
+    let folder = std::path::absolute(app.tables.folder()).ok().filter(|_| app.is_local);
+    let folder = folder.as_ref().and_then(|folder| shlex::try_quote(folder.to_str()?).ok());
+    let rules = app.tables.rules();
+    let rules = if rules == Rules::default() { String::new() } else { format!(" --rules {rules}") };
+    format!("--tables {}{rules}", folder.as_deref().unwrap_or("THE_SERVERS_FOLDER"))
 }

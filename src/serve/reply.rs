@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use antitb_rules::Line;
 use axum::http::header::{CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
@@ -20,8 +21,20 @@ impl Refusal {
         Refusal(StatusCode::NOT_FOUND, reason.to_string())
     }
 
+    pub(super) fn forbidden(reason: impl Display) -> Refusal {
+        Refusal(StatusCode::FORBIDDEN, reason.to_string())
+    }
+
+    pub(super) fn too_large(reason: impl Display) -> Refusal {
+        Refusal(StatusCode::PAYLOAD_TOO_LARGE, reason.to_string())
+    }
+
     pub(super) fn server_fault(reason: impl Display) -> Refusal {
         Refusal(StatusCode::INTERNAL_SERVER_ERROR, reason.to_string())
+    }
+
+    pub(super) fn reason(&self) -> &str {
+        &self.1
     }
 }
 
@@ -48,6 +61,34 @@ pub(super) fn optional<T: FromStr<Err: Display>>(
 pub(super) fn required<T: FromStr<Err: Display>>(uri: &Uri, name: &str) -> Result<T, Refusal> {
     optional(uri, name)?
         .ok_or_else(|| Refusal::bad_request(format_args!("the parameter {name} is missing")))
+}
+
+/// What one of several words stands for.
+pub(super) fn choice<T: Copy>(
+    uri: &Uri,
+    name: &str,
+    choices: &[(&str, T)],
+) -> Result<Option<T>, Refusal> {
+    let Some(word) = optional::<String>(uri, name)? else { return Ok(None) };
+    let chosen = choices.iter().find(|choice| choice.0 == word).ok_or_else(|| {
+        let words = Vec::from_iter(choices.iter().map(|choice| choice.0)).join(", ");
+        Refusal::bad_request(format_args!("the parameter {name} is none of {words}"))
+    })?;
+    Ok(Some(chosen.1))
+}
+
+/// The game that starts at `fen`, and goes on with any `moves` in UCI notation.
+pub(super) fn line(uri: &Uri) -> Result<Line, Refusal> {
+    let mut line = Line { start: required(uri, "fen")?, moves: Vec::new() };
+    let mut position = line.start;
+    for text in optional::<String>(uri, "moves")?.unwrap_or_default().split_whitespace() {
+        let illegal =
+            || Refusal::bad_request(format_args!("{text:?} is no legal move in {position}"));
+        let mv = position.parse_uci(text).ok_or_else(illegal)?;
+        position = position.after(mv);
+        line.moves.push(mv);
+    }
+    Ok(line)
 }
 
 pub(super) fn json(body: &impl Serialize) -> Response {

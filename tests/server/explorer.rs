@@ -93,3 +93,50 @@ fn an_exercise_is_won_for_the_side_to_move() {
         assert_eq!([&position["result"], &position["material"]], ["win", material]);
     }
 }
+
+#[test]
+fn a_map_keeps_en_passant_wherever_the_capture_stays_possible() {
+    let map =
+        Server::with_three_men().json("/explorer/map?fen=8/8/8/8/3pP3/8/8/k7 b - e3&square=a1");
+    for placed in map.as_array().unwrap() {
+        let is_in_the_way = placed["square"] == "e2" || placed["square"] == "e3";
+        assert_eq!(placed["fen"].as_str().unwrap().contains(" e3 "), !is_in_the_way, "{placed}");
+    }
+}
+
+#[test]
+fn a_games_history_decides_its_verdict() {
+    let server = Server::with_three_men();
+    let after = |moves: &str| {
+        explore(&server, &format!("8/8/8/3K4/8/8/8/5r2 b&moves={}", moves.replace(' ', "+")))
+    };
+    let cycle = "f1f2 d5d6 f2f1 d6d5";
+    assert_eq!(after(cycle)["result"], "win");
+    let saved = after(&format!("{cycle} f1f2 d5d6 f2f1"));
+    assert_eq!([&saved["result"], &saved["moves"][0]["uci"]], ["draw", "d6d5"]);
+    let over = after(&format!("{cycle} {cycle} f1a1"));
+    assert_eq!([&over["result"], &over["ending"]], ["draw", "repetition"]);
+    assert_eq!(over["plies_after_draw"], 1);
+    assert_eq!(server.get("/explorer/position?fen=8/8/8/3K4/8/8/8/5r2 b&moves=f1g2").status, 400);
+}
+
+#[test]
+fn pasted_text_is_read_or_refused_with_its_reason() {
+    let server = Server::with_three_men();
+    let read = |text: &str| server.post("/explorer/game", text.as_bytes());
+    let clean = read("[White \"Zoë\"]\n\n1. e3 b5 (1... e6) 2. Bxb5 *\n").body;
+    assert_eq!(read("\u{feff}[White \"Zoë\"]\r\n\r\n1.e3 b5 (1...e6)\r\n2.Bxb5").body, clean);
+    let game: Value = serde_json::from_str(&clean).unwrap();
+    assert_eq!(column(&game["nodes"], "uci"), ["", "e2e3", "b7b5", "e7e6", "f1b5"]);
+    for (text, status, reason) in [
+        ("8/8/8/3K4/8/5r2 b", 400, "8 ranks"),
+        ("1. e3 (1. e4", 400, "never closed"),
+        ("[Variant \"Atomic\"]\n1. e3", 400, "not antichess"),
+        ("[Variant \"Giveaway\"]\n1. e3", 400, "castle"),
+        (&format!("1. e3 {}", "(1. e4) ".repeat(10_000)), 400, "more than 10000 moves"),
+        (&" ".repeat((1 << 20) + 1), 413, "1 MiB"),
+    ] {
+        let reply = read(text);
+        assert!(reply.status == status && reply.body.contains(reason), "{}", reply.body);
+    }
+}

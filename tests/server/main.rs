@@ -6,6 +6,7 @@ mod common;
 mod explorer;
 mod lichess;
 mod operation;
+mod search;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -76,6 +77,22 @@ impl Server {
         assert_eq!(reply.status, 200, "{target}: {}", reply.body);
         assert_eq!(reply.header("content-type"), Some("application/json"));
         serde_json::from_str(&reply.body).unwrap()
+    }
+
+    fn post(&self, target: &str, text: &[u8]) -> Reply {
+        let head = format!("POST {target} HTTP/1.0\r\nContent-Length: {}\r\n\r\n", text.len());
+        self.send(&[head.as_bytes(), text].concat())
+    }
+
+    /// The answer of work that sends rows. HTTP/1.0 keeps them in one piece.
+    #[track_caller]
+    fn job(&self, target: &str) -> Value {
+        let reply =
+            self.send(format!("GET {} HTTP/1.0\r\n\r\n", target.replace(' ', "+")).as_bytes());
+        let last = reply.body.trim_end().lines().next_back().unwrap();
+        let answer = serde_json::from_str::<Value>(last).expect(last)["answer"].take();
+        assert!(!answer.is_null(), "{last}");
+        answer
     }
 
     #[track_caller]

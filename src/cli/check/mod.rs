@@ -58,8 +58,7 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
         args.line.push(String::new());
     }
     let (side, rules) = (Color::from(args.side), options.rules);
-    let mut stored = proofs::open(&args.proofs, rules)?;
-    stored.extend(Proof::repertoire_under(rules));
+    let stored = proofs::with_repertoire(&args.proofs, rules)?;
     Proof::prepare(&stored);
     let mut tables = options.tablebase(None);
     if args.time.is_zero() {

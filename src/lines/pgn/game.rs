@@ -45,6 +45,17 @@ pub enum Step {
     Unreached,
 }
 
+impl Step {
+    /// Why it cannot be played.
+    pub fn complaint(&self) -> Option<String> {
+        match self {
+            Step::Illegal(complaint) => Some(complaint.clone()),
+            Step::Castles(castling) => Some(format!("{castling} cannot be played in antichess")),
+            _ => None,
+        }
+    }
+}
+
 impl Game {
     pub fn new(start: Position) -> Game {
         let nodes = vec![Node::new(0, 0, Step::Start, start, Castling::default())];

@@ -4,7 +4,7 @@ use antitb_rules::{Color, Position, Rules};
 use bstr::ByteSlice;
 
 use super::read::SOURCE_VARIANT;
-use super::{Game, Step, numbered};
+use super::{Game, numbered};
 use crate::san;
 
 const ROW_CHARS: usize = 79;
@@ -98,13 +98,8 @@ fn write_move(game: &Game, node: usize, is_broken: bool, words: &mut Vec<Vec<u8>
 
 fn write_notes(game: &Game, node: usize, words: &mut Vec<Vec<u8>>) -> bool {
     let node = &game.nodes[node];
-    let complaints = node.children.iter().filter_map(|&child| match &game.nodes[child].step {
-        Step::Illegal(complaint) => Some(complaint.clone().into_bytes()),
-        Step::Castles(castling) => {
-            Some(format!("{castling} cannot be played in antichess").into_bytes())
-        }
-        _ => None,
-    });
+    let complaints = node.children.iter().filter_map(|&child| game.nodes[child].step.complaint());
+    let complaints = complaints.map(String::into_bytes);
     let before = words.len();
     for comment in node.comments.iter().map(|comment| comment.to_vec()).chain(complaints) {
         words.push([b"{ ", &comment.replace("}", ")").replace("\n", " ")[..], b" }"].concat());

@@ -115,7 +115,8 @@ impl Reviewer<'_> {
         for ply in (0..=line.end).rev() {
             line.update(ply);
             if line.is_open(ply) && is_due(line, ply) {
-                let (until, is_cancelled) = (deadline.min(Instant::now() + slice), self.is_cancelled);
+                let (until, is_cancelled) =
+                    (deadline.min(Instant::now() + slice), self.is_cancelled);
                 let question = Question {
                     moves: Some(&line.moves_not_played(ply)),
                     should_stop: &|| Instant::now() >= until || is_cancelled(),
@@ -210,18 +211,13 @@ impl MainLine {
                 mv,
                 before: self.standings[ply],
                 after: self.standings[ply + 1],
-                better: self.better(ply)
-                    .filter(|_| player.is_none_or(|side| side == from.turn())),
+                better: self.better(ply).filter(|_| player.is_none_or(|side| side == from.turn())),
             }
         };
         let last = &game.nodes[self.nodes[self.nodes.len() - 1]];
-        let broken_off = last.children.first().and_then(|&node| match &game.nodes[node].step {
-            Step::Illegal(complaint) => Some((complaint.clone(), true)),
-            Step::Castles(castling) => {
-                Some((format!("{castling} cannot be played in antichess"), false))
-            }
-            _ => None,
-        });
+        let unplayed = last.children.first().map(|&node| &game.nodes[node].step);
+        let broken_off =
+            unplayed.and_then(|step| Some((step.complaint()?, matches!(step, Step::Illegal(_)))));
         Review {
             start: self.standings[0],
             plies: self.moves.iter().enumerate().map(ply).collect(),

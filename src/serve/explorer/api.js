@@ -14,6 +14,8 @@
  * @property {number | null} dtz
  * @property {number | null} dtw The plies to the end of the game, whatever the clock.
  * @property {number | null} proof The size of the proof that follows it, which is partial if the result is unknown.
+ * @property {Result} published What others have proved, where the result is unknown.
+ * @property {number | null} published_size
  */
 
 /**
@@ -21,16 +23,39 @@
  * @property {string} fen
  * @property {string} material
  * @property {string} rules
- * @property {"no-men" | "stalemate" | "insufficient" | null} ending
+ * @property {"no-men" | "stalemate" | "insufficient" | "repetition" | "fifty-moves" | null} ending
+ * @property {number} plies_after_draw Those played since a rule drew the game.
  * @property {Result} result
  * @property {number | null} dtz
  * @property {number | null} dtw
  * @property {boolean} proved Whether the result comes from a proof.
  * @property {string | null} missing A table that would tell more.
+ * @property {Result} published
+ * @property {string | null} known That in words.
+ * @property {boolean} can_search Whether the server analyses and reviews.
  * @property {Move[]} moves Best first.
  */
 
-/** @typedef {{square: string, fen: string, result: Result, dtz: number | null}} Placement */
+/** @typedef {{fen: string, moves: string}} Game A start, and the moves from there in UCI notation. */
+/** @typedef {{uci: string, san: string}} NamedMove */
+/** @typedef {{outcome: "white" | "black" | "draw" | null, score: number}} Standing The outcome is proved, and the score is White's. */
+/** @typedef {Standing & {line: NamedMove[], plies: number | null, nodes: number, moves: (NamedMove & Standing)[]}} Analysis */
+/** @typedef {Standing & {mistake: {line: NamedMove[]} | null, mark: string, remark: string | null}} Ply */
+/** @typedef {{start: Standing, plies: Ply[]}} Review */
+
+/**
+ * @typedef {object} ReadGame
+ * @property {((NamedMove & {parent: number, fen: string, comment: string}) | null)[]} nodes The first is the start.
+ * @property {string | null} white
+ * @property {string | null} black
+ * @property {(string | null)[]} titles One for each game of the text.
+ * @property {string | null} problem What could not be read.
+ */
+
+/** @typedef {{result: Result, dtz: number | null, dtw: number | null}} Value */
+/** @typedef {Value & {square: string, fen: string}} Placement */
+/** @typedef {{fen: string, white: Value, black: Value}} Zugzwang With its value for each side to move. */
+/** @typedef {{command: string, tables: number, seconds: number, memory_bytes: number, disk_bytes: number}} Cost */
 
 /**
  * @typedef {object} SideStats
@@ -38,6 +63,7 @@
  * @property {[number, number][]} distances Pairs of dtz and count.
  * @property {{fen: string, dtz: number, cursed: boolean} | null} longest_win
  * @property {{fen: string | null, dtz: number} | null} longest_real_win Within the fifty-move rule.
+ * @property {{fen: string, dtw: number} | null} deepest_win
  */
 
 /**
@@ -50,21 +76,72 @@
  * @property {string[]} zugzwang_examples
  */
 
+const NO_ANSWER = "The server does not answer. Is antitb serve still running?";
+
+/** The server lacks a table. */
+export class Missing extends Error {}
+
+/**
+ * @param {string} route
+ * @param {Record<string, string>} query What is empty is left out.
+ * @param {RequestInit} options
+ */
+async function request(route, query, options) {
+  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  const response = await fetch(`explorer/${route}?${given}`, options).catch(() => {
+    throw new Error(NO_ANSWER);
+  });
+  if (response.ok) return response;
+  throw new (response.status === 404 ? Missing : Error)((await response.text()) || response.statusText);
+}
+
 /**
  * @param {string} route
  * @param {Record<string, string>} query
  * @param {AbortSignal} signal
+ * @param {RequestInit} [options]
  */
-async function get(route, query, signal) {
-  const response = await fetch(`explorer/${route}?${new URLSearchParams(query)}`, { signal }).catch(() => {
-    throw new Error("The server does not answer. Is antitb serve still running?");
-  });
-  if (!response.ok) throw new Error((await response.text()) || response.statusText);
-  return response.json();
+async function get(route, query, signal, options) {
+  const answer = await (await request(route, query, { signal, ...options })).json();
+  signal.throwIfAborted();
+  return answer;
 }
 
-/** @type {(fen: string, signal: AbortSignal) => Promise<Position>} */
-export const getPosition = (fen, signal) => get("position", { fen }, signal);
+/**
+ * Waits for work that takes seconds. The signal stops it on the server too.
+ * @template T
+ * @param {string} route
+ * @param {Record<string, string>} query
+ * @param {AbortSignal} signal
+ * @param {(progress: T) => unknown} [hear]
+ * @returns {Promise<T>}
+ */
+async function job(route, query, signal, hear) {
+  const reader = (await request(route, query, { signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let unread = ""; ;) {
+    const piece = await reader?.read().catch(() => undefined);
+    signal.throwIfAborted();
+    if (!piece?.value) throw new Error(NO_ANSWER);
+    const rows = (unread + piece.value).split("\n");
+    unread = rows.pop() ?? "";
+    const news = JSON.parse(rows.findLast(Boolean) ?? "{}");
+    if (news.error) throw new Error(news.error);
+    if (news.answer) return news.answer;
+    if (news.progress) hear?.(news.progress);
+  }
+}
+
+/** @type {(game: Game, signal: AbortSignal) => Promise<Position>} */
+export const getPosition = (game, signal) => get("position", game, signal);
+
+/** @type {(text: string, where: {fen?: string, game?: string}, signal: AbortSignal) => Promise<ReadGame>} */
+export const readGame = (text, where, signal) => get("game", where, signal, { method: "POST", body: text });
+
+/** @type {(game: Game & {milliseconds?: string}, signal: AbortSignal, hear?: (progress: Analysis) => unknown) => Promise<Analysis>} */
+export const getAnalysis = (game, signal, hear) => job("analysis", game, signal, hear);
+
+/** @type {(game: Game, signal: AbortSignal) => Promise<Review>} */
+export const getReview = (game, signal) => job("review", game, signal);
 
 /** @type {(fen: string, square: string, signal: AbortSignal) => Promise<Placement[]>} */
 export const getMap = (fen, square, signal) => get("map", { fen, square }, signal);
@@ -75,8 +152,14 @@ export const getTables = (signal) => get("tables", {}, signal);
 /** @type {(material: string, signal: AbortSignal) => Promise<Stats>} */
 export const getStats = (material, signal) => get("stats", { material }, signal);
 
-/** @type {(material: string, signal: AbortSignal) => Promise<string | null>} */
-export const getExercise = (material, signal) => get("exercise", material ? { material } : {}, signal);
+/** @type {(material: string, signal: AbortSignal) => Promise<Cost>} */
+export const getCost = (material, signal) => get("cost", { material }, signal);
+
+/** @type {(material: string, from: number, signal: AbortSignal) => Promise<{zugzwangs: Zugzwang[], has_more: boolean}>} */
+export const getZugzwangs = (material, from, signal) => job("zugzwangs", { material, from: String(from) }, signal);
+
+/** @type {(wanted: {material: string, side: string, level: string}, signal: AbortSignal) => Promise<string | null>} */
+export const getExercise = (wanted, signal) => get("exercise", wanted, signal);
 
 /**
  * Hands out signals, each of which cancels the one before, so that a late answer never shows.

@@ -1,7 +1,8 @@
 // A board that draws men and reports presses and drags. It knows no rules.
 
+import { address } from "./address.js";
 import { button, fill, html, svg } from "./dom.js";
-import { SQUARES, sideOf } from "./fen.js";
+import { SQUARES, menOf, sideOf } from "./fen.js";
 import { manName } from "./words.js";
 
 /**
@@ -14,6 +15,9 @@ import { manName } from "./words.js";
  * @property {Map<string, {tone: string, text: string, title: string}>} [marks]
  */
 
+/** A pointer that moves less is pressing, and not dragging. */
+const DRAG_PIXELS = 6;
+
 /** @param {string} man A FEN letter. */
 export function drawMan(man) {
   const attributes = { class: `man ${sideOf(man).toLowerCase()}`, "aria-hidden": "true" };
@@ -23,13 +27,16 @@ export function drawMan(man) {
 /** @type {(square: string) => string} */
 const shade = (square) => ((square.charCodeAt(0) + Number(square[1])) % 2 ? "light" : "dark");
 
-/** @param {import("./fen.js").Men} men */
-export function drawDiagram(men) {
+/** @type {(fen: string, ...caption: string[]) => Node} A diagram that leads to its position. */
+export function drawExample(fen, ...caption) {
+  const men = menOf(fen);
   const cells = SQUARES.map((square) => {
     const man = men.get(square);
     return html("span", { class: `square ${shade(square)}` }, man ? drawMan(man) : null);
   });
-  return html("span", { class: "squares" }, ...cells);
+  const label = [...men].map(([square, man]) => `${manName(man)} ${square}`).join(", ");
+  const diagram = html("span", { class: "squares", role: "img", "aria-label": label }, ...cells);
+  return html("a", { href: address({ fen }) }, diagram, ...caption.map((row) => html("span", {}, row)));
 }
 
 export class Board {
@@ -51,15 +58,18 @@ export class Board {
   #flipped = false;
   #selected = "";
   #pointedAt = "";
-  /** @type {{from: string, x: number, y: number, wasSelected: boolean} | null} */
+  #lastPressed = "";
+  /** @type {{from: string, x: number, y: number} | null} */
   #drag = null;
+  /** Whether the pointer has dragged a man since it went down. */
+  #hasDragged = false;
 
   constructor() {
     this.#squares.addEventListener("pointermove", (event) => this.#follow(event));
     this.#squares.addEventListener("pointerup", (event) => this.#drop(event));
     this.#squares.addEventListener("pointercancel", () => this.show(this.#picture));
-    this.#dialog.addEventListener("click", () => (this.#dialog.hidden = true));
-    this.#dialog.addEventListener("keydown", (event) => (this.#dialog.hidden = event.key === "Escape"));
+    this.#dialog.addEventListener("click", () => this.#closeDialog());
+    this.#dialog.addEventListener("keydown", (event) => event.key === "Escape" && this.#closeDialog());
     this.face("White");
   }
 
@@ -80,7 +90,8 @@ export class Board {
     this.#picture = picture;
     this.#selected = "";
     this.#drag = null;
-    this.#dialog.hidden = true;
+    this.element.classList.toggle("free", picture.free === true);
+    this.#closeDialog();
     this.#draw();
   }
 
@@ -118,18 +129,22 @@ export class Board {
     choices[0].focus();
   }
 
+  #closeDialog() {
+    if (this.#dialog.contains(document.activeElement)) this.#cells.get(this.#lastPressed)?.focus({ preventScroll: true });
+    this.#dialog.hidden = true;
+  }
+
   /** @param {string} square */
   #createCell(square) {
     const cell = html("button", { type: "button", "data-square": square, "data-file": square[0], "data-rank": square[1] });
-    // A click without a count comes from the keyboard.
-    cell.addEventListener("click", (event) => event.detail === 0 && this.#press(square));
+    // A swipe makes no click, and so changes nothing. A click without a count comes from the keyboard.
+    cell.addEventListener("click", (event) => (event.detail === 0 || !this.#hasDragged) && this.#press(square));
     cell.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      const wasSelected = this.#selected === square;
-      this.#press(square);
-      if (this.#selected !== square) return;
-      this.#drag = { from: square, x: event.clientX, y: event.clientY, wasSelected };
-      this.#squares.setPointerCapture(event.pointerId);
+      // Where every man can be moved, a finger scrolls unless it is on the one that it has chosen.
+      const scrolls = event.pointerType === "touch" && this.#picture.free && square !== this.#selected;
+      const grips = event.button === 0 && !scrolls && this.#targets(square).length > 0;
+      this.#drag = grips ? { from: square, x: event.clientX, y: event.clientY } : null;
+      this.#hasDragged = false;
     });
     return cell;
   }
@@ -153,9 +168,10 @@ export class Board {
   /** @param {string} square */
   #press(square) {
     const from = this.#selected;
+    this.#lastPressed = square;
     if (this.onPress(square)) return;
     const moves = from !== square && this.#targets(from).includes(square);
-    this.#selected = !moves && this.#targets(square).length > 0 ? square : "";
+    this.#selected = !moves && from !== square && this.#targets(square).length > 0 ? square : "";
     this.#draw();
     if (moves) this.onMove(from, square);
   }
@@ -163,18 +179,24 @@ export class Board {
   /** @param {PointerEvent} event */
   #follow(event) {
     const man = this.#drag && this.#manOn(this.#drag.from);
-    if (!this.#drag || !man) return;
+    if (!this.#drag || !man || event.buttons === 0) return;
+    if (!this.#hasDragged) {
+      if (Math.hypot(event.clientX - this.#drag.x, event.clientY - this.#drag.y) < DRAG_PIXELS) return;
+      [this.#hasDragged, this.#selected] = [true, this.#drag.from];
+      this.#squares.setPointerCapture(event.pointerId);
+      this.#draw();
+    }
     man.classList.add("dragged");
     man.style.translate = `${event.clientX - this.#drag.x}px ${event.clientY - this.#drag.y}px`;
   }
 
   /** @param {PointerEvent} event */
   #drop(event) {
-    if (!this.#drag) return;
-    const { from, wasSelected } = this.#drag;
+    const from = this.#drag?.from;
     this.#drag = null;
+    if (!from || !this.#hasDragged) return;
     const to = document.elementFromPoint(event.clientX, event.clientY)?.closest("button")?.dataset.square;
-    if (to !== from || wasSelected) this.#selected = "";
+    if (to !== from) this.#selected = "";
     this.#draw();
     if (!to) this.onDropOutside(from);
     else if (to !== from && this.#targets(from).includes(to)) this.onMove(from, to);

@@ -1,7 +1,7 @@
 // Builds the page. Strings only ever become text nodes, so no input can turn into markup.
 
 /** @typedef {Node | string | null | false} Child */
-/** @typedef {Record<string, string | number | boolean | (() => unknown)>} Attributes */
+/** @typedef {Record<string, string | number | boolean | ((event: Event) => unknown)>} Attributes */
 
 /**
  * @template {Element} E
@@ -38,11 +38,18 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Replaces an element's children. If one had the keyboard's focus, its like gets it, or else the element.
  * @param {Element} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
   element.replaceChildren(...children.flatMap((child) => child || []));
+  if (!focused || focused === document.activeElement || !(element instanceof HTMLElement)) return;
+  const nameOf = (/** @type {Element} */ control) => control.ariaLabel ?? control.textContent;
+  const like = [...element.querySelectorAll(focused.tagName)].find((control) => nameOf(control) === nameOf(focused));
+  if (!like) element.tabIndex = -1;
+  (like instanceof HTMLElement ? like : element).focus({ preventScroll: true });
 }
 
 /**
@@ -54,15 +61,50 @@ export function button(label, click, attributes = {}) {
   return html("button", { type: "button", click, ...attributes }, label);
 }
 
+/** @type {(text: string, href: string, kind?: string) => Node} */
+export const link = (text, href, kind = "") => html("a", { href, class: kind }, text);
+
+/** @type {(...children: Child[]) => HTMLElement} */
+export const actions = (...children) => html("div", { class: "actions" }, ...children);
+
+/** @type {(text: string) => Node} */
+export const busy = (text) => html("span", { class: "busy" }, text);
+
+/**
+ * @param {() => unknown} submit
+ * @param {Child[]} children
+ */
+export function form(submit, ...children) {
+  const listener = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    submit();
+  };
+  return html("form", { class: "fields", submit: listener }, ...children);
+}
+
+/** @type {(choices: [value: string, text: string][]) => Node[]} */
+export const options = (choices) => choices.map(([value, text]) => html("option", { value }, text));
+
 /**
  * A boxed headline with its explanation.
  * @param {string} tone
- * @param {string} headline
+ * @param {Child} headline
  * @param {Child[]} paragraphs
  */
 export function verdict(tone, headline, ...paragraphs) {
-  const body = paragraphs.map((text) => text && html("p", {}, text));
+  const body = paragraphs.map((text) => (typeof text === "string" && text ? html("p", {}, text) : text));
   return html("section", { class: `verdict ${tone}` }, html("h1", {}, headline), ...body);
+}
+
+/** A place for a complaint, which comes into view when there is one. */
+export class Problem {
+  element = html("p", { class: "problem", role: "alert" });
+
+  /** @param {unknown} error Nothing takes the complaint away. */
+  show(error = null) {
+    fill(this.element, error !== null && messageOf(error));
+    if (error !== null) this.element.scrollIntoView({ block: "nearest" });
+  }
 }
 
 /** @param {unknown} error */
@@ -71,44 +113,20 @@ export function messageOf(error) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** @type {(target: EventTarget | null) => boolean} */
+export const isField = (target) => target instanceof Element && target.matches("input, textarea, select");
+
 /**
  * Binds keys until the page is left, except while the user types in a box.
- * @param {Record<string, () => unknown>} actions
+ * @param {Record<string, () => unknown>} keys An arrow's name may start with `Shift+`.
  * @param {AbortSignal} signal
  */
-export function bindKeys(actions, signal) {
+export function bindKeys(keys, signal) {
   document.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey;
-    if (modified || event.target instanceof HTMLInputElement || !Object.hasOwn(actions, event.key)) return;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : (event.shiftKey ? "Shift+" : "") + event.key;
+    if (modified || isField(event.target) || !Object.hasOwn(keys, key)) return;
     event.preventDefault();
-    actions[event.key]();
+    keys[key]();
   }, { signal });
-}
-
-/**
- * The address of a page. A FEN stays readable in it.
- * @param {Record<string, string>} parameters
- */
-export function address(parameters) {
-  const spell = (/** @type {string} */ text) => encodeURIComponent(text).replaceAll("%2F", "/").replaceAll("%20", "_");
-  return `?${Object.entries(parameters).map(([name, value]) => (value ? `${name}=${spell(value)}` : name)).join("&")}`;
-}
-
-/** @param {string} url */
-export function navigate(url) {
-  history.pushState(null, "", url);
-  dispatchEvent(new PopStateEvent("popstate"));
-}
-
-/**
- * Keeps the address current without a new entry in the browser's history.
- * @param {string} url
- * @param {unknown} state
- */
-export function remember(url, state = null) {
-  try {
-    history.replaceState(state, "", url);
-  } catch {
-    // Safari refuses rapid updates, as from a held arrow key. The next one catches up.
-  }
 }

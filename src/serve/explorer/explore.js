@@ -1,187 +1,239 @@
-// The main page: a position, its verdict and its moves.
+// The analysis board: a tree of moves, and the verdict on one of its positions.
 
-import { getMap, getPosition, latestOnly } from "./api.js";
+import { address, branchOff, remember } from "./address.js";
+import { getMap, getPosition, latestOnly, readGame } from "./api.js";
 import { Board } from "./board.js";
-import { address, bindKeys, button, fill, html, messageOf, remember, verdict } from "./dom.js";
-import { MAX_MEN, START, clockOf, menOf, turnOf, withClock } from "./fen.js";
+import { actions, bindKeys, button, fill, html, isField, link } from "./dom.js";
+import { MAX_MEN, START, clockOf, menOf } from "./fen.js";
+import { Judgement } from "./judgement.js";
 import { drawManPicker, drawMap } from "./map.js";
-import { drawMoves } from "./moves.js";
-import { drawLine, isThreefold, offerMoves, stage } from "./play.js";
-import { describe, opposite } from "./words.js";
+import { poll } from "./missing.js";
+import { Notation } from "./notation.js";
+import { TextBox } from "./paste.js";
+import { offerMoves, stage } from "./play.js";
+import { practiceLink } from "./practice.js";
+import { GameReview } from "./review.js";
+import { endOf, gameTo, graft, grow, makeMainLine, movetext, pathTo, pgnOf, plant, prune, quietRunTo, setClock, stepsOf } from "./tree.js";
 
 /** @typedef {import("./api.js").Position} Position */
-/** @typedef {import("./play.js").Step} Step */
+/** @typedef {import("./tree.js").Step} Step */
 
-const RETRY_MILLISECONDS = 2000;
+/** A pasted line of so many plies, with no variation, is taken for a game and reviewed. */
+const GAME_PLIES = 10;
+
+/** It holds from page to page. */
+let wantsAnalysis = true;
 
 /** @type {import("./main.js").Page} */
 export async function explore(root, query, page) {
-  const board = new Board();
-  const request = latestOnly(page);
-  const [summary, details, line] = [html("div", { "aria-live": "polite" }), html("div", { class: "details" }), html("div")];
-  const problem = html("p", { class: "problem", role: "alert" });
-  const fenBox = html("input", { name: "fen", spellcheck: "false", autocomplete: "off", autocapitalize: "off" });
-  const clockBox = html("input", { name: "clock", type: "number", min: 0, title: "Plies since the last capture or pawn move" });
+  const [board, judgement, notation] = [new Board(), new Judgement(), new Notation(visit)];
+  const [request, reading] = [latestOnly(page), latestOnly(page)];
+  const review = new GameReview(visit, drawTree, page);
+  const [fenBox, pgnBox] = [new TextBox("FEN", load), new TextBox("PGN", load)];
+  const clockBox = html("input", { name: "clock", type: "number", max: 9999, title: "Plies since the last capture or pawn move" });
+  const [names, edits, tools] = [html("h2"), actions(), html("div", { class: "details" })];
+  const panel = html("div", { class: "details board-side" });
 
-  /** @type {Step[]} */
-  let steps = [{ fen: START }];
-  let cursor = 0;
-  /** @type {Position | null} Null until the first answer. */
-  let position = null;
-  let mapped = query.get("map") ?? "";
+  let start = plant(START);
+  let current = start;
+  let players = { white: query.get("white") ?? "", black: query.get("black") ?? "" };
+  let mapped = "";
+  let canSearch = false;
+  /** Settles once there is a best move to play, if there will be one. */
+  let answered = Promise.resolve();
+  /** Keys and buttons take effect in turn, so that none is lost while an answer is on its way. */
+  let queue = Promise.resolve();
+  const inTurn = (/** @type {() => unknown} */ action) => () => void (queue = queue.then(async () => void (page.aborted || (await action()))));
 
   /**
-   * Shows a step of a line, or else says why not and leaves the last position up.
-   * @param {Step[]} nextSteps
-   * @param {number} index
+   * The board and the tree follow at once, and the verdict when the server has answered.
+   * @param {Step} step
+   * @param {string} square That of the man to map.
    */
-  async function visit(nextSteps, index) {
-    const signal = request();
+  function visit(step, square = "") {
+    const isNext = step.parent === current;
+    [current, mapped] = [step, menOf(step.fen).has(square) ? square : ""];
+    // The page would jump if it were shorter for a moment.
+    panel.style.minHeight = `${panel.offsetHeight}px`;
+    board.onPress = () => false;
+    offerMoves(board, step);
+    if (isNext) board.slide(step.uci);
+    judgement.wait();
+    fill(tools);
+    drawTree();
+    const isHome = start.fen === START && !query.has("fen");
+    const [moves, at] = [movetext(start, false), String(stepsOf(start).indexOf(step))];
+    remember(address({ fen: !isHome && start.fen, ...players, map: mapped, moves, at: moves && at }));
+    answered = ask(request());
+  }
+
+  /** @param {AbortSignal} signal */
+  async function ask(signal) {
+    const game = gameTo(current);
     try {
-      const found = await getPosition(nextSteps[index].fen, signal);
-      const men = menOf(found.fen);
-      if (!men.has(mapped) || men.size > MAX_MEN) mapped = "";
-      const placements = mapped ? await getMap(found.fen, mapped, signal) : [];
-      const advanced = index === cursor + 1;
-      [steps, cursor, position] = [nextSteps.with(index, { ...nextSteps[index], fen: found.fen }), index, found];
-      draw(found, placements);
-      if (advanced) board.slide(steps[cursor].uci ?? "");
-      if (found.missing) awaitTable(found, signal);
-      return true;
+      const position = await getPosition(game, signal);
+      const hasTable = menOf(position.fen).size <= MAX_MEN && !/^v|v$/.test(position.material);
+      const placements = mapped && hasTable ? await getMap(position.fen, mapped, signal) : null;
+      canSearch = position.can_search;
+      draw(position, hasTable, placements);
+      judgement.show(position, signal);
+      panel.style.minHeight = "";
+      if (position.missing) poll(async () => (await getPosition(game, signal)).missing !== position.missing, signal).then(() => visit(current, mapped));
+      const heard = position.result === "unknown" && canSearch && wantsAnalysis && judgement.search(position, game, signal);
+      if (!judgement.bestMove()) await heard;
     } catch (error) {
-      if (!signal.aborted) fill(problem, messageOf(error));
-      return signal.aborted;
+      if (!signal.aborted) judgement.fail("No answer", error, button("Retry", () => visit(current, mapped)));
     }
   }
 
-  /** @type {(shown: Position, signal: AbortSignal) => void} */
-  function awaitTable(shown, signal) {
-    setTimeout(async () => {
-      const now = await getPosition(shown.fen, signal).catch(() => shown);
-      if (signal.aborted) return;
-      if (now.missing === shown.missing) awaitTable(shown, signal);
-      else visit(steps, cursor);
-    }, RETRY_MILLISECONDS);
+  /** @type {(position: Position, hasTable: boolean, placements: import("./api.js").Placement[] | null) => void} */
+  function draw(position, hasTable, placements) {
+    const { fen, moves, material, result } = position;
+    const map = placements && drawMap(fen, mapped, placements);
+    if (map) {
+      board.show({ men: menOf(fen), marks: map.marks });
+      board.onPress = (square) => {
+        const placement = placements.find((candidate) => candidate.square === square);
+        if (menOf(fen).has(square)) visit(current, square === mapped ? "" : square);
+        else if (placement) replace(plant(placement.fen), square);
+        return true;
+      };
+    } else offerMoves(board, current, moves, play);
+    const toggle = () => {
+      wantsAnalysis = !wantsAnalysis;
+      visit(current);
+    };
+    fill(tools,
+      actions(
+        practiceLink(position, gameTo(current)),
+        result === "unknown" && canSearch && button("Analyse", toggle, { "aria-pressed": String(wantsAnalysis) }),
+        link("Set up", address({ setup: true, fen })),
+        hasTable && link(`About ${material}`, address({ material })),
+        button("Paste a game", () => pgnBox.focus())),
+      hasTable && drawManPicker(fen, mapped, (square) => visit(current, square)),
+      map && map.legend);
+    drawEdits();
+    fenBox.show(fen);
+    [clockBox.value, clockBox.min] = [String(clockOf(fen)), String(quietRunTo(current).length - 1)];
   }
 
-  const load = (/** @type {string} */ fen) => visit([{ fen }], 0);
+  function drawTree() {
+    notation.draw(start, current, review.markOf);
+    review.point(current);
+    fill(names, [players.white, players.black].filter(Boolean).join(" – "));
+    names.hidden = !names.textContent;
+    pgnBox.show(pgnOf(start, players));
+    drawEdits();
+  }
 
-  /** @param {number} index */
-  function go(index) {
-    mapped = "";
-    visit(steps, Math.max(index, 0));
+  function drawEdits() {
+    const isVariation = pathTo(current).some((step) => step.parent && step.parent.children[0] !== step);
+    fill(edits,
+      canSearch && start.children.length > 0 && button("Review the game", () => review.start(start)),
+      isVariation && button("Make main line", edit(() => makeMainLine(current))),
+      current.parent && button("Delete from here", keys.Delete));
+  }
+
+  /** @param {() => Step | void} change It may name the step to go to. A review that it outdates is dropped. */
+  function edit(change) {
+    return inTurn(() => {
+      const mainLine = () => JSON.stringify(gameTo(endOf(start)));
+      const [before, step] = [mainLine(), change() ?? current];
+      if (mainLine() !== before) review.clear();
+      visit(step);
+    });
   }
 
   /** @param {import("./api.js").Move} move */
-  function play({ fen, uci, san }) {
-    mapped = "";
-    visit(steps[cursor + 1]?.uci === uci ? steps : [...steps.slice(0, cursor + 1), { fen, uci, san }], cursor + 1);
+  function play(move) {
+    visit(grow(current, move));
   }
 
-  function bestMove() {
-    return position?.moves.find((move) => move.result === position?.result && (move.result !== "unknown" || move.proof !== null));
+  /** @type {(tree: Step, square?: string, names?: typeof players) => void} Back returns to the tree that it replaces. */
+  function replace(tree, square = "", { white, black } = { white: "", black: "" }) {
+    if (start.children.length > 0 || !square) branchOff(location.href);
+    review.clear();
+    [start, players] = [tree, { white, black }];
+    visit(square ? tree : endOf(tree), square);
   }
 
-  function forward() {
-    const best = bestMove();
-    if (cursor + 1 < steps.length) go(cursor + 1);
+  /** @type {(text: string, game?: string) => ReturnType<import("./paste.js").Load>} */
+  async function load(text, game = "") {
+    const signal = reading();
+    const read = await readGame(text, { game }, signal).catch((error) => (signal.aborted ? null : Promise.reject(error)));
+    if (!read) return null;
+    const steps = graft(read);
+    replace(steps[0], "", { white: read.white ?? "", black: read.black ?? "" });
+    const isGame = steps.length > GAME_PLIES && steps.every((step) => step.children.length < 2);
+    if (isGame && canSearch) review.start(start);
+    return read;
+  }
+
+  async function forward() {
+    if (current.children.length === 0) await answered;
+    const best = judgement.bestMove();
+    if (current.children.length > 0) visit(current.children[0]);
     else if (best) play(best);
   }
 
-  /** @param {string} square */
-  function chooseMan(square) {
-    mapped = square;
-    visit(steps, cursor);
-  }
-
-  /** @type {(shown: Position, placements: import("./api.js").Placement[]) => void} */
-  function draw(shown, placements) {
-    const { fen, moves, material, result } = shown;
-    const men = menOf(fen);
-    const map = mapped ? drawMap(fen, mapped, placements) : null;
-    const point = (/** @type {string} */ uci) => board.point(uci || (!map && bestMove()?.uci) || "");
-    if (map) board.show({ men, marks: map.marks });
-    else offerMoves(board, steps[cursor], moves, play);
-    board.onPress = (square) => {
-      if (!map) return false;
-      const placement = placements.find((candidate) => candidate.square === square);
-      if (men.has(square)) chooseMan(square === mapped ? "" : square);
-      else if (placement) {
-        mapped = square;
-        load(placement.fen);
-      }
-      return true;
-    };
-    point("");
-
-    const hasTable = men.size <= MAX_MEN && !/^v|v$/.test(material);
-    const decided = moves.length > 0 && (result === "win" || result === "loss");
-    fill(summary, drawVerdict(shown, isThreefold(steps.slice(0, cursor + 1))));
-    fill(details,
-      html("div", { class: "actions" },
-        decided && html("a", { class: "primary", href: address({ practice: "", fen }) }, "Practise this win"),
-        html("a", { href: address({ setup: "", fen }) }, "Set up"),
-        hasTable && html("a", { href: address({ material }) }, `About ${material}`)),
-      hasTable && drawManPicker(fen, mapped, chooseMan),
-      map && map.legend,
-      moves[0]?.capture && html("p", { class: "note" }, `${turnOf(fen)} must capture.`),
-      ...drawMoves(moves, play, point));
-    fill(line, drawLine(steps, cursor, go));
-    fill(problem);
-    [fenBox.value, clockBox.value] = [fen, String(clockOf(fen))];
-    remember(address(mapped ? { fen, map: mapped } : { fen }), { steps, cursor });
+  /** @param {number} offset Goes to a neighbour of the latest move that has one. */
+  function switchVariation(offset) {
+    const fork = pathTo(current).findLast((step) => step.parent && step.parent.children.length > 1);
+    const siblings = fork?.parent?.children;
+    if (siblings) visit(siblings[(siblings.indexOf(fork) + offset + siblings.length) % siblings.length]);
   }
 
   const keys = {
-    Home: () => go(0),
-    ArrowLeft: () => go(cursor - 1),
-    ArrowRight: forward,
-    End: () => go(steps.length - 1),
+    Home: inTurn(() => visit(start)),
+    ArrowLeft: inTurn(() => visit(current.parent ?? start)),
+    ArrowRight: inTurn(forward),
+    End: inTurn(() => visit(endOf(current))),
+    "Shift+ArrowLeft": inTurn(() => switchVariation(-1)),
+    "Shift+ArrowRight": inTurn(() => switchVariation(1)),
+    Delete: edit(() => {
+      prune(current);
+      return current.parent ?? start;
+    }),
+    Escape: inTurn(() => mapped && visit(current)),
     f: () => board.flip(),
-    Escape: () => mapped && chooseMan(""),
   };
   bindKeys(keys, page);
+  document.addEventListener("paste", (event) => isField(event.target) || pgnBox.paste(event), { signal: page });
+  clockBox.addEventListener("change", edit(() => setClock(current, Math.min(Math.trunc(Number(clockBox.value)), Number(clockBox.max)))));
+  judgement.onPlay = play;
+  judgement.onPoint = (uci) => board.point(mapped ? "" : uci);
+  judgement.onAddLine = async (line) => {
+    const from = current;
+    const read = await readGame(line.map((move) => move.uci).join(" "), { fen: from.fen }, page).catch(() => null);
+    if (read && from === current) visit(graft(read, from)[1]);
+  };
+
   /** @type {(label: string, name: string, action: () => unknown) => Node} */
   const control = (label, name, action) => button(label, action, { title: name, "aria-label": name });
   const controls = html("div", { class: "controls" },
     control("«", "First position (Home)", keys.Home),
     control("‹", "Back (←)", keys.ArrowLeft),
-    control("›", "Forward, or the best move (→)", forward),
+    control("›", "Forward, or the best move (→)", keys.ArrowRight),
     control("»", "Last position (End)", keys.End),
-    control("⇅", "Flip the board (F)", keys.f));
-  const form = html("form", { class: "fields" }, html("label", { class: "wide" }, "FEN", fenBox), button("Go", () => {}, { type: "submit" }));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    load(fenBox.value).then((loaded) => loaded && fenBox.blur());
-  });
-  clockBox.addEventListener("change", () => load(withClock(steps[cursor].fen, clockBox.value || "0")));
-  controls.append(html("label", {}, "Clock", clockBox));
+    control("⇅", "Flip the board (F)", keys.f),
+    html("label", {}, "Clock", clockBox));
   // The buttons come first, so that they stay put while the verdict changes its height.
-  fill(root, stage(board, [form, problem], [controls, summary, line, details]));
+  fill(panel, controls, judgement.summary, html("div", { class: "details game" }, names, notation.element), judgement.choices, tools);
+  fill(root, stage(board, [edits, review.element, fenBox.element, pgnBox.element], [panel]));
 
-  // The browser keeps the line that was played, across a reload or a visit to another page.
-  const asked = query.get("fen") ?? START;
-  const saved = history.state ?? { steps: [{ fen: asked }], cursor: 0 };
-  cursor = saved.cursor;
-  if (!(await visit(saved.steps, cursor))) {
-    cursor = 0;
-    board.show({ men: new Map() });
-    fenBox.value = asked;
-    fill(summary, verdict("unknown", "This position cannot be shown", problem.textContent));
-    fill(details, html("div", { class: "actions" }, html("a", { href: address({ setup: "" }) }, "Set up a position")));
-  }
-}
-
-/** @type {(position: Position, repeated: boolean) => Node} */
-function drawVerdict(position, repeated) {
-  const { fen, result, missing, rules } = position;
-  const [headline, ...explanation] = describe(position);
-  const command = `antitb generate ${missing}${rules === "lichess" ? "" : ` --rules ${rules}`}`;
-  const forWhite = turnOf(fen) === "White" ? result : opposite(result);
-  const box = verdict("neutral", headline, ...explanation,
-    missing && html("code", {}, command),
-    repeated && "This position has now arisen three times, which draws a game.");
-  // Green and red are kept for the mover's choices; the verdict shows the winner's colour.
-  box.dataset.winner = forWhite === "win" ? "white" : forWhite === "loss" ? "black" : result === "unknown" ? "" : "draw";
-  return box;
+  inTurn(async () => {
+    try {
+      const read = await readGame(query.get("moves") ?? "", { fen: query.get("fen") ?? "" }, page);
+      [start] = graft(read);
+      visit((query.has("at") && stepsOf(start)[Number(query.get("at"))]) || endOf(start), query.get("map") ?? "");
+      review.restore(start);
+      if (read.problem) pgnBox.complain(read.problem);
+    } catch (error) {
+      board.show({ men: new Map() });
+      fenBox.show(query.get("fen") ?? "");
+      judgement.fail("This position cannot be shown", error, actions(link("Set up a position", address({ setup: true, fen: query.get("fen") ?? "" }))));
+    }
+  })();
+  await queue;
+  await Promise.race([answered, new Promise((resume) => setTimeout(resume, 500))]);
 }

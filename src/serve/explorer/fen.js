@@ -15,10 +15,10 @@ export function menOf(fen) {
   return new Map(SQUARES.flatMap((square, i) => (cells[i] === "." ? [] : [[square, cells[i]]])));
 }
 
-/** @type {(men: Men, turn: Side) => string} */
-export function fenOf(men, turn) {
+/** @type {(men: Men) => string} The first field of a FEN. */
+export function boardOf(men) {
   const cells = SQUARES.map((square, i) => (i > 0 && i % 8 === 0 ? "/" : "") + (men.get(square) ?? "."));
-  return `${cells.join("").replace(/\.+/g, (gap) => String(gap.length))} ${turn === "White" ? "w" : "b"} - - 0 1`;
+  return cells.join("").replace(/\.+/g, (gap) => String(gap.length));
 }
 
 /** @type {(fen: string) => Side} */
@@ -38,9 +38,3 @@ export const withClock = (fen, clock) => fen.split(" ").with(4, clock).join(" ")
 
 /** @type {(fen: string) => string} */
 export const moveNumberOf = (fen) => fen.split(" ")[5];
-
-/**
- * What must be equal for a position to count as repeated.
- * @type {(fen: string) => string}
- */
-export const repetitionKey = (fen) => fen.split(" ").slice(0, 4).join(" ");

@@ -1,6 +1,8 @@
 // Chooses the page that the address names.
 
-import { fill, html, messageOf, navigate, verdict } from "./dom.js";
+import { currentParameters, navigate, rememberScroll } from "./address.js";
+import { fill, html, messageOf, verdict } from "./dom.js";
+import { drill } from "./drill.js";
 import { explore } from "./explore.js";
 import { material } from "./material.js";
 import { practice } from "./practice.js";
@@ -15,6 +17,7 @@ import { tables } from "./tables.js";
 /** @type {[parameter: string, page: Page, tab: string][]} The first whose parameter is present wins. */
 const PAGES = [
   ["practice", practice, "practice"],
+  ["drill", drill, "practice"],
   ["setup", setup, "explore"],
   ["material", material, "tables"],
   ["tables", tables, "tables"],
@@ -26,22 +29,29 @@ let current = new AbortController();
 async function route() {
   current.abort();
   current = new AbortController();
-  const query = new URLSearchParams(location.search);
+  const [query, { signal }, scroll] = [currentParameters(), current, history.state?.scroll ?? 0];
   const [, page, tab] = PAGES.find(([parameter]) => query.has(parameter)) ?? ["", explore, "opening"];
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("data-page") === tab ? "page" : null;
   }
   document.title = "antitb";
   // Each page has a root of its own, so one that finishes late draws into nothing.
-  const root = html("main");
+  const root = html("main", { tabindex: -1 });
+  const hadFocus = document.querySelector("main")?.contains(document.activeElement);
   document.querySelector("main")?.replaceWith(root);
+  if (hadFocus) root.focus({ preventScroll: true });
   try {
-    await page(root, query, current.signal);
+    await page(root, query, signal);
   } catch (error) {
     fill(root, verdict("unknown", "This page cannot be shown", messageOf(error)));
   }
+  if (signal.aborted) return;
+  // The browser would restore this before the page has its content.
+  scrollTo(0, scroll);
+  addEventListener("scrollend", rememberScroll, { signal });
 }
 
+history.scrollRestoration = "manual";
 document.addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;

@@ -3,7 +3,7 @@
 import { drawMan } from "./board.js";
 import { button, html } from "./dom.js";
 import { menOf, sideOf, turnOf } from "./fen.js";
-import { RESULTS, counted, manName, opposite, outcome, plies } from "./words.js";
+import { RESULTS, counted, describeDistances, manName, opposite, outcome } from "./words.js";
 
 /**
  * The marks for the board and their legend, coloured for the side that owns the man.
@@ -13,9 +13,9 @@ import { RESULTS, counted, manName, opposite, outcome, plies } from "./words.js"
  */
 export function drawMap(fen, chosen, placements) {
   const owner = sideOf(menOf(fen).get(chosen) ?? "K");
-  const marks = new Map(placements.map(({ square, result, dtz }) => {
+  const marks = new Map(placements.map(({ square, result, dtz, dtw }) => {
     const tone = owner === turnOf(fen) ? result : opposite(result);
-    const title = outcome(tone, owner) + (dtz ? `, ${plies(dtz)}` : "");
+    const title = outcome(tone, owner) + describeDistances({ dtz, dtw });
     return [square, { tone, title, text: tone === "unknown" ? "?" : dtz ? String(Math.abs(dtz)) : "" }];
   }));
   const entries = [...RESULTS, /** @type {const} */ ("unknown")].map((tone) => {

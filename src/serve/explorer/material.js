@@ -1,52 +1,50 @@
 // The page of one material: counts, distances, longest wins and zugzwangs.
 
 import { getStats } from "./api.js";
-import { drawDiagram, drawMan } from "./board.js";
-import { address, fill, html } from "./dom.js";
-import { menOf } from "./fen.js";
+import { drawExample, drawMan } from "./board.js";
+import { fill, html } from "./dom.js";
+import { drawEndgameForm } from "./lobby.js";
+import { unlessMissing } from "./missing.js";
 import { RESULTS, counted, outcome, plies } from "./words.js";
+import { drawZugzwangs } from "./zugzwangs.js";
 
 /** @typedef {import("./api.js").SideStats} SideStats */
 
 /** @type {import("./main.js").Page} */
 export async function material(root, query, page) {
-  const stats = await getStats(query.get("material") ?? "", page);
+  const name = query.get("material") ?? "";
+  const stats = await unlessMissing(root, name, () => getStats(name, page), page);
   const [white, black] = stats.material.split("v");
   const sides = /** @type {const} */ ([["White", stats.white], ["Black", stats.black]]);
   const longest = sides.flatMap(([side, counts]) => drawLongestWins(side, counts));
-  const examples = stats.zugzwang_examples;
+  const zugzwangs = html("div", { class: "details" });
   document.title = `${stats.material} · antitb`;
   fill(root, html("article", {},
     html("h1", { class: "material" }, stats.material,
       html("span", {}, ...[...white + black.toLowerCase()].map(drawMan))),
-    html("div", { class: "actions" },
-      sides.some(([, side]) => side.longest_real_win) && html("a", { class: "primary", href: address({ practice: "", material: stats.material }) }, "Practise this endgame"),
-      html("span", { class: "note" }, `${counted(stats.bytes, "byte")} on disk`)),
+    html("p", { class: "note" }, `${counted(stats.bytes, "byte")} on disk`),
+    sides.some(([, side]) => side.longest_real_win) && drawEndgameForm(stats.material),
     html("div", { class: "columns" }, ...sides.map(([side, counts]) => drawSide(side, counts))),
     html("h2", {}, "Longest wins"),
-    html("p", { class: "note" }, longest.length > 0 ? "In plies to the next capture, pawn move or end of the game." : "The side to move never wins."),
+    html("p", { class: "note" }, longest.length > 0 ? "DTZ counts the plies to the next capture, pawn move or end of the game, and DTW those to the end." : "The side to move never wins."),
     html("div", { class: "examples" }, ...longest),
     html("h2", {}, "Mutual zugzwangs", html("span", { class: "count" }, stats.zugzwangs.toLocaleString("en"))),
-    html("p", { class: "note" }, examples.length > 0 ? "Neither side has a capture, and each would rather pass." : "There is no position in which each side would rather pass."),
-    html("div", { class: "examples" }, ...examples.map((fen) => drawExample(fen, "")))));
+    zugzwangs));
+  await drawZugzwangs(zugzwangs, stats, page);
 }
 
 /** @type {(side: string, stats: SideStats) => Node[]} */
-function drawLongestWins(side, { longest_win: longest, longest_real_win: real }) {
+function drawLongestWins(side, { longest_win: longest, longest_real_win: real, deepest_win: deepest }) {
   const drawn = [];
   if (real) {
-    const caption = `${side} to move: ${real.dtz}`;
+    const caption = `${side} to move: DTZ ${real.dtz}`;
     drawn.push(real.fen ? drawExample(real.fen, caption) : html("p", {}, caption));
   }
   if (longest?.cursed) {
-    drawn.push(drawExample(longest.fen, `${side} to move: ${longest.dtz}, cursed (a draw by the fifty-move rule)`));
+    drawn.push(drawExample(longest.fen, `${side} to move: DTZ ${longest.dtz}, cursed (a draw by the fifty-move rule)`));
   }
+  if (deepest) drawn.push(drawExample(deepest.fen, `${side} to move: DTW ${deepest.dtw}`));
   return drawn;
-}
-
-/** @type {(fen: string, caption: string) => Node} */
-function drawExample(fen, caption) {
-  return html("a", { href: address({ fen }), "aria-label": caption || fen }, drawDiagram(menOf(fen)), caption);
 }
 
 /** @type {(side: import("./fen.js").Side, stats: SideStats) => Node} */

@@ -1,9 +1,9 @@
 // The list of moves, grouped by outcome.
 
-import { button, html } from "./dom.js";
-import { CLOCK_LIMIT, counted, plies } from "./words.js";
+import { button, fill, html } from "./dom.js";
+import { CLOCK_LIMIT, compact, counted, percent, plies } from "./words.js";
 
-/** @typedef {import("./api.js").Move} Move */
+/** @typedef {import("./api.js").Move & {points?: number}} Move A search adds the points that it expects for the mover. */
 
 const HEADINGS = {
   win: "Winning",
@@ -11,20 +11,30 @@ const HEADINGS = {
   draw: "Drawing",
   "blessed-loss": "Losing but for the fifty-move rule",
   partial: "Proved against some replies",
+  unknown: "Not proved",
+  published: "Published as losing, not proved here",
   loss: "Losing",
-  unknown: "Unknown",
 };
 
-const compact = new Intl.NumberFormat("en", { notation: "compact" });
+/** @type {(move: Move) => string} */
+function groupOf({ result, proof, published }) {
+  if (result !== "unknown") return result;
+  return published === "loss" ? "published" : proof === null ? "unknown" : "partial";
+}
 
-/** @type {(move: Move) => [short: string, long: string]} */
-function distance({ dtz, proof, last, zeroing, capture }) {
+/** @type {(move: Move) => [short: string, long: string, unit?: string]} */
+function measure({ result, dtz, dtw, proof, published_size: size, points, last, zeroing, capture }) {
   if (last) return ["end", "Ends the game"];
-  if (proof !== null) return [compact.format(proof), `A proof of ${counted(proof, "position")}`];
+  if (size !== null) return [`~${compact(size)}`, `Watkins’s proof has about ${counted(size, "node")}`, "nodes of the published proof"];
+  if (proof !== null) return [compact(proof), `A proof of ${counted(proof, "position")}`, "positions in the proof"];
+  if (result === "unknown") return points === undefined ? ["", ""] : [`~${percent(points)}`, "An estimate of the mover’s points", "estimated points"];
   if (!dtz) return ["", ""];
-  if (Math.abs(dtz) > CLOCK_LIMIT) return [String(Math.abs(dtz)), "The fifty-move rule strikes on the way"];
-  if (zeroing) return ["1", `A ${capture ? "capture" : "pawn move"}, which resets the clock`];
-  return [String(Math.abs(dtz)), `${plies(dtz)} to the next capture, pawn move or end of the game`];
+  if (result === "draw") return ["rep.", "Drawn by repetition"];
+  const [short, unit] = dtw ? [`${Math.abs(dtz)} · ${Math.abs(dtw)}`, "DTZ · DTW"] : [String(Math.abs(dtz)), "DTZ"];
+  const depth = dtw ? `, and ${plies(dtw)} to the end` : "";
+  if (Math.abs(dtz) > CLOCK_LIMIT) return [short, "The fifty-move rule strikes on the way", unit];
+  if (zeroing) return [short, `A ${capture ? "capture" : "pawn move"}, which resets the clock${depth}`, unit];
+  return [short, `${plies(dtz)} to the next capture, pawn move or end of the game${depth}`, unit];
 }
 
 /**
@@ -34,18 +44,29 @@ function distance({ dtz, proof, last, zeroing, capture }) {
  */
 export function drawMoves(moves, play, point) {
   const drawMove = (/** @type {Move} */ move) => {
-    const [short, title] = distance(move);
+    const [short, title] = measure(move);
     const [enter, leave] = [() => point(move.uci), () => point("")];
-    const attributes = { title, mouseenter: enter, focus: enter, mouseleave: leave, blur: leave };
+    const attributes = { title, "data-uci": move.uci, mouseenter: enter, focus: enter, mouseleave: leave, blur: leave };
     const chip = button(html("b", {}, move.san), () => play(move), attributes);
     chip.append(html("small", {}, short));
     return chip;
   };
-  return Object.entries(HEADINGS).map(([result, heading]) => {
-    const group = moves.filter((move) => (move.result === "unknown" && move.proof !== null ? "partial" : move.result) === result);
-    const unit = group.some((move) => move.proof !== null) ? "positions in the proof" : group.some((move) => move.dtz) && "plies to zeroing";
-    return group.length > 0 && html("section", { class: `moves ${result}` },
-      html("h2", {}, heading, html("span", { class: "count" }, String(group.length)), unit && html("small", {}, unit)),
+  return Object.entries(HEADINGS).map(([name, heading]) => {
+    const group = moves.filter((move) => groupOf(move) === name);
+    const unit = group.map((move) => measure(move)[2]).find(Boolean);
+    return group.length > 0 && html("section", { class: `moves ${name}` },
+      html("h2", {}, heading, html("span", { class: "count" }, String(group.length)), unit ? html("small", {}, unit) : null),
       html("div", {}, ...group.map(drawMove)));
   });
+}
+
+/**
+ * Renews the figures of moves that are drawn, which stay where the user is aiming at them.
+ * @type {(list: Element, moves: Move[]) => void}
+ */
+export function updateMoves(list, moves) {
+  for (const move of moves) {
+    const figure = list.querySelector(`.unknown [data-uci=${move.uci}] small`);
+    if (figure) fill(figure, move.result === "unknown" ? measure(move)[0] : move.result);
+  }
 }

@@ -1,19 +1,19 @@
-// What exploring and practice share: a line of moves, and playing them on the board.
+// What the pages with a board share.
 
-import { button, html } from "./dom.js";
-import { menOf, moveNumberOf, repetitionKey, turnOf } from "./fen.js";
+import { html } from "./dom.js";
+import { menOf, turnOf } from "./fen.js";
+import { roleName } from "./words.js";
 
 /** @typedef {import("./api.js").Move} Move */
-/** @typedef {{fen: string, uci?: string, san?: string}} Step A position, and the move that led to it. */
 
 /**
  * Shows a position on which `moves` can be played.
  * @param {import("./board.js").Board} board
- * @param {Step} step
+ * @param {import("./tree.js").Step} step
  * @param {Move[]} moves
  * @param {(move: Move) => unknown} play
  */
-export function offerMoves(board, { fen, uci }, moves, play) {
+export function offerMoves(board, { fen, uci }, moves = [], play = () => {}) {
   const starting = (/** @type {string} */ prefix) => moves.filter((move) => move.uci.startsWith(prefix));
   board.onMove = (from, to) => {
     const choices = starting(from + to);
@@ -21,6 +21,7 @@ export function offerMoves(board, { fen, uci }, moves, play) {
     const men = [...(turnOf(fen) === "White" ? "KQRBN" : "kqrbn")];
     return board.offer(men, (man) => play(starting(from + to + man.toLowerCase())[0]));
   };
+  board.point("");
   board.show({
     men: menOf(fen),
     last: uci,
@@ -29,27 +30,13 @@ export function offerMoves(board, { fen, uci }, moves, play) {
   });
 }
 
-/** @param {Step[]} steps Whether the last position has arisen three times. */
-export function isThreefold(steps) {
-  const keys = steps.map((step) => repetitionKey(step.fen));
-  return keys.filter((key) => key === keys.at(-1)).length >= 3;
-}
-
 /**
- * The moves played, numbered.
- * @param {Step[]} steps
- * @param {number} current
- * @param {(index: number) => unknown} [visit]
+ * Draws a move's arrow, and says what the arrow cannot.
+ * @type {(board: import("./board.js").Board, move: Move) => string}
  */
-export function drawLine(steps, current, visit) {
-  const moves = steps.slice(1).map(({ san }, i) => {
-    const before = steps[i].fen;
-    const dots = turnOf(before) === "White" ? "." : i === 0 && "…";
-    const text = `${dots ? moveNumberOf(before) + dots : ""}${san}`;
-    const attributes = { "aria-current": i + 1 === current };
-    return visit ? button(text, () => visit(i + 1), attributes) : html("span", attributes, text);
-  });
-  return html("div", { class: "line", role: "group", "aria-label": "Moves played" }, ...moves);
+export function hint(board, { uci, san }) {
+  board.point(uci);
+  return `${san}${uci.length > 4 ? `, promoting to a ${roleName(uci[4])}` : ""}`;
 }
 
 /**

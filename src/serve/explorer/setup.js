@@ -1,74 +1,125 @@
 // The page on which a position is set up.
 
+import { address, remember } from "./address.js";
 import { getPosition, latestOnly } from "./api.js";
 import { Board, drawMan } from "./board.js";
-import { address, bindKeys, button, fill, html, messageOf, remember, verdict } from "./dom.js";
-import { SQUARES, START, fenOf, menOf, turnOf } from "./fen.js";
+import { Problem, actions, bindKeys, busy, button, fill, form, html, link, messageOf, options, verdict } from "./dom.js";
+import { SQUARES, START, boardOf, menOf, turnOf } from "./fen.js";
+import { PLAIN_TEXT } from "./paste.js";
 import { stage } from "./play.js";
 import { describe, manName } from "./words.js";
 
+const EMPTY = "8/8/8/8/8/8/8/8 w - - 0 1";
+const ERASER = "x";
+
+/**
+ * A FEN as the server spells it. One that this page has written may be of no position yet, and stands as it is.
+ * @type {(text: string, signal: AbortSignal) => Promise<string>}
+ */
+async function readFen(text, signal) {
+  try {
+    return (await getPosition({ fen: text, moves: "" }, signal)).fen;
+  } catch (error) {
+    const fen = text.trim().replaceAll("_", " ");
+    if (/^[1-8kqrbnpKQRBNP/]+ [wb] - (-|[a-h][36]) \d+ \d+$/.test(fen) && fen.startsWith(`${boardOf(menOf(fen))} `)) return fen;
+    throw error;
+  }
+}
+
+/** @type {(men: import("./fen.js").Men, turn: import("./fen.js").Side) => string[]} Those that a pawn beside one of the mover's may just have passed. */
+function passedSquares(men, turn) {
+  const [own, enemy, ranks] = turn === "White" ? ["P", "p", "567"] : ["p", "P", "432"];
+  const files = [..."abcdefgh"];
+  return files.filter((file, i) => men.get(file + ranks[0]) === enemy && !men.has(file + ranks[1]) && !men.has(file + ranks[2])
+    && [i - 1, i + 1].some((beside) => men.get(files[beside] + ranks[0]) === own)).map((file) => file + ranks[1]);
+}
+
 /** @type {import("./main.js").Page} */
 export async function setup(root, query, page) {
-  const board = new Board();
-  const request = latestOnly(page);
+  const [board, request, problem] = [new Board(), latestOnly(page), new Problem()];
   const [tools, summary] = [html("div", { class: "details" }), html("div", { class: "details", "aria-live": "polite" })];
-  const initial = await getPosition(query.get("fen") ?? "", page).then(({ fen }) => fen, () => fenOf(new Map(), "White"));
-  let [men, turn] = [menOf(initial), turnOf(initial)];
-  /** A FEN letter to put down, or nothing while men are being moved. */
+  const fenBox = html("input", { name: "fen", ...PLAIN_TEXT });
+  const clockBox = html("input", { name: "clock", type: "number", min: 0, max: 9999, input: () => edit(() => {}) });
+  /** @type {HTMLSelectElement} */
+  const passedBox = html("select", { change: () => edit(() => (passed = passedBox.value)) });
+  let [men, turn, passed, moveNumber] = [menOf(EMPTY), turnOf(EMPTY), "-", "1"];
+  /** A FEN letter to put down, the eraser, or nothing while men are being moved. */
   let brush = "";
+
+  /** @param {string} fen */
+  function take(fen) {
+    [men, turn] = [menOf(fen), turnOf(fen)];
+    [, , , passed, clockBox.value, moveNumber] = fen.split(" ");
+  }
+
+  /** @param {string} text */
+  async function load(text) {
+    await readFen(text, page).then((fen) => edit(() => take(fen)), (error) => {
+      fenBox.value = text;
+      problem.show(error);
+    });
+  }
 
   /** @param {() => unknown} change */
   function edit(change) {
     change();
-    board.show({ men, free: true, targets: () => SQUARES });
+    const passable = ["-", ...passedSquares(men, turn)];
+    fill(passedBox, ...options(passable.map((square) => [square, square === "-" ? "None" : square])));
+    passedBox.value = passable.includes(passed) ? passed : "-";
+    const clock = Math.min(Math.max(Math.trunc(Number(clockBox.value)), 0), Number(clockBox.max));
+    fenBox.value = [boardOf(men), turn[0].toLowerCase(), "-", passedBox.value, clock, moveNumber].join(" ");
+    board.show({ men, free: true, targets: () => (brush ? [] : SQUARES) });
+    problem.show();
     drawTools();
-    judge(fenOf(men, turn));
+    judge(fenBox.value);
   }
 
   function drawTools() {
-    /** @type {(man: string) => Node} */
-    const choice = (man) => button(drawMan(man), () => edit(() => (brush = brush === man ? "" : man)), {
-      "aria-label": manName(man),
-      "aria-pressed": String(brush === man),
-    });
+    /** @type {(label: Node | string, tool: string, name: string) => Node} */
+    const choice = (label, tool, name) => button(label, () => edit(() => (brush = brush === tool ? "" : tool)), { "aria-label": name, "aria-pressed": String(brush === tool) });
     const sides = /** @type {const} */ (["White", "Black"]).map((side) =>
       button(`${side} to move`, () => edit(() => (turn = side)), { "aria-pressed": String(turn === side) }));
-    const focused = [...tools.querySelectorAll("button")].findIndex((tool) => tool === document.activeElement);
+    const advice = brush === ERASER ? "Press a man to remove it."
+      : brush ? `Press a square to put a ${manName(brush)} on it, and again to take it off.`
+      : "Choose a man to put down, or press one on the board and then its new square.";
     fill(tools,
-      html("div", { class: "palette" }, ...[..."KQRBNPkqrbnp"].map(choice)),
-      html("p", { class: "note" }, brush
-        ? `Press a square to put a ${manName(brush)} on it, and again to take it off.`
-        : "Choose a man to put down, or drag men about. Drag one off the board to remove it."),
-      html("div", { class: "actions" }, ...sides),
-      html("div", { class: "actions" },
-        button("Clear", () => edit(() => men.clear())),
-        button("Starting position", () => edit(() => (men = menOf(START)))),
-        button("Flip", () => board.flip())));
-    tools.querySelectorAll("button")[focused]?.focus();
+      html("div", { class: "palette" }, ...[..."KQRBNPkqrbnp"].map((man) => choice(drawMan(man), man, manName(man)))),
+      html("p", { class: "note" }, advice),
+      actions(
+        choice("Remove", ERASER, "Remove"),
+        button("Clear", () => edit(() => take(EMPTY))),
+        button("Starting position", () => edit(() => take(START))),
+        button("Flip", () => board.flip())),
+      actions(...sides));
   }
 
   /** @param {string} fen */
   async function judge(fen) {
     const signal = request();
-    remember(address({ setup: "", fen }));
-    summary.querySelector("a")?.setAttribute("href", address({ fen }));
+    const way = actions(link("Explore this position", address({ fen }), "primary"));
+    remember(address({ setup: true, fen }));
+    fill(summary, verdict("unknown", busy("Looking it up")), way);
     try {
-      const [headline] = describe(await getPosition(fen, signal));
-      const link = html("a", { class: "primary", href: address({ fen }) }, "Explore this position");
-      fill(summary, verdict("neutral", headline), html("div", { class: "actions" }, link));
+      const [headline] = describe(await getPosition({ fen, moves: "" }, signal));
+      summary.firstElementChild?.replaceWith(verdict("neutral", headline));
     } catch (error) {
       if (!signal.aborted) fill(summary, verdict("unknown", "Not a position yet", messageOf(error)));
     }
   }
 
   board.onPress = (square) => {
-    if (brush) edit(() => (men.get(square) === brush ? men.delete(square) : men.set(square, brush)));
+    if (brush) edit(() => (brush === ERASER || men.get(square) === brush ? men.delete(square) : men.set(square, brush)));
     return brush !== "";
   };
   board.onMove = (from, to) => edit(() => men.set(to, men.get(from) ?? "").delete(from));
   board.onDropOutside = (from) => edit(() => men.delete(from));
+  const asked = query.get("fen") || EMPTY;
+  const initial = await readFen(asked, page).catch(() => null);
   if (page.aborted) return;
   bindKeys({ f: () => board.flip(), Escape: () => edit(() => (brush = "")) }, page);
-  fill(root, stage(board, [], [tools, summary]));
-  edit(() => {});
+  fill(root, stage(board,
+    [form(() => load(fenBox.value), html("label", { class: "wide" }, "FEN", fenBox), button("Load", () => {}, { type: "submit", "aria-label": "Load FEN" })), problem.element],
+    [tools, html("div", { class: "fields" }, html("label", {}, "En passant", passedBox), html("label", {}, "Clock", clockBox)), summary]));
+  edit(() => take(initial ?? EMPTY));
+  if (!initial) await load(asked);
 }

@@ -1,52 +1,58 @@
 // The list of the server's tables.
 
-import { getTables } from "./api.js";
-import { address, fill, html, navigate, verdict } from "./dom.js";
+import { address, navigate, remember } from "./address.js";
+import { Missing, getTables } from "./api.js";
+import { fill, form, html, link } from "./dom.js";
+import { unlessMissing } from "./missing.js";
 import { counted } from "./words.js";
 
+/** @type {(text: string) => string} Such as KBNvK, for "kbn vs. k" or "K+B+N - K". */
+export const spellMaterial = (text) => text.toUpperCase().replace(/VERSUS|VS\.?|[V\-–]/g, "v").replace(/[\s+,]/g, "");
+
 /**
- * Whether a table has the men asked for: in all, or side by side if the text has a v.
- * @type {(table: string, text: string) => boolean}
+ * Whether a table has the men asked for: in all, or side by side if there is a v.
+ * @type {(table: string, wanted: string) => boolean}
  */
-function matches(table, text) {
-  /** @type {(men: string, wanted: string) => boolean} */
-  const has = (men, wanted) => [...wanted].every((man) => men.split(man).length >= wanted.split(man).length);
+function matches(table, wanted) {
+  /** @type {(men: string, some: string) => boolean} */
+  const has = (men, some) => [...some].every((man) => men.split(man).length >= some.split(man).length);
   const [white, black] = table.split("v");
-  const [left, right] = text.toUpperCase().replace(/\s/g, "").split("V");
+  const [left, right] = wanted.split("v");
   if (right === undefined) return has(white + black, left);
   return (has(white, left) && has(black, right)) || (has(white, right) && has(black, left));
 }
 
 /** @type {import("./main.js").Page} */
-export async function tables(root, _query, page) {
-  const all = await getTables(page);
-  if (all.length === 0) {
-    const command = html("code", {}, "antitb generate --men 4");
-    fill(root, verdict("unknown", "No tables yet", "Build some in the server’s folder of tables, then reload this page:", command));
-    return;
-  }
+export async function tables(root, query, page) {
+  const all = await unlessMissing(root, "", async () => {
+    const found = await getTables(page);
+    return found.length > 0 ? found : Promise.reject(new Missing());
+  }, page);
   const list = html("div");
-  const search = html("input", { type: "search", placeholder: "Such as KRvN, or just NN", spellcheck: "false", input: draw });
+  const search = html("input", { type: "search", value: query.get("find") ?? "", placeholder: "Such as KRvN, or just NN", spellcheck: "false", input: draw });
 
   function draw() {
-    const found = all.filter((table) => matches(table, search.value));
+    const found = all.filter((table) => matches(table, spellMaterial(search.value)));
     const groups = [2, 3, 4, 5, 6].map((men) => {
-      const links = found.filter((table) => table.length === men + 1).map((material) => html("a", { href: address({ material }) }, material));
+      const links = found.filter((table) => table.length === men + 1).map((material) => link(material, address({ material })));
       return links.length > 0 && html("section", {},
         html("h2", {}, `${men} men`, html("span", { class: "count" }, String(links.length))),
         html("div", { class: "tables" }, ...links));
     });
     fill(list, ...groups, found.length === 0 && html("p", { class: "note" }, "No table here has those men."));
+    remember(address({ tables: true, find: search.value }));
   }
 
-  const form = html("form", { class: "fields" }, html("label", { class: "wide" }, "Find", search));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    navigate(address({ material: search.value }));
-  });
+  /** A whole material leads to its page, which says how to build it if need be. Some men lead into the list. */
+  function open() {
+    const material = spellMaterial(search.value);
+    if (/^[KQRBNP]+v[KQRBNP]+$/.test(material)) navigate(address({ material }));
+    else list.querySelector("a")?.focus();
+  }
+
   draw();
   fill(root, html("article", {},
     html("h1", {}, "Endgames"),
     html("p", { class: "note" }, `${counted(all.length, "table")}. Each serves both colours.`),
-    form, list));
+    form(open, html("label", { class: "wide" }, "Find", search)), list));
 }

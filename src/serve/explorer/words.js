@@ -1,6 +1,6 @@
 // Results in words.
 
-import { MAX_MEN, START, clockOf, menOf, other, repetitionKey, sideOf, turnOf } from "./fen.js";
+import { MAX_MEN, clockOf, menOf, other, sideOf, turnOf } from "./fen.js";
 
 /** @typedef {import("./api.js").Result} Result */
 /** @typedef {import("./api.js").Position} Position */
@@ -11,11 +11,28 @@ export const CLOCK_LIMIT = 100;
 /** @type {Result[]} Best first. */
 export const RESULTS = ["win", "cursed-win", "draw", "blessed-loss", "loss"];
 
+const DRAWS = {
+  repetition: ["repetition", "This position has arisen three times."],
+  "fifty-moves": ["the fifty-move rule", `${CLOCK_LIMIT} plies have passed without a capture or pawn move.`],
+  insufficient: ["insufficient material", "Bishops on opposite colours can never capture each other."],
+};
+
 /** @type {Record<string, string>} */
 const ROLES = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
 
 /** @type {(man: string) => string} */
-export const manName = (man) => `${sideOf(man)} ${ROLES[man.toLowerCase()]}`;
+export const roleName = (man) => ROLES[man.toLowerCase()];
+
+/** @type {(man: string) => string} */
+export const manName = (man) => `${sideOf(man)} ${roleName(man)}`;
+
+export const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
+
+/** @type {(share: number) => string} */
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** @type {(score: number, side: Side) => number} Turns White's points into a side's. */
+export const pointsFor = (score, side) => (side === "White" ? score : 1 - score);
 
 /** @type {(count: number, one: string, many?: string) => string} */
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
@@ -38,6 +55,9 @@ export function outcome(result, side) {
   }[result];
 }
 
+/** @type {(value: {dtz: number | null, dtw: number | null}) => string} To follow a result. */
+export const describeDistances = ({ dtz, dtw }) => (dtz ? `, DTZ ${Math.abs(dtz)}` : "") + (dtw ? `, DTW ${Math.abs(dtw)}` : "");
+
 /**
  * The headline for a position, then its explanation.
  * @param {Position} position
@@ -53,22 +73,24 @@ export function describe(position) {
     const rule = rules === "fics" ? "Then the side with fewer men wins" : "That wins the game";
     return [result === "draw" ? "Draw" : `${winner} has won`, `${turn} has no move. ${rule}.`];
   }
-  if (ending === "insufficient") return ["Draw", "Bishops on opposite colours can never capture each other."];
-  if (clockOf(fen) >= CLOCK_LIMIT) {
-    return ["Draw by the fifty-move rule", `${plies(clockOf(fen))} have passed without a capture or pawn move.`];
+  if (ending) {
+    const [rule, reason] = DRAWS[ending];
+    const since = position.plies_after_draw;
+    return [`Draw by ${rule}`, since ? `That ended the game ${plies(since)} ago, and later moves change nothing.` : reason];
   }
   if (result === "unknown") return describeUnknown(position);
-  if (result === "draw") return [headline, `${turn} to move. Neither side can force a win, whatever the clock.`];
+  if (result === "draw" && dtz) return [headline, `${turn} to move. ${dtz > 0 ? turn : other(turn)} cannot get through without letting a position arise a third time.`];
+  if (result === "draw") return [headline, `${turn} to move. Neither side can force a win.`];
   if (dtz !== null) return [headline, ...describeDistance(fen, Math.abs(dtz), winner), ...(dtw ? [describeDepth(fen, dtw)] : [])];
-  if (position.missing) return [headline, `${turn} to move. The proof ends here, in a table that the server lacks. To play on, build it:`];
-  const source = proved ? "A built-in proof answers every defence, within the fifty-move rule" : "The results of the moves settle it";
+  if (position.missing) return [headline, `${turn} to move. The proof ends here, in a table that the server lacks.`];
+  const source = proved ? "A stored proof answers every defence, within the fifty-move rule" : "The results of the moves settle it";
   return [headline, `${turn} to move. ${source}.`];
 }
 
 /** @type {(fen: string, dtw: number) => string} */
 export function describeDepth(fen, dtw) {
   const condition = clockOf(fen) + Math.abs(dtw) > CLOCK_LIMIT ? "Without the fifty-move rule, the" : "The";
-  return `${condition} quickest win takes ${plies(dtw)} against the longest defence.`;
+  return `${condition} quickest win takes ${plies(dtw)} against the longest defence (DTW).`;
 }
 
 /** @type {(fen: string, distance: number, winner: Side) => string[]} */
@@ -79,7 +101,7 @@ function describeDistance(fen, distance, winner) {
   }
   const latest = CLOCK_LIMIT - distance;
   return [
-    `${toMove} With best play, the next capture, pawn move or end of the game is ${plies(distance)} away.`,
+    `${toMove} With best play, the next capture, pawn move or end of the game is ${plies(distance)} away (DTZ).`,
     clock <= latest
       ? `The fifty-move rule changes nothing: the win holds with the clock at up to ${latest}.`
       : `The clock leaves only ${plies(CLOCK_LIMIT - clock)}. ${winner} would win with the clock at ${latest} or less.`,
@@ -87,21 +109,13 @@ function describeDistance(fen, distance, winner) {
 }
 
 /** @type {(position: Position) => [string, ...string[]]} */
-function describeUnknown({ fen, missing, moves, rules }) {
-  if (missing) {
-    return [`The table ${missing} is missing`, "Build it in the server’s folder of tables, and this page will pick it up:"];
-  }
-  if (repetitionKey(fen) === repetitionKey(START) && rules === "lichess") {
-    return [
-      "White wins with 1.e3",
-      "Mark Watkins solved the game in 2016. The proofs built in here cover some of Black’s replies, under the fifty-move rule.",
-      "Play e3, choose a reply, and follow its proof down into the tables.",
-    ];
-  }
-  const proved = moves.filter((move) => move.result === "loss").length;
-  if (proved > 0) {
-    return [`${proved} of ${counted(moves.length, "move")} proved to lose`, `${turnOf(fen)} to move. The built-in proofs say nothing of the others.`];
-  }
+function describeUnknown({ fen, missing, moves, published, known }) {
+  const turn = turnOf(fen);
+  if (missing) return [`The table ${missing} is missing`];
+  const lost = moves.filter((move) => move.result === "loss").length;
+  const tally = lost > 0 ? [`${lost} of ${turn}’s ${counted(moves.length, "move")} ${lost === 1 ? "is" : "are"} proved to lose.`] : [];
+  if (known) return [`Published, not proved here: ${outcome(published, turn)}`, ...tally, `${known}.`];
   const men = menOf(fen).size;
-  return ["Beyond the tables", `${turnOf(fen)} to move. Tables have at most ${MAX_MEN} men, this position has ${men}, and no built-in proof covers it.`];
+  const reason = men > MAX_MEN ? `Tables have at most ${MAX_MEN} men, and this position has ${men}.` : "The tables cannot settle it.";
+  return ["Not proved", `${turn} to move. ${reason}`, ...tally];
 }

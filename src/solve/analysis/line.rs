@@ -53,7 +53,8 @@ impl Root<'_> {
     /// The depth to win, where neither the clock nor a repetition can come between.
     fn depth(&self, position: &Position) -> Result<Option<u32>, Error> {
         let dtw = self.analyser.tables.dtw(position);
-        let dtw = dtw.or_else(|error| excuse(self.analyser.bystander, position, error).map(|()| None))?;
+        let dtw =
+            dtw.or_else(|error| excuse(self.analyser.bystander, position, error).map(|()| None))?;
         let is_sure = |&plies: &u32| {
             position.clock() + plies <= CLOCK_LIMIT
                 && (position.clock() == 0 || self.seen_twice.is_empty())

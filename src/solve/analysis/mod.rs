@@ -25,8 +25,8 @@ pub use self::answer::{Analysis, Basis, Candidate, Effort, Outcome, points_for};
 pub use self::cache::{Cache, Purpose};
 use self::root::Root;
 pub use self::root::SUREST;
-use crate::search::{Bystander, table_men};
 pub use crate::search::SolveError;
+use crate::search::{Bystander, table_men};
 
 /// Finds out who wins any position, or else who stands better.
 ///

@@ -25,7 +25,9 @@ pub use self::repair::{Cause, Failure, Repair};
 pub use self::workers::{Answer, Job, Workers};
 use crate::analysis::Basis;
 use crate::network::NETWORK;
-use crate::search::{table_men, Goal, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree};
+use crate::search::{
+    Goal, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree, table_men,
+};
 pub use crate::search::{Guide, SolveError};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);

@@ -42,6 +42,11 @@ impl Verdict {
         self.value.map(|value| value.category(self.position.clock()))
     }
 
+    /// The tables ignore dead positions with pawns, and the page shows a game as lichess would rule it.
+    pub(super) fn in_a_game(&self, by_tables: Option<Category>) -> Option<Category> {
+        if self.is_dead && self.outcome.is_none() { Some(Wdl::Draw) } else { by_tables }
+    }
+
     pub(super) fn dtz(&self) -> Option<i32> {
         self.value.map(|value| value.dtz)
     }
@@ -70,13 +75,13 @@ impl Choice {
     }
 }
 
-pub(super) struct Analysis {
+pub(super) struct Values {
     pub(super) root: Verdict,
     pub(super) choices: Vec<Choice>,
 }
 
-impl Analysis {
-    pub(super) fn new(tables: &Tablebase, position: Position) -> Result<Analysis, Error> {
+impl Values {
+    pub(super) fn new(tables: &Tablebase, position: Position) -> Result<Values, Error> {
         let (moves, them) = (position.legal_moves(), position.side(!position.turn()));
         let mut choices = Vec::with_capacity(moves.len());
         for &mv in moves.iter().filter(|_| them != 0) {
@@ -107,7 +112,7 @@ impl Analysis {
             },
             _ => Verdict::new(tables, position)?,
         };
-        Ok(Analysis { root, choices })
+        Ok(Values { root, choices })
     }
 
     /// One winning move settles the result, even where the distance is unknown.

@@ -1,0 +1,100 @@
+// A game's mistakes as exercises.
+
+import { address, remember } from "./address.js";
+import { resultOf } from "./analysis.js";
+import { getAnalysis, getPosition, latestOnly, readGame } from "./api.js";
+import { Board } from "./board.js";
+import { actions, bindKeys, busy, button, fill, html, link, messageOf, verdict } from "./dom.js";
+import { other, turnOf } from "./fen.js";
+import { hint, offerMoves, stage } from "./play.js";
+import { gameTo, graft, grow, movetext, nameOf } from "./tree.js";
+import { percent, pointsFor } from "./words.js";
+
+/** @typedef {import("./api.js").Move} Move */
+/** @typedef {import("./tree.js").Step} Step */
+
+/** The search for a move other than the review's own. */
+const SEARCH_MILLISECONDS = "2000";
+/** Half of what makes a mistake. */
+const TOLERATED_POINTS = 0.1;
+
+/**
+ * Each mistake as it stands in the address: the plies before it, the better move, and White's score then.
+ * @type {(review: import("./api.js").Review, isWanted: (pliesBefore: number) => boolean) => string[]}
+ */
+export function spellMistakes({ start, plies }, isWanted) {
+  return plies.flatMap(({ mistake }, i) => (mistake && isWanted(i) ? `${i}_${mistake.line[0].uci}_${(plies[i - 1] ?? start).score}` : []));
+}
+
+/** @type {import("./main.js").Page} */
+export async function drill(root, query, page) {
+  const steps = graft(await readGame(query.get("moves") ?? "", { fen: query.get("fen") ?? "" }, page));
+  const game = gameTo(steps[steps.length - 1]);
+  const played = movetext(steps[0], false);
+  const mistakes = (query.get("mistakes") ?? "").split(" ").map((word) => word.split("_")).filter(([ply]) => ply && steps[Number(ply) + 1]);
+  if (mistakes.length === 0) throw new Error("the address names no mistake of this game");
+  const [board, request] = [new Board(), latestOnly(page)];
+  const [summary, details] = [html("div", { "aria-live": "polite" }), html("div")];
+
+  /** @param {number} index */
+  async function pose(index) {
+    const [signal, [ply, better, score]] = [request(), mistakes[index]];
+    const [before, mistake] = steps.slice(Number(ply));
+    const side = turnOf(before.fen);
+    const wanted = pointsFor(Number(score), side);
+    const back = link("Back to the game", address({ fen: game.fen, moves: played, at: ply }));
+    const next = (/** @type {string} */ kind) => index + 1 < mistakes.length && button("Next mistake", () => pose(index + 1), { class: kind });
+    /** @type {(box: Node, ...buttons: (Node | false)[]) => void} */
+    const report = (box, ...buttons) => {
+      fill(summary, box);
+      fill(details, actions(...buttons, back));
+    };
+    const again = button("Try again", () => pose(index), { class: "primary" });
+    const fail = (/** @type {unknown} */ error) => signal.aborted || report(verdict("unknown", "No answer", messageOf(error)), again);
+
+    /** @type {(move: Move, canSearch: boolean) => Promise<void>} */
+    async function attempt(move, canSearch) {
+      const step = grow(before, move);
+      offerMoves(board, step);
+      report(verdict("unknown", busy(`Judging ${move.san}`)));
+      const [tone, reason] = move.uci === better ? ["win", "That is the move which the review found."]
+        : step === mistake ? ["loss", "That is what was played in the game."]
+        : judge(await standingAfter(step, move, canSearch, signal), wanted, side);
+      if (tone !== "win") report(verdict(tone, `Not ${move.san}`, reason), again, next(""));
+      else report(verdict(tone, `${move.san} is right`, reason, index + 1 === mistakes.length && "That was the last mistake."), next("primary"));
+    }
+
+    remember(address({ drill: true, ...game, mistakes: query.get("mistakes") ?? "", at: String(index) }));
+    board.face(side);
+    offerMoves(board, before);
+    await getPosition(gameTo(before), signal).then(({ moves, can_search: canSearch }) => {
+      const [solution, note] = [moves.find((move) => move.uci === better), html("p")];
+      offerMoves(board, before, moves, (move) => attempt(move, canSearch).catch(fail));
+      const task = wanted === 1 ? "Find the win" : "Find a better move";
+      report(verdict("neutral", `${task} for ${side}`, `Mistake ${index + 1} of ${mistakes.length}. The game went ${nameOf(mistake)}.`, note),
+        solution !== undefined && button("Hint", () => fill(note, `Hint: ${hint(board, solution)}.`)), next(""));
+    }, fail);
+  }
+
+  bindKeys({ f: () => board.flip() }, page);
+  fill(root, stage(board, [], [summary, details]));
+  await pose(mistakes[Number(query.get("at"))] ? Number(query.get("at")) : 0);
+}
+
+/** @typedef {{result: import("./api.js").Result, points: number | null}} Standing The mover's. */
+
+/** @type {(step: Step, move: Move, canSearch: boolean, signal: AbortSignal) => Promise<Standing>} */
+async function standingAfter(step, { result }, canSearch, signal) {
+  if (result !== "unknown") return { result, points: { win: 1, loss: 0 }[String(result)] ?? 0.5 };
+  if (!canSearch) return { result, points: null };
+  const [mover, analysis] = [other(turnOf(step.fen)), await getAnalysis({ ...gameTo(step), milliseconds: SEARCH_MILLISECONDS }, signal)];
+  return { result: resultOf(analysis, mover), points: pointsFor(analysis.score, mover) };
+}
+
+/** @type {(standing: Standing, wanted: number, side: import("./fen.js").Side) => [tone: string, reason: string]} */
+function judge({ result, points }, wanted, side) {
+  if (points === null) return ["unknown", "This server does not search, so it knows only the review’s move."];
+  const reason = { win: "It is proved to win.", loss: "It is proved to lose.", unknown: `A short search estimates ${percent(points)} for ${side}.` }[String(result)] ?? "It is proved to draw.";
+  if (points < wanted - TOLERATED_POINTS) return ["loss", reason];
+  return wanted === 1 && result !== "win" ? ["unknown", `${reason} Another move is proved to win.`] : ["win", reason];
+}

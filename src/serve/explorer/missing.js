@@ -1,0 +1,69 @@
+// What the page says of a table that the server lacks.
+
+import { Missing, getCost } from "./api.js";
+import { fill, html, messageOf, verdict } from "./dom.js";
+import { counted } from "./words.js";
+
+const RETRY_MILLISECONDS = 2000;
+
+/** @type {(amount: number, units: [size: number, name: string][]) => string} In the largest unit of which it has two. */
+function inUnits(amount, units) {
+  const [size, name] = units.findLast(([size]) => amount >= 2 * size) ?? units[0];
+  return `${Math.ceil(amount / size)} ${name}`;
+}
+
+const duration = (/** @type {number} */ seconds) => inUnits(seconds, [[1, "s"], [60, "min"], [3600, "h"], [86400, "days"]]);
+const size = (/** @type {number} */ bytes) => inUnits(bytes, [[2 ** 10, "KiB"], [2 ** 20, "MiB"], [2 ** 30, "GiB"]]);
+
+/**
+ * The command that builds a table, with its cost. It fills in once the server has answered.
+ * @param {string} material Nothing stands for all tables of up to four men.
+ * @param {AbortSignal} signal
+ */
+export function drawCommand(material, signal) {
+  const element = html("div", { class: "missing" });
+  getCost(material, signal).then(
+    ({ command, tables, seconds, memory_bytes: memory, disk_bytes: disk }) => fill(element,
+      html("p", {}, "Run this, and the page will pick up what it builds:"),
+      html("code", {}, command),
+      html("p", {}, `${counted(tables, "table")}: about ${duration(seconds)} of one core’s time, ${size(disk)} of disk and at least ${size(memory)} of memory.`)),
+    (error) => fill(element, html("p", {}, messageOf(error))));
+  return element;
+}
+
+/**
+ * Asks again every so often, until there is an answer. It never ends once the user has moved on.
+ * @template T
+ * @param {() => Promise<T | false>} ask
+ * @param {AbortSignal} signal
+ * @returns {Promise<T>}
+ */
+export function poll(ask, signal) {
+  return new Promise((resolve) => {
+    const retry = () => setTimeout(async () => {
+      const answer = await ask().catch(() => /** @type {const} */ (false));
+      if (signal.aborted) return;
+      if (answer === false) retry();
+      else resolve(answer);
+    }, RETRY_MILLISECONDS);
+    retry();
+  });
+}
+
+/**
+ * Gives an answer that needs a table. Until the table is there, the page says how to build it.
+ * @template T
+ * @param {HTMLElement} root
+ * @param {string} material
+ * @param {() => Promise<T>} ask
+ * @param {AbortSignal} page
+ */
+export async function unlessMissing(root, material, ask, page) {
+  try {
+    return await ask();
+  } catch (error) {
+    if (!(error instanceof Missing)) throw error;
+    fill(root, verdict("unknown", material ? `The table ${material} is missing` : "Tables are missing", drawCommand(material, page)));
+    return poll(ask, page);
+  }
+}

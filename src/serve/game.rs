@@ -1,0 +1,123 @@
+//! Reads what the user pastes, and the moves in the page's address, as a tree.
+
+use std::sync::Arc;
+
+use antitb_lines::pgn::{self, Game, Step};
+use antitb_lines::san;
+use antitb_rules::{Position, Rules};
+use axum::body::{Body, to_bytes};
+use axum::extract::State;
+use axum::http::Uri;
+use axum::response::Response;
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
+
+use super::connections::PATIENCE;
+use super::reply::{self, Refusal};
+use super::{App, values};
+
+const MAX_TEXT_BYTES: usize = 1 << 20;
+/// The page draws the whole tree at every move, and keeps it in its address.
+const MAX_MOVES: usize = 10_000;
+/// After this, lichess's analysis board has moves in its address.
+const LICHESS_MOVES: &str = "lichess.org/analysis/pgn/";
+
+pub(super) async fn game(
+    State(app): State<Arc<App>>,
+    uri: Uri,
+    body: Body,
+) -> Result<Response, Refusal> {
+    let start = reply::optional(&uri, "fen")?.unwrap_or(Position::START);
+    let number = reply::optional(&uri, "game")?.unwrap_or(1);
+    let bytes = tokio::time::timeout(PATIENCE, to_bytes(body, MAX_TEXT_BYTES))
+        .await
+        .map_err(|_| Refusal::bad_request("the text took too long to arrive"))?
+        .map_err(|_| Refusal::too_large("the text is longer than 1 MiB"))?;
+    app.work_slowly(move |app| {
+        let text = String::from_utf8_lossy(&bytes);
+        let tree =
+            read(text.trim_start_matches('\u{feff}').trim(), start, number, app.tables.rules());
+        Ok(reply::json(&tree.map_err(Refusal::bad_request)?))
+    })
+    .await
+}
+
+fn read(text: &str, start: Position, number: usize, rules: Rules) -> Result<Value, String> {
+    // A mistyped FEN would pass for a mistyped move.
+    let is_fen = !text.starts_with(['[', '{'])
+        && text.split_whitespace().take(1).any(|word| word.contains('/'));
+    let moves = moves_in_address(text);
+    let mut games = match (&moves, text.parse()) {
+        (Some(moves), _) => pgn::games(moves.as_bytes(), start),
+        (None, Ok(position)) => vec![Ok(Game::new(position))],
+        (None, Err(fault)) => {
+            let games = pgn::games(text.as_bytes(), start);
+            let has_move = |game: &Game| game.nodes.iter().any(|node| node.mv().is_some());
+            let is_read = |game: &Game| has_move(game) || game.nodes.len() == 1;
+            if is_fen && !games.iter().flatten().any(is_read) {
+                return Err(format!("{fault}"));
+            }
+            games
+        }
+    };
+    if games.is_empty() {
+        games.push(Ok(Game::new(start)));
+    }
+    let titles = Vec::from_iter(games.iter().map(|game| game.as_ref().ok().and_then(title)));
+    let game = match games.get(number.wrapping_sub(1)) {
+        Some(Ok(game)) if game.nodes.len() > MAX_MOVES + 1 => {
+            Err(format!("it has more than {MAX_MOVES} moves; split it into chapters"))
+        }
+        Some(Ok(game)) if game.nodes[0].castling.any() => Err(format!(
+            "{}; remove its Variant tag to read it as antichess",
+            pgn::CASTLING_REMAINS
+        )),
+        Some(Ok(game)) => Ok(game),
+        Some(Err(fault)) => Err(format!("the game cannot be read: {}", fault.reason)),
+        None => Err(format!("the text has no game {number}")),
+    }?;
+    Ok(json!({
+        "nodes": nodes(game, rules), "white": tag(game, "White"), "black": tag(game, "Black"),
+        "titles": titles, "problem": problem(game, rules),
+    }))
+}
+
+fn moves_in_address(text: &str) -> Option<String> {
+    let (_, page) =
+        text.split_once(LICHESS_MOVES).filter(|_| !text.contains(char::is_whitespace))?;
+    let path = page.split(['?', '#']).next()?.replace(['_', '+'], " ");
+    Some(percent_decode_str(&path).decode_utf8_lossy().into())
+}
+
+fn tag(game: &Game, name: &str) -> Option<String> {
+    game.tag(name).filter(|value| value != "?")
+}
+
+fn title(game: &Game) -> Option<String> {
+    let players = tag(game, "White").zip(tag(game, "Black"));
+    players.map(|(white, black)| format!("{white} – {black}")).or_else(|| tag(game, "Event"))
+}
+
+/// Each comes after its parent. What cannot be played is null.
+fn nodes(game: &Game, rules: Rules) -> Vec<Value> {
+    let node = |node: &pgn::Node| {
+        let name = |mv| san::write(&game.nodes[node.parent].position, mv);
+        let san = node.mv().map(|mv| values::mark_ending(name(mv), node.position.outcome(rules)));
+        let comments = node.comments.iter().map(|comment| String::from_utf8_lossy(comment));
+        let is_played = matches!(node.step, Step::Start | Step::Legal(_));
+        json!(is_played.then(|| json!({
+            "parent": node.parent, "fen": node.position.to_string(),
+            "uci": node.mv().map(|mv| mv.to_string()).unwrap_or_default(),
+            "san": san.unwrap_or_default(), "comment": Vec::from_iter(comments).join(" "),
+        })))
+    };
+    game.nodes.iter().map(node).collect()
+}
+
+fn problem(game: &Game, rules: Rules) -> Option<String> {
+    let complaint = game.nodes.iter().find_map(|node| node.step.complaint());
+    let other_rules = game.rules.filter(|&named| named != rules);
+    complaint.map(|complaint| format!("{complaint}, so its line stops there")).or_else(|| {
+        Some(format!("its Variant means {} rules, and this server has {rules} rules", other_rules?))
+    })
+}
