@@ -35,6 +35,11 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     // A shell splits a FEN without quotes.
     let fen = Some(args.position.join(" ")).filter(|_| !args.position.is_empty());
+    if let Some(text) = fen.as_ref().filter(|text| !text.contains('/')) {
+        return Err(Failure::usage(format_args!(
+            "{text:?} is no FEN; moves from the starting position go in --line"
+        )));
+    }
     let line = games::read_line(games::start(fen.as_deref())?, &args.line)?;
     let means = args.means.open(options)?;
     let (end, drawn) = (line.end(), line.drawn_after(options.rules));
@@ -118,7 +123,9 @@ fn rows(line: &Line, analysis: &Analysis) -> Vec<String> {
         let moves = analysis.moves.iter().filter(|m| m.outcome == Some(outcome));
         let names = Vec::from_iter(moves.map(|m| san::write(&end, m.mv)));
         if !names.is_empty() && analysis.outcome != Some(lost) {
-            rows.push(format!("proved to {verb}: {}", names.join(" ")));
+            let is_open = outcome == won && analysis.moves.iter().any(|m| m.outcome.is_none());
+            let rest = if is_open { " (other moves may too)" } else { "" };
+            rows.push(format!("proved to {verb}: {}{rest}", names.join(" ")));
         }
     }
     rows

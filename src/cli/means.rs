@@ -13,6 +13,8 @@ use super::note::note;
 use super::{Failure, Options, proofs, units};
 
 const MIN_MEMORY: u64 = 16 << 20;
+/// The program and its repertoire, once all of both has been read, and the stacks and buffers.
+const PROGRAM_BYTES: u64 = 48 << 20;
 /// Every table of up to four men fits in this.
 const MAX_TABLE_MEMORY: u64 = 1 << 30;
 
@@ -28,12 +30,7 @@ impl Means {
         mut stored: Vec<Proof>,
         options: &Options,
     ) -> Result<Means, Failure> {
-        if memory < MIN_MEMORY {
-            return Err(Failure::usage(format_args!(
-                "--memory is under {}",
-                units::size(MIN_MEMORY)
-            )));
-        }
+        check_memory(memory, MIN_MEMORY)?;
         let memory = memory.min(usize::MAX as u64);
         let table_bytes = (memory / 4).min(MAX_TABLE_MEMORY);
         // That leaves an eighth for the search, at least.
@@ -45,6 +42,13 @@ impl Means {
     pub(super) fn cache(&self) -> Result<Cache, SolveError> {
         Ok(Cache::new(Purpose::Study, self.search_bytes)?)
     }
+}
+
+fn check_memory(memory: u64, least: u64) -> Result<(), Failure> {
+    if memory < least {
+        return Err(Failure::usage(format_args!("--memory is under {}", units::size(least))));
+    }
+    Ok(())
 }
 
 /// Keeps the proofs that fit a budget, and gives what they take of it.
@@ -94,14 +98,19 @@ pub(super) struct AnalysisArgs {
     /// [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
     threads: Option<usize>,
-    /// For the search, the proofs and the tables together
+    /// For the whole program: the search, the proofs and the tables
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = units::parse_size)]
     memory: u64,
 }
 
 impl AnalysisArgs {
     pub(super) fn open(&self, options: &Options) -> Result<Means, Failure> {
-        Means::new(self.memory, proofs::with_repertoire(&self.proofs, options.rules)?, options)
+        check_memory(self.memory, MIN_MEMORY + PROGRAM_BYTES)?;
+        Means::new(
+            self.memory - PROGRAM_BYTES,
+            proofs::with_repertoire(&self.proofs, options.rules)?,
+            options,
+        )
     }
 
     pub(super) fn analyser<'a>(&self, means: &'a Means) -> Analyser<'a> {

@@ -105,6 +105,9 @@ impl<E> Walk<'_, E> {
         if steps.len() > 1 && self.shown.insert(Key::of(position), ()).is_some() {
             return self.end_line(Some("transposes to an earlier line".into()));
         }
+        if position.turn() != winner {
+            self.name_open_defences(position, &steps);
+        }
         for step in steps {
             self.path.push((step.mv, step.is_choice.then(|| positions(step.positions))));
             let size = if step.is_proved { step.positions } else { u64::MAX };
@@ -112,6 +115,22 @@ impl<E> Walk<'_, E> {
             self.path.pop();
         }
         Ok(())
+    }
+
+    /// On the way to a proof's roots, a study would otherwise pass for the whole truth.
+    fn name_open_defences(&mut self, position: &Position, steps: &[Step]) {
+        let mut open = position.moves();
+        open.retain(|&mv| steps.iter().all(|step| step.mv != mv));
+        if open.is_empty() {
+            return;
+        }
+        let names = Vec::from_iter(open.into_iter().map(|mv| san::write(position, mv)));
+        let text = format!("not in this proof: {}", names.join(" "));
+        match self.path.last_mut() {
+            Some((_, Some(size))) => *size = format!("{size}; {text}"),
+            Some((_, comment)) => *comment = Some(text),
+            None => self.chapter.nodes[0].comment_once(&text),
+        }
     }
 
     fn end_line(&mut self, comment: Option<String>) -> Result<(), E> {

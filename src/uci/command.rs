@@ -139,6 +139,8 @@ fn limits(arguments: &str, complain: &mut dyn FnMut(String)) -> Limits {
                     Ok(number) if number.is_finite() => set_limit(&mut limits, word, number as u64),
                     _ => {
                         first_fault.get_or_insert(format!("{word} is {}, no number", quote(value)));
+                        // Nobody who asks for a count waits for a move.
+                        limits.perft = limits.perft.or((word == "perft").then_some(0));
                     }
                 }
             }

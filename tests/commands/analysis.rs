@@ -51,6 +51,7 @@ fn analyse_refuses_what_it_cannot_read() {
     assert_has(&run(&["analyse", "8/8 w"]).exits(2).stderr, "8 ranks");
     assert_has(&run(&["analyse", "--line", "e3 b5 a3"]).exits(1).stderr, "compulsory");
     assert_has(&run(&["analyse", "--memory", "1M"]).exits(2).stderr, "--memory");
+    assert_has(&run(&["analyse", "e3 d5"]).exits(2).stderr, "--line");
 }
 
 #[test]
@@ -89,6 +90,33 @@ fn review_names_a_proved_win_that_is_thrown_away() {
     );
     run(&["review", &out, "--pgn", &scratch.path("again")]).exits(0);
     assert_eq!(std::fs::read_to_string(scratch.path("again")).unwrap(), annotated);
+}
+
+#[test]
+fn a_second_review_replaces_what_the_first_said_and_passes_over_other_variants() {
+    let scratch = Scratch::new();
+    let stale = "1... Ra1 $2 { estimate: 90% for White; 1... Rd1 wins } { mine } *";
+    let games = format!("[Variant \"Standard\"]\n\n1. e4 *\n\n{THROWN_AWAY}{stale}");
+    let (games, out) = (scratch.file("games", games), scratch.path("out"));
+    assert_has(&run(&["review", &games, "--pgn", &out]).exits(0).stderr, "passed over 1 game");
+    assert_has(&std::fs::read_to_string(out).unwrap(), "1... Ra1 { [%eval -100.00] } { mine } *");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_review_keeps_the_games_that_it_has_done() {
+    use std::io::{BufRead, BufReader};
+
+    let scratch = Scratch::new();
+    let (games, out) = (format!("{THROWN_AWAY}1... Rd1 *\n\n1. g3 b6 *"), scratch.path("out"));
+    let words =
+        ["review", &scratch.file("games", games), "--time", "9999", "--json", "--pgn", &out];
+    let mut command = crate::common::command(three_man_tables(), &words);
+    let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    assert_has(&std::fs::read_to_string(out).unwrap(), "1... Rd1 $4");
 }
 
 #[test]
@@ -161,6 +189,11 @@ fn a_study_is_for_the_side_that_wins_and_only_of_lines_that_are_proved() {
     let out = scratch.path("study.pgn");
     assert_eq!(json(&["export", "pgn", E4_PROOF, "--out", &out])[0]["for"], "black");
     run(&["check", &out, "--for", "black", "--proofs", E4_PROOF, "--time", "0"]).exits(0);
+    run(&["export", "pgn", "repertoire", "--line", "e3", "--min-size", "9999999", "--out", &out])
+        .exits(0);
+    let study = std::fs::read_to_string(&out).unwrap();
+    let open = study.split_once("not in this proof: ").unwrap().1.split_once(" }").unwrap().0;
+    assert!(open.split(' ').count() == 7 && open.contains("b6"), "{open}");
     let refused = run(&["export", "pgn", "repertoire", "--line", "e3 b6", "--out", &out]).exits(3);
     assert_has(&refused.stderr, "1. e3 b6");
 }

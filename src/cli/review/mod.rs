@@ -2,7 +2,8 @@
 
 mod report;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use antitb_lines::pgn::{Game, Games, Unreadable, to_pgn};
@@ -10,7 +11,8 @@ use antitb_lines::review::{Reviewer, Summary};
 use antitb_rules::{Color, Position};
 
 use super::games::{PgnFile, Place};
-use super::means::AnalysisArgs;
+use super::means::{self, AnalysisArgs};
+use super::note::note;
 use super::output::Output;
 use super::progress::Progress;
 use super::{Exit, Failure, Options, destination, proofs, units};
@@ -41,6 +43,8 @@ struct Run<'a> {
     output: Output,
     annotated: Option<PgnFile>,
     summary: Summary,
+    /// The games that are passed over, as a player's export from lichess has many.
+    other_variants: u64,
     exit: Exit,
 }
 
@@ -50,12 +54,13 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         destination::check(out, &inputs, options)?;
     }
     let means = args.means.open(options)?;
+    let interrupted = means::interrupt_flag()?;
     let mut run = Run {
         reviewer: Reviewer {
             analyser: args.means.analyser(&means),
             cache: &mut means.cache()?,
             time: args.time,
-            is_cancelled: &|| false,
+            is_cancelled: &|| interrupted.load(Relaxed),
         },
         player: args.player.as_deref(),
         options,
@@ -63,20 +68,11 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         output: if args.pgn.is_some() { Output::beside_a_file() } else { Output::new() },
         annotated: args.pgn.map(PgnFile::create).transpose()?,
         summary: Summary::default(),
+        other_variants: 0,
         exit: Exit::Success,
     };
-    for path in &args.files {
-        run.place.start_file(path);
-        let mut ending = Ok(());
-        let games = Games::open(path, Position::START).map_err(|error| ending = Err(error));
-        for game in games.into_iter().flatten() {
-            match game {
-                Ok(game) => run.game(game)?,
-                Err(error) => ending = Err(error),
-            }
-        }
-        run.place.end_file(ending).unwrap_or_else(|failure| run.fail(failure));
-    }
+    // What has been reviewed may have taken hours, and is kept whatever ends the run.
+    args.files.iter().try_for_each(|path| run.file(path)).unwrap_or_else(|stop| run.fail(stop));
     Ok(run.finish()?.and(proofs::report_faults(&means.stored)))
 }
 
@@ -90,12 +86,27 @@ impl Run<'_> {
         self.exit = self.exit.and(failure.report());
     }
 
+    fn file(&mut self, path: &Path) -> Result<(), Failure> {
+        self.place.start_file(path);
+        let mut ending = Ok(());
+        let games = Games::open(path, Position::START).map_err(|error| ending = Err(error));
+        for game in games.into_iter().flatten() {
+            match game {
+                Ok(game) => self.game(game)?,
+                Err(error) => ending = Err(error),
+            }
+        }
+        self.place.end_file(ending).unwrap_or_else(|failure| self.fail(failure));
+        Ok(())
+    }
+
     fn game(&mut self, game: Result<Game, Unreadable>) -> Result<(), Failure> {
         let (row, named) =
             game.as_ref().map_or_else(|fault| (fault.row, None), |game| (game.row, game.rules));
         self.place.start_game(row, named, self.options.rules);
         match game {
             Ok(game) => self.review(game)?,
+            Err(fault) if fault.is_other_variant() => self.other_variants += 1,
             Err(Unreadable { reason, .. }) => {
                 self.fail(Failure::usage(format_args!("{}: {reason}", self.place)));
                 if self.options.json {
@@ -125,6 +136,12 @@ impl Run<'_> {
         ));
         let review = self.reviewer.review(&game, side)?;
         progress.clear();
+        if (self.reviewer.is_cancelled)() {
+            return Err(Failure::new(
+                Exit::NoAnswer,
+                format_args!("interrupted at {}", self.place),
+            ));
+        }
         self.summary.add(&review);
         if let Some((_, true)) = review.broken_off {
             self.exit = self.exit.and(Exit::Finding);
@@ -140,9 +157,15 @@ impl Run<'_> {
     }
 
     fn finish(mut self) -> Result<Exit, Failure> {
+        if self.other_variants > 0 {
+            let games = units::counted(self.other_variants, "game", "games");
+            note(format_args!("note: passed over {games} of other variants"));
+        }
         if self.summary.all.games == 0 {
-            if let Some(player) = self.player.filter(|_| self.exit == Exit::Success) {
-                self.fail(Failure::usage(format_args!("no game has a player named {player:?}")));
+            if self.exit == Exit::Success {
+                let whose = self.player.map(|player| format!(" with a player named {player:?}"));
+                let whose = whose.unwrap_or_default();
+                self.fail(Failure::usage(format_args!("there is no game of antichess{whose}")));
             }
             // A mistyped input must not cost the file that is there.
             return Ok(self.exit);

@@ -57,6 +57,11 @@ pub(super) fn print_game(
             ))?;
         }
     }
+    for (side, run) in review.wins_thrown_away() {
+        let [first, .., last] = run else { continue };
+        let [first, last] = [first, last].map(|ply| san::numbered(&ply.from, ply.mv));
+        output.line(format_args!("  {side} threw a proved win away, from {first} to {last}"))?;
+    }
     review.broken_off.iter().try_for_each(|(reason, _)| output.line(format_args!("  {reason}")))
 }
 

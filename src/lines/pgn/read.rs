@@ -23,6 +23,14 @@ pub struct Unreadable {
     pub reason: String,
 }
 
+const OTHER_VARIANT: &str = "its Variant is";
+
+impl Unreadable {
+    pub fn is_other_variant(&self) -> bool {
+        self.reason.starts_with(OTHER_VARIANT)
+    }
+}
+
 /// Keeps the Variant of a game that was written as Antichess, for lichess to read.
 pub(super) const SOURCE_VARIANT: &str = "SourceVariant";
 
@@ -246,7 +254,7 @@ impl Reader {
             "suicide" => (Some(Rules::Fics), false),
             "losing" | "fromposition" => (None, false),
             _ if letters.is_empty() => (None, false),
-            _ => return Err(format!("its Variant is {}, not antichess", notation::quoted(name))),
+            _ => return Err(format!("{OTHER_VARIANT} {}, not antichess", notation::quoted(name))),
         };
         self.set_castling();
         Ok(())

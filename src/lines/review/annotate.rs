@@ -19,12 +19,15 @@ const PROVED_PAWNS: f32 = 100.0;
 const EVAL: &[u8] = b"[%eval ";
 
 impl Review {
-    /// Evaluations that the game already has are replaced.
+    /// Evaluations that the game already has are replaced, and so is what an earlier review said.
     pub fn annotate(&self, game: &mut Game) {
         for ply in &self.plies {
             let node = &mut game.nodes[ply.node];
             node.comments.iter_mut().for_each(remove_eval);
-            node.comments.retain(|comment| !comment.trim_ascii().is_empty());
+            if node.comments.iter().any(|comment| is_remark(comment) && comment.contains(&b';')) {
+                node.nags.retain(|nag| ![MISTAKE, BLUNDER].contains(nag));
+            }
+            node.comments.retain(|comment| !comment.trim_ascii().is_empty() && !is_remark(comment));
             if let Some(eval) = eval(ply.after) {
                 node.comments.insert(0, format!("[%eval {eval}]").as_bytes().into());
             }
@@ -77,6 +80,13 @@ fn eval(Standing { outcome, score, plies }: Standing) -> Option<String> {
         (Some(Outcome::Won(_)), None) => Some(format!("{:.2}", sign as f32 * PROVED_PAWNS)),
         _ => Some(format!("{:.2}", (score / (1.0 - score)).ln() / ODDS_PER_PAWN)),
     }
+}
+
+/// Whether it starts as a [`Standing`] does.
+fn is_remark(comment: &[u8]) -> bool {
+    let starts = ["proved: White wins", "proved: Black wins", "proved: a draw"];
+    starts.iter().any(|start| comment.starts_with_str(start))
+        || comment.starts_with_str("estimate: ") && comment.contains_str("% for White")
 }
 
 fn remove_eval(comment: &mut Comment) {

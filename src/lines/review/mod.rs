@@ -30,6 +30,8 @@ const LOPSIDED: f32 = 0.9;
 const GUESSED_PLIES: usize = 6;
 
 pub struct Review {
+    /// The side whose mistakes are named, if not both.
+    player: Option<Color>,
     pub start: Standing,
     pub plies: Vec<Ply>,
     /// Why the main line could not be followed to its end, and whether that is for an illegal move.
@@ -56,6 +58,17 @@ impl Ply {
     /// Whether it is a mistake in a position that is proved to be won.
     pub fn misses_win(&self) -> bool {
         self.better.is_some() && self.before.outcome == Some(Outcome::Won(self.from.turn()))
+    }
+}
+
+impl Review {
+    /// Each run of plies that starts in a proved win, and ends in the next proof of another outcome.
+    pub fn wins_thrown_away(&self) -> impl Iterator<Item = (Color, &[Ply])> {
+        self.plies.split_inclusive(|ply| ply.after.outcome.is_some()).filter_map(|run| {
+            let (before, after) = (run[0].before.outcome?, run.last()?.after.outcome?);
+            let Outcome::Won(side) = before else { return None };
+            (after != before && self.player.is_none_or(|own| own == side)).then_some((side, run))
+        })
     }
 }
 
@@ -219,6 +232,7 @@ impl MainLine {
         let broken_off =
             unplayed.and_then(|step| Some((step.complaint()?, matches!(step, Step::Illegal(_)))));
         Review {
+            player,
             start: self.standings[0],
             plies: self.moves.iter().enumerate().map(ply).collect(),
             broken_off,

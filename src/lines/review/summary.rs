@@ -41,8 +41,10 @@ impl Summary {
             for ply in &review.plies {
                 counts.mistakes += u64::from(ply.better.is_some());
                 counts.wins_missed += u64::from(ply.misses_win());
-                counts.wins_thrown_away +=
-                    u64::from(ply.misses_win() && ply.after.outcome.is_some());
+            }
+            for (_, run) in review.wins_thrown_away() {
+                counts.wins_thrown_away += 1;
+                counts.wins_missed += u64::from(!run[0].misses_win());
             }
         }
     }
@@ -53,5 +55,31 @@ impl Summary {
         let mut openings = Vec::from_iter(wasteful.map(|(name, &counts)| (name.as_str(), counts)));
         openings.sort_by_key(|(_, counts)| Reverse(counts.wins_missed));
         openings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use antitb_rules::Color;
+    use antitb_solve::analysis::Outcome;
+
+    use super::super::{Ply, Standing};
+    use super::*;
+
+    #[test]
+    fn a_win_is_thrown_away_even_if_the_plies_between_two_proofs_stay_open() {
+        let [white, black] = Color::ALL.map(|side| Standing::proved(Outcome::Won(side)));
+        let open = white.as_guess();
+        let (from, mv) = (Position::START, Position::START.moves()[0]);
+        let standings = [white, open, white, open, open, black, open];
+        let thrown_away = |player| {
+            let ply =
+                |&[before, after]: &[_; 2]| Ply { node: 0, from, mv, before, after, better: None };
+            let (plies, mut summary) =
+                (standings.array_windows().map(ply).collect(), Summary::default());
+            summary.add(&Review { player, start: white, plies, broken_off: None });
+            (summary.all.wins_missed, summary.all.wins_thrown_away)
+        };
+        assert_eq!([None, Some(Color::Black)].map(thrown_away), [(1, 1), (0, 0)]);
     }
 }

@@ -103,21 +103,29 @@ impl Root<'_> {
         // A player who has the proof's move needs no other.
         let is_enough =
             self.question.lines == 1 && self.moves.iter().any(|m| Some(m.mv) == own_move);
+        // The defences are ranked by these, which one look-up gives however short the time is.
+        let defences = own.as_ref().filter(|_| own_move.is_none());
+        let defences = defences.map_or(Vec::new(), |(proof, _)| proof.branches(&position));
         for at in 0..self.moves.len() {
             let (mv, next) = (self.moves[at].mv, position.after(self.moves[at].mv));
+            let has_time = !(self.question.hurry)();
             let below =
                 own.as_ref().and_then(|(proof, strategy)| Some((*proof, strategy.after(mv)?)));
-            let is_wanted = || !is_enough && next.draw(analyser.rules(), &history).is_none();
+            let is_wanted =
+                || has_time && !is_enough && next.draw(analyser.rules(), &history).is_none();
             let elsewhere =
                 || is_wanted().then(|| analyser.find(&next, &next.seen_twice(&history)))?;
             let Some((proof, strategy)) = below.or_else(elsewhere) else { continue };
-            let (longest, m) = (self.longest_line(&strategy)?, &mut self.moves[at]);
+            let size = match defences.iter().find(|defence| defence.mv == mv) {
+                Some(defence) => defence.positions,
+                // The proof's own move stays first, because following those never repeats a position.
+                None if Some(mv) == own_move || !has_time => 0,
+                None => 1 + proof.branches(&next).iter().map(|b| b.positions).sum::<u64>(),
+            };
+            let longest = if has_time { self.longest_line(&strategy)? } else { None };
+            let m = &mut self.moves[at];
             m.settle(Outcome::Won(strategy.winner), Basis::Proof);
-            // The proof's own move stays first, because following those never repeats a position.
-            if Some(mv) != own_move && !(self.question.hurry)() {
-                m.size =
-                    1.0 + proof.branches(&next).iter().map(|b| b.positions as f32).sum::<f32>();
-            }
+            m.size = size as f32;
             if let Some((plies, line)) = longest {
                 m.plies = Some(1 + plies);
                 m.line.extend(line);

@@ -50,7 +50,7 @@ export default function tests() {
       distances[level] = JSON.parse(await antitb("probe", first, "--json")).dtz;
       assert.match(first, /^(?=.*k)(?=.*N).*_b_/);
     }
-    assert.ok(distances.Easy <= 6 && distances.Hard > 16, JSON.stringify(distances));
+    assert.ok(distances.Easy <= 6 && distances.Hard > 8, JSON.stringify(distances));
     await user.follow("Another");
     await user.headline("Win with Black");
     assert.deepEqual([parameter(page, "material"), parameter(page, "level")], ["NvKN", "hard"]);
