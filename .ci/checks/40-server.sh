@@ -6,9 +6,9 @@ clients=tests/server/clients
 scratch=$(mktemp -d)
 trap '[[ -z ${server:-} ]] || kill "$server"; rm -rf "$scratch"' EXIT
 
-if ! command -v chromium >/dev/null; then
+if ! command -v chromium-headless-shell >/dev/null; then
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium-headless-shell >/dev/null
 fi
 npm ci --prefix $clients --no-audit --no-fund --ignore-scripts
 python3 -m venv "$scratch/python"
@@ -23,7 +23,7 @@ exec 3< <(exec target/release/antitb serve --bind 127.0.0.1:0 --json)
 server=$!
 read -r started <&3
 ANTITB_URL=$(node --print 'JSON.parse(process.argv[1]).url' "$started")
-CHROMIUM=$(command -v chromium)
+CHROMIUM=$(command -v chromium-headless-shell)
 export ANTITB=$PWD/target/release/antitb ANTITB_URL CHROMIUM
 
 "$scratch/python/bin/python" $clients/test_berserk.py

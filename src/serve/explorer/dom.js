@@ -85,6 +85,9 @@ export function form(submit, ...children) {
 /** @type {(choices: [value: string, text: string][]) => Node[]} */
 export const options = (choices) => choices.map(([value, text]) => html("option", { value }, text));
 
+/** @type {(text: string) => Node} What stands between backticks is a command. */
+export const paragraph = (text) => html("p", {}, ...text.split("`").map((part, i) => (i % 2 ? html("kbd", {}, part) : part)));
+
 /**
  * A boxed headline with its explanation.
  * @param {string} tone
@@ -92,7 +95,7 @@ export const options = (choices) => choices.map(([value, text]) => html("option"
  * @param {Child[]} paragraphs
  */
 export function verdict(tone, headline, ...paragraphs) {
-  const body = paragraphs.map((text) => (typeof text === "string" && text ? html("p", {}, text) : text));
+  const body = paragraphs.map((text) => (typeof text === "string" && text ? paragraph(text) : text));
   return html("section", { class: `verdict ${tone}` }, html("h1", {}, headline), ...body);
 }
 

@@ -217,9 +217,9 @@ export async function explore(root, query, page) {
     control("»", "Last position (End)", keys.End),
     control("⇅", "Flip the board (F)", keys.f),
     html("label", {}, "Clock", clockBox));
-  // The buttons come first, so that they stay put while the verdict changes its height.
-  fill(panel, controls, judgement.summary, html("div", { class: "details game" }, names, notation.element), judgement.choices, tools);
-  fill(root, stage(board, [edits, review.element, fenBox.element, pgnBox.element], [panel]));
+  // What leads through the game comes first, so that it stays put while the verdict changes its height.
+  fill(panel, controls, html("div", { class: "details game" }, names, notation.element), review.element, judgement.summary, judgement.choices, tools);
+  fill(root, stage(board, [edits, fenBox.element, pgnBox.element], [panel]));
 
   inTurn(async () => {
     try {

@@ -2,7 +2,7 @@
 
 import { describeAnalysis, describeLine, lineOf, withAnalysis } from "./analysis.js";
 import { getAnalysis } from "./api.js";
-import { busy, button, fill, html, messageOf, verdict } from "./dom.js";
+import { busy, button, fill, html, messageOf, paragraph, verdict } from "./dom.js";
 import { turnOf } from "./fen.js";
 import { drawCommand } from "./missing.js";
 import { drawMoves, updateMoves } from "./moves.js";
@@ -66,7 +66,7 @@ export class Judgement {
     /** @type {import("./api.js").NamedMove[]} */
     let line = [];
     const add = button("Add this line", () => this.onAddLine(line), { hidden: true });
-    const known = html("div", { class: "details" }, ...(position.missing ? [`${headline}.`] : explanation).map((text) => html("p", {}, text)),
+    const known = html("div", { class: "details" }, ...(position.missing ? [`${headline}.`] : explanation).map(paragraph),
       position.missing && drawCommand(position.missing, signal));
     const box = verdict("estimate", title, effort, expected, add, known);
     title.after(sign);

@@ -46,6 +46,7 @@ export class GameReview {
     const [signal, end, problem] = [this.#request(), endOf(start), new Problem()];
     const game = gameTo(end);
     fill(this.element, actions(html("p", { role: "status" }, busy("Reviewing the game")), button("Cancel", () => this.clear())));
+    this.element.scrollIntoView({ block: "nearest" });
     try {
       const review = await getReview(game, signal);
       remember(location.href, { review: { game, review } });
@@ -85,7 +86,7 @@ export class GameReview {
       return mistakes.length > 0 && link(`Replay ${side}’s ${counted(mistakes.length, "mistake")}`, target, "primary");
     });
     fill(this.element,
-      html("h2", {}, "Review", html("small", {}, "White’s points: solid where proved, dashed where estimated")),
+      html("h2", {}, "Review", html("small", {}, "White’s points; estimates are dashed")),
       this.#drawPlot(steps, review),
       drills.some(Boolean) ? actions(...drills) : html("p", { class: "note" }, "No mistake was found."),
       html("ul", { class: "turns", "aria-label": "Turning points" }, ...turns));

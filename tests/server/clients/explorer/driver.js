@@ -15,6 +15,8 @@ export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 const DEVICES = { mouse: DESKTOP, touch: PHONE, keyboard: DESKTOP };
 const MOST_TABS = 400;
+/** Far longer than anything should take, even on a busy machine. */
+const PATIENCE_MILLISECONDS = Number(process.env.PATIENCE_MILLISECONDS ?? 60_000);
 
 const scratch = mkdtempSync(join(tmpdir(), "antitb-"));
 const servers = [];
@@ -49,7 +51,7 @@ export class User {
   static async open(means, base, device = DEVICES[means]) {
     const context = await browser.newContext({ ...device, permissions: ["clipboard-read", "clipboard-write"], reducedMotion: "reduce" });
     const user = Object.assign(new User(), { page: await context.newPage(), means, base });
-    user.page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
+    user.page.setDefaultTimeout(PATIENCE_MILLISECONDS);
     user.page.on("pageerror", (error) => user.faults.push(error.message));
     user.page.on("request", (request) => request.url().startsWith(user.base) || user.faults.push(request.url()));
     return user;
