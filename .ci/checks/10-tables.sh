@@ -3,7 +3,7 @@
 # where ../shared holds them. And one table of six men.
 set -euo pipefail
 
-antitb=target/release/antitb
+antitb=$ANTITB
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 ignored_tests() { cargo test --workspace --test commands -- --ignored --nocapture "$@"; }
@@ -11,8 +11,6 @@ ignored_tests() { cargo test --workspace --test commands -- --ignored --nocaptur
 $antitb verify --sample 1000 >/dev/null
 $antitb verify KBNvK KRvBN PPvPP BPvNP
 ignored_tests --skip outside
-cargo fmt --manifest-path fuzz/Cargo.toml --check
-cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 
 # Just above its floor, and the system refuses any memory beyond the budget.
 budget_mib=300

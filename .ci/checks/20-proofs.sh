@@ -2,7 +2,7 @@
 # Verifies the repertoire, proves some of it again, and reads its book with python-chess.
 set -euo pipefail
 
-antitb=target/release/antitb
+antitb=$ANTITB
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

@@ -61,8 +61,8 @@ mypy --strict --cache-dir "$work/mypy" tools/python/benches tests/uci/{analysis,
 pytest --quiet --timeout 600 -p no:cacheprovider tools/python/tests tests/release tests/uci
 for rules in lichess fics; do
     own=(--rules "$rules" --tables "$work/$rules")
-    target/release/antitb generate PPvP KPvR "${own[@]}"
-    target/release/antitb export syzygy PPvP KPvR "${own[@]}" --out "$work/$rules-syzygy"
+    "$ANTITB" generate PPvP KPvR "${own[@]}"
+    "$ANTITB" export syzygy PPvP KPvR "${own[@]}" --out "$work/$rules-syzygy"
     python tools/python/benches/versus_syzygy.py "$work/$rules"{,-syzygy} PPvP KPvR KKvR BPvP PvP --rules "$rules" --boards 500
 done
 if [[ -d ../shared/syzygy ]]; then
@@ -73,7 +73,7 @@ fi
 
 echo "Games"
 python tests/uci/endgames.py --won 100 --drawn 20
-target/release/antitb generate --men 3 --dtw --tables "$work/depths"
+"$ANTITB" generate --men 3 --dtw --tables "$work/depths"
 python tests/uci/endgames.py --won 50 --drawn 10 --tables "$work/depths"
 python tests/uci/openings.py --games 2
 python tests/uci/analysis.py play "$work/games.pgn" --count 5 --time 0.01

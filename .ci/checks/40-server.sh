@@ -19,12 +19,12 @@ $clients/node_modules/.bin/eslint --config $clients/eslint.config.js --max-warni
     src/serve/explorer $clients
 "$scratch/python/bin/ruff" check --no-cache $clients
 
-exec 3< <(exec target/release/antitb serve --bind 127.0.0.1:0 --json)
+exec 3< <(exec "$ANTITB" serve --bind 127.0.0.1:0 --json)
 server=$!
 read -r started <&3
 ANTITB_URL=$(node --print 'JSON.parse(process.argv[1]).url' "$started")
 CHROMIUM=$(command -v chromium-headless-shell)
-export ANTITB=$PWD/target/release/antitb ANTITB_URL CHROMIUM
+export ANTITB_URL CHROMIUM
 
 "$scratch/python/bin/python" $clients/test_berserk.py
 node --test --test-reporter=spec $clients/explorer.test.js

@@ -4,7 +4,6 @@ set -euo pipefail
 
 tools=$(mktemp -d)
 trap 'wait; rm -rf "$tools"' EXIT
-export ANTITB=$PWD/target/release/antitb
 cd tools/cluster
 
 command -v minio >/dev/null ||

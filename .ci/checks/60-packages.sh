@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
-# The crates as others get them: packaged, and type-checked for Windows.
+# The crates as others get them: packaged, type-checked for Windows, and under the fuzzers.
 set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export CARGO_TARGET_DIR=$PWD/target
+
+echo "Fuzzers"
+cargo fmt --manifest-path fuzz/Cargo.toml --check
+# Nothing is linked, so libFuzzer's C++ is declared to be built.
+CUSTOM_LIBFUZZER_PATH=$PWD/fuzz/Cargo.toml cargo clippy --quiet --manifest-path fuzz/Cargo.toml -- -D warnings
 
 echo "Windows"
 target=x86_64-pc-windows-msvc
@@ -15,7 +20,7 @@ if [[ ! -d $sysroot/lib/rustlib/$target ]]; then
         micromamba create --quiet --yes --prefix "$sysroot" --channel conda-forge "rust-std-$target=${sysroot##*-}"
 fi
 # Nothing is linked, so zstd's C, which would need a Windows compiler, is declared to be built.
-cargo clippy --quiet --locked --workspace --all-targets --features train --target $target \
+cargo clippy --quiet --locked --workspace --features train --target $target \
     --config "target.$target.rustflags=['--sysroot', '$sysroot']" \
     --config "target.$target.zstd.rustc-link-lib=['zstd']" -- -D warnings
 

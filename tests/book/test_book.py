@@ -1,5 +1,6 @@
 """Reads the repertoire's book and studies with python-chess, and plays from the book."""
 
+import os
 import random
 import subprocess
 
@@ -12,7 +13,7 @@ REPLIES = ["d5", "d6", "Na6", "g6", "Nf6"]
 
 
 def antitb(*args):
-    subprocess.run(["target/release/antitb", *args], check=True)
+    subprocess.run([os.environ.get("ANTITB", "target/release/antitb"), *args], check=True)
 
 
 @pytest.fixture(scope="module")

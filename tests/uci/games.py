@@ -14,7 +14,7 @@ Player = Callable[[AntichessBoard], chess.Move]
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--antitb", default="target/release/antitb")
+    parser.add_argument("--antitb", default=os.environ.get("ANTITB", "target/release/antitb"))
     parser.add_argument("--tables", default=os.environ.get("ANTITB_TABLES") or "tables")
     parser.add_argument("--seed", type=int, default=1)
     return parser
