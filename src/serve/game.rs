@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use antitb_lines::pgn::{self, Game, Step};
+use antitb_lines::pgn::{self, Game, Step, Unreadable};
 use antitb_lines::san;
 use antitb_rules::{Position, Rules};
 use axum::body::{Body, to_bytes};
@@ -17,6 +17,8 @@ use super::reply::{self, Refusal};
 use super::{App, values};
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
+/// The games of a text that are offered.
+const MAX_GAMES: usize = 500;
 /// The page draws the whole tree at every move, and keeps it in its address.
 const MAX_MOVES: usize = 10_000;
 /// After this, lichess's analysis board has moves in its address.
@@ -43,43 +45,57 @@ pub(super) async fn game(
 }
 
 fn read(text: &str, start: Position, number: usize, rules: Rules) -> Result<Value, String> {
-    // A mistyped FEN would pass for a mistyped move.
-    let is_fen = !text.starts_with(['[', '{'])
-        && text.split_whitespace().take(1).any(|word| word.contains('/'));
-    let moves = moves_in_address(text);
-    let mut games = match (&moves, text.parse()) {
-        (Some(moves), _) => pgn::games(moves.as_bytes(), start),
-        (None, Ok(position)) => vec![Ok(Game::new(position))],
-        (None, Err(fault)) => {
-            let games = pgn::games(text.as_bytes(), start);
-            let has_move = |game: &Game| game.nodes.iter().any(|node| node.mv().is_some());
-            let is_read = |game: &Game| has_move(game) || game.nodes.len() == 1;
-            if is_fen && !games.iter().flatten().any(is_read) {
-                return Err(format!("{fault}"));
-            }
-            games
-        }
-    };
-    if games.is_empty() {
-        games.push(Ok(Game::new(start)));
-    }
+    let games = games(text, start)?;
     let titles = Vec::from_iter(games.iter().map(|game| game.as_ref().ok().and_then(title)));
-    let game = match games.get(number.wrapping_sub(1)) {
-        Some(Ok(game)) if game.nodes.len() > MAX_MOVES + 1 => {
-            Err(format!("it has more than {MAX_MOVES} moves; split it into chapters"))
+    let chosen =
+        games.get(number.wrapping_sub(1)).ok_or(format!("the text has no game {number}"))?;
+    match playable(chosen) {
+        Ok(game) => Ok(json!({
+            "nodes": nodes(game, rules), "white": tag(game, "White"), "black": tag(game, "Black"),
+            "titles": titles, "problem": problem(game, rules),
+        })),
+        Err(reason) if games.len() == 1 => Err(reason),
+        Err(reason) => Ok(
+            json!({"nodes": [], "titles": titles, "problem": format!("game {number}: {reason}")}),
+        ),
+    }
+}
+
+/// There is at least one.
+fn games(text: &str, start: Position) -> Result<Vec<Result<Game, Unreadable>>, String> {
+    let moves = moves_in_address(text);
+    let as_fen = match text.parse() {
+        Ok(position) => return Ok(vec![Ok(Game::new(position))]),
+        Err(fault) => fault,
+    };
+    let games = pgn::first_games(moves.as_deref().unwrap_or(text).as_bytes(), start, MAX_GAMES);
+    // A mistyped FEN would pass for a mistyped move.
+    let is_fen = moves.is_none()
+        && !text.starts_with(['[', '{'])
+        && text.split_whitespace().take(1).any(|word| word.contains('/'));
+    match games.first() {
+        None => Ok(vec![Ok(Game::new(start))]),
+        Some(first) if is_fen && games.len() == 1 && playable(first).is_err() => {
+            Err(format!("{as_fen}"))
         }
-        Some(Ok(game)) if game.nodes[0].castling.any() => Err(format!(
-            "{}; remove its Variant tag to read it as antichess",
-            pgn::CASTLING_REMAINS
-        )),
-        Some(Ok(game)) => Ok(game),
-        Some(Err(fault)) => Err(format!("the game cannot be read: {}", fault.reason)),
-        None => Err(format!("the text has no game {number}")),
-    }?;
-    Ok(json!({
-        "nodes": nodes(game, rules), "white": tag(game, "White"), "black": tag(game, "Black"),
-        "titles": titles, "problem": problem(game, rules),
-    }))
+        Some(_) => Ok(games),
+    }
+}
+
+fn playable(game: &Result<Game, Unreadable>) -> Result<&Game, String> {
+    let game = game.as_ref().map_err(|fault| format!("it cannot be read: {}", fault.reason))?;
+    let has_move = game.nodes.iter().any(|node| node.mv().is_some());
+    if game.nodes.len() > MAX_MOVES + 1 {
+        Err(format!("it has more than {MAX_MOVES} moves; split it into chapters"))
+    } else if game.nodes[0].castling.any() {
+        Err(format!("{}; remove its Variant tag to read it as antichess", pgn::CASTLING_REMAINS))
+    } else {
+        complaint(game).filter(|_| !has_move).map_or(Ok(game), Err)
+    }
+}
+
+fn complaint(game: &Game) -> Option<String> {
+    game.nodes.iter().find_map(|node| node.step.complaint())
 }
 
 fn moves_in_address(text: &str) -> Option<String> {
@@ -115,9 +131,8 @@ fn nodes(game: &Game, rules: Rules) -> Vec<Value> {
 }
 
 fn problem(game: &Game, rules: Rules) -> Option<String> {
-    let complaint = game.nodes.iter().find_map(|node| node.step.complaint());
     let other_rules = game.rules.filter(|&named| named != rules);
-    complaint.map(|complaint| format!("{complaint}, so its line stops there")).or_else(|| {
+    complaint(game).map(|complaint| format!("{complaint}, so its line stops there")).or_else(|| {
         Some(format!("its Variant means {} rules, and this server has {rules} rules", other_rules?))
     })
 }

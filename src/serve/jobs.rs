@@ -20,8 +20,8 @@ use tokio::sync::{Semaphore, watch};
 use super::App;
 use super::reply::Refusal;
 
-/// The jobs that run at once, each on one thread. Others wait.
-pub(super) const LANES: usize = 4;
+/// The jobs of each [`Kind`] that run at once, each on one thread. Others wait.
+pub(super) const LANES: [usize; 2] = [4, 1];
 /// What one thread fills in about ten seconds.
 const SEARCH_BYTES: usize = 128 << 20;
 /// A probe then gets nine tenths of a core that it shares with a job, and a busy machine still searches.
@@ -30,10 +30,17 @@ const NICENESS: i32 = 10;
 /// Only a write shows that a client has gone, so a job without news sends an empty row this often.
 const HEARTBEAT: Duration = Duration::from_millis(50);
 
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Search,
+    /// It solves a table again, which takes much memory and cannot be cut short.
+    Survey,
+}
+
 pub(super) struct Jobs {
     /// A job that is kept waiting must hold no lock that a probe needs.
     pub(super) tables: Tablebase,
-    lanes: Arc<Semaphore>,
+    lanes: [Arc<Semaphore>; 2],
     /// A search finds in these what earlier ones have proved.
     caches: Mutex<Vec<Cache>>,
 }
@@ -56,7 +63,7 @@ impl Jobs {
     pub(super) fn new(tables: &Tablebase) -> Jobs {
         Jobs {
             tables: Query::tables(tables.folder(), tables.rules()),
-            lanes: Arc::new(Semaphore::new(LANES)),
+            lanes: LANES.map(|lanes| Arc::new(Semaphore::new(lanes))),
             caches: Mutex::default(),
         }
     }
@@ -76,12 +83,13 @@ impl App {
     /// Answers with a row of JSON for each piece of news. The last has `answer` or `error`.
     pub(super) fn start_job(
         self: Arc<App>,
+        kind: Kind,
         work: impl FnOnce(&App, &Client) -> Result<Value, Refusal> + Send + 'static,
     ) -> Response {
         let (sender, rows) = watch::channel(String::new());
         tokio::spawn(async move {
             let lane = tokio::select! {
-                lane = Arc::clone(&self.jobs.lanes).acquire_owned() => lane,
+                lane = Arc::clone(&self.jobs.lanes[kind as usize]).acquire_owned() => lane,
                 () = sender.closed() => return,
             };
             // Without a thread the rows end with no answer, which the page reports.

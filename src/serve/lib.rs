@@ -84,7 +84,9 @@ impl Server {
         let (is_local, Server { listener, stop, runtime }) = (self.is_local(), self);
         let workers = runtime.metrics().num_workers();
         let lanes = SLOW_LANES_PER_CORE * workers;
-        let capacity = connections::capacity(workers + lanes + jobs::LANES + proofs.len());
+        let capacity = connections::capacity(
+            workers + lanes + jobs::LANES.iter().sum::<usize>() + proofs.len(),
+        );
         let app = Arc::new(App {
             jobs: Jobs::new(&tables),
             tables,

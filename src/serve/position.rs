@@ -19,6 +19,9 @@ use super::App;
 use super::reply::{self, Refusal, Text};
 use super::values::{self, Choice, Values, Verdict};
 
+/// What is published of an opening is told for so long.
+const OPENING_PLIES: usize = 4;
+
 pub(super) async fn position(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
     let line = reply::line(&uri)?;
     app.answer_slowly(move |app| Explored::new(app, &line)).await
@@ -96,7 +99,9 @@ impl Explored {
         let missing = missing.filter(|_| {
             drawn.is_none() && !is_playable && (result.is_none() || root.value.is_none())
         });
-        let published = judge.published(line).filter(|_| result.is_none());
+        let is_open = result.is_none() && line.moves.len() <= OPENING_PLIES;
+        let claim = is_open.then(|| published::claim(line, &app.proofs)).flatten();
+        let published = claim.as_ref().filter(|claim| claim.opening == *line);
         Ok(Explored {
             fen: Text(position),
             material: Text(Material::of(&position)),
@@ -108,8 +113,8 @@ impl Explored {
             dtw: root.dtw,
             proved: by_proof.is_some(),
             missing: missing.map(|missing| Text(wanted(&position).unwrap_or(missing))),
-            published: published.as_ref().map(|claim| judge.result_of(claim.winner)),
-            known: published.map(|claim| claim.in_words(rules)),
+            published: published.map(|claim| judge.result_of(claim.winner)),
+            known: claim.map(|claim| claim.in_words(rules)),
             can_search: !app.search_time.is_zero(),
             moves,
         })

@@ -13,11 +13,12 @@ use axum::response::Response;
 use serde_json::json;
 
 use super::App;
+use super::jobs::Kind;
 use super::reply::{self, Refusal};
 
 pub(super) async fn analysis(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
     let (time, line) = (time(&app, &uri)?, reply::line(&uri)?);
-    Ok(app.start_job(move |app, client| {
+    Ok(app.start_job(Kind::Search, move |app, client| {
         let (end, deadline) = (line.end(), Instant::now() + time);
         let as_json = |analysis: &Analysis| json::analysis(&end, analysis, None);
         if line.drawn_after(app.tables.rules()).is_some() {
@@ -37,7 +38,7 @@ pub(super) async fn analysis(State(app): State<Arc<App>>, uri: Uri) -> Result<Re
 
 pub(super) async fn review(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
     let (time, line) = (time(&app, &uri)?, reply::line(&uri)?);
-    Ok(app.start_job(move |app, client| {
+    Ok(app.start_job(Kind::Search, move |app, client| {
         let mut game = Game::new(line.start);
         line.moves.iter().fold(0, |node, &mv| game.add(node, mv));
         let review = app.jobs.with_cache(|cache| {

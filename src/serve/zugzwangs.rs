@@ -1,7 +1,7 @@
 //! All of a table's mutual zugzwangs, a page at a time.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use antitb_generate::Generator;
 use antitb_generate::find::Query;
@@ -13,7 +13,7 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::App;
-use super::jobs::Client;
+use super::jobs::{Client, Kind};
 use super::reply::{self, Refusal, Text};
 
 const PAGE: usize = 24;
@@ -21,8 +21,6 @@ const PAGE: usize = 24;
 const QUICK_MEN: usize = 4;
 /// Enough for any table of five men.
 const MEMORY: u64 = 1 << 30;
-/// Held by the one job that may take that memory.
-static TURN: Mutex<()> = Mutex::new(());
 
 pub(super) async fn zugzwangs(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
     let material: Material = reply::required(&uri, "material")?;
@@ -35,8 +33,7 @@ pub(super) async fn zugzwangs(State(app): State<Arc<App>>, uri: Uri) -> Result<R
     if material.men() > QUICK_MEN && app.search_time.is_zero() {
         return Err(too_costly());
     }
-    Ok(app.start_job(move |app, client| {
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    Ok(app.start_job(Kind::Survey, move |app, client| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
         let list = || page(&app.jobs.tables, material, skipped, client);
         pool.map_err(Refusal::server_fault)?.install(list).map_err(|error| match error {
@@ -68,9 +65,7 @@ fn page(
         let is_enough = found.len() > PAGE || client.has_gone();
         if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    if !client.has_gone() {
-        query.run(&generator, tables, collect)?;
-    }
+    query.run(&generator, tables, collect)?;
     let shown = found.iter().take(PAGE).map(|position| captioned(tables, position));
     Ok(json!({"zugzwangs": shown.collect::<Result<Vec<_>, _>>()?, "has_more": found.len() > PAGE}))
 }

@@ -128,7 +128,12 @@ fn pasted_text_is_read_or_refused_with_its_reason() {
     assert_eq!(read("\u{feff}[White \"Zoë\"]\r\n\r\n1.e3 b5 (1...e6)\r\n2.Bxb5").body, clean);
     let game: Value = serde_json::from_str(&clean).unwrap();
     assert_eq!(column(&game["nodes"], "uci"), ["", "e2e3", "b7b5", "e7e6", "f1b5"]);
+    let many = read(&format!("[FEN \"8/9 w\"]\n1. e3 *\n\n{}", "e3 *\n".repeat(1000))).body;
+    let many: Value = serde_json::from_str(&many).unwrap();
+    assert_eq!(many["titles"].as_array().unwrap().len(), 500);
+    assert!(many["problem"].as_str().unwrap().starts_with("game 1: "), "{many}");
     for (text, status, reason) in [
+        ("hello there", 400, "hello"),
         ("8/8/8/3K4/8/5r2 b", 400, "8 ranks"),
         ("1. e3 (1. e4", 400, "never closed"),
         ("[Variant \"Atomic\"]\n1. e3", 400, "not antichess"),

@@ -17,6 +17,6 @@ mod write;
 pub use castling::{CASTLING_REMAINS, Castling};
 pub use game::{Comment, Game, Node, Step};
 pub(crate) use notation::numbered;
-pub use read::{MAX_GAME_MOVES, Unreadable, argument, games};
+pub use read::{MAX_GAME_MOVES, Unreadable, argument, first_games, games};
 pub use stream::Games;
 pub use write::{assert_round_trip, to_pgn};

@@ -41,9 +41,14 @@ pub(super) fn next_game(tokens: &mut Tokens, start: Position) -> Option<Result<G
 
 /// The games of a text that is in memory.
 pub fn games(text: &[u8], start: Position) -> Vec<Result<Game, Unreadable>> {
+    first_games(text, start, usize::MAX)
+}
+
+/// At most so many of them.
+pub fn first_games(text: &[u8], start: Position, most: usize) -> Vec<Result<Game, Unreadable>> {
     let has_seen_end = Cell::new(false);
     let mut tokens = Tokens::new(text, State::START, &has_seen_end);
-    std::iter::from_fn(|| next_game(&mut tokens, start)).collect()
+    std::iter::from_fn(|| next_game(&mut tokens, start)).take(most).collect()
 }
 
 /// The game that the value of `--line` gives, which may have no move.

@@ -19,25 +19,47 @@ export function address(parameters) {
 
 export const currentParameters = () => new URLSearchParams(`${location.search}&${location.hash.slice(1)}`);
 
-/**
- * Keeps the address and the state current without a new entry in the browser's history.
- * @param {string} url
- * @param {object} state It is added to what the entry has.
- */
-export function remember(url, state = {}) {
-  try {
-    history.replaceState({ ...history.state, ...state }, "", url);
-  } catch {
-    // Safari refuses rapid updates, as from a held arrow key. The next one catches up.
-  }
+/** Browsers ignore a page that changes its address much more often, as a held arrow key would. */
+const MOST_CHANGES = 40;
+const PERIOD_MILLISECONDS = 5000;
+const DELAY_MILLISECONDS = 250;
+
+/** @type {{url?: string, state?: object} | null} What is yet to be written to the current entry. */
+let waiting = null;
+let recentChanges = 0;
+
+function flush() {
+  if (!waiting) return;
+  const { url = location.href, state } = waiting;
+  waiting = null;
+  recentChanges++;
+  setTimeout(() => recentChanges--, PERIOD_MILLISECONDS);
+  history.replaceState({ ...history.state, ...state }, "", url);
 }
 
-export const rememberScroll = () => remember(location.href, { scroll: scrollY });
+/** @param {{url?: string, state?: object}} change */
+function amend({ url = waiting?.url, state }) {
+  if (!waiting) setTimeout(flush, DELAY_MILLISECONDS);
+  waiting = { url, state: { ...waiting?.state, ...state } };
+  if (recentChanges < MOST_CHANGES) flush();
+}
 
-/** @param {string} url Becomes a new entry of the history, for the page that is up. */
+addEventListener("beforeunload", flush);
+addEventListener("popstate", () => (waiting = null));
+
+/** @type {(url: string) => void} Keeps the address current without a new entry in the browser's history. */
+export const remember = (url) => amend({ url });
+
+/** @type {(state: object) => void} Adds to `history.state`, which outlasts a reload or a visit to another page. */
+export const keep = (state) => amend({ state });
+
+export const keepScroll = () => keep({ scroll: scrollY });
+
+/** @param {string} [url] Becomes a new entry of the history, for the page that is up. */
 export function branchOff(url) {
-  rememberScroll();
-  history.pushState(null, "", url);
+  keepScroll();
+  flush();
+  history.pushState({ review: url ? null : history.state?.review, hasPrevious: true }, "", url);
 }
 
 /** @param {string} url */

@@ -45,7 +45,7 @@
 
 /**
  * @typedef {object} ReadGame
- * @property {((NamedMove & {parent: number, fen: string, comment: string}) | null)[]} nodes The first is the start.
+ * @property {((NamedMove & {parent: number, fen: string, comment: string}) | null)[]} nodes The first is the start. One of several games that cannot be read has none.
  * @property {string | null} white
  * @property {string | null} black
  * @property {(string | null)[]} titles One for each game of the text.

@@ -81,6 +81,10 @@ export class Board {
     this.point(this.#pointedAt);
   }
 
+  get isFlipped() {
+    return this.#flipped;
+  }
+
   flip() {
     this.face(this.#flipped ? "White" : "Black");
   }

@@ -37,19 +37,25 @@ export function svg(tag, attributes = {}, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** @type {WeakMap<Element, string>} For an element that holds the focus in a control's stead, that control's label. */
+const lostFocus = new WeakMap();
+
+const labelOf = (/** @type {Element} */ control) => control.tagName + (control.ariaLabel ?? control.textContent);
+
 /**
- * Replaces an element's children. If one had the keyboard's focus, its like gets it, or else the element.
+ * Replaces an element's children. If one had the keyboard's focus, the element holds it until there is one like it.
  * @param {Element} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
   const focused = element.contains(document.activeElement) ? document.activeElement : null;
   element.replaceChildren(...children.flatMap((child) => child || []));
-  if (!focused || focused === document.activeElement || !(element instanceof HTMLElement)) return;
-  const nameOf = (/** @type {Element} */ control) => control.ariaLabel ?? control.textContent;
-  const like = [...element.querySelectorAll(focused.tagName)].find((control) => nameOf(control) === nameOf(focused));
-  if (!like) element.tabIndex = -1;
-  (like instanceof HTMLElement ? like : element).focus({ preventScroll: true });
+  if (!focused || !(element instanceof HTMLDivElement || element.tagName === "MAIN")) return;
+  if (focused !== element && focused === document.activeElement) return;
+  if (focused !== element) lostFocus.set(element, labelOf(focused));
+  const like = [...element.querySelectorAll("a, button")].find((control) => labelOf(control) === lostFocus.get(element));
+  if (!like && !element.hasAttribute("tabindex")) element.setAttribute("tabindex", "-1");
+  /** @type {HTMLElement} */ (like ?? element).focus({ preventScroll: true });
 }
 
 /**

@@ -2,12 +2,12 @@
 
 import { address, remember } from "./address.js";
 import { resultOf } from "./analysis.js";
-import { getAnalysis, getPosition, latestOnly, readGame } from "./api.js";
+import { getAnalysis, getPosition, latestOnly } from "./api.js";
 import { Board } from "./board.js";
 import { actions, bindKeys, busy, button, fill, html, link, messageOf, verdict } from "./dom.js";
 import { other, turnOf } from "./fen.js";
-import { hint, offerMoves, stage } from "./play.js";
-import { gameTo, graft, grow, movetext, nameOf } from "./tree.js";
+import { hint, offerMoves, readLine, stage } from "./play.js";
+import { gameTo, grow, movetext, nameOf } from "./tree.js";
 import { percent, pointsFor } from "./words.js";
 
 /** @typedef {import("./api.js").Move} Move */
@@ -28,10 +28,10 @@ export function spellMistakes({ start, plies }, isWanted) {
 
 /** @type {import("./main.js").Page} */
 export async function drill(root, query, page) {
-  const steps = graft(await readGame(query.get("moves") ?? "", { fen: query.get("fen") ?? "" }, page));
+  const steps = await readLine(query.get("moves") ?? "", query.get("fen") ?? "", page);
   const game = gameTo(steps[steps.length - 1]);
   const played = movetext(steps[0], false);
-  const mistakes = (query.get("mistakes") ?? "").split(" ").map((word) => word.split("_")).filter(([ply]) => ply && steps[Number(ply) + 1]);
+  const mistakes = (query.get("mistakes") ?? "").split(" ").map((word) => word.split("_")).filter(([ply]) => /^\d+$/.test(ply) && steps[Number(ply) + 1]);
   if (mistakes.length === 0) throw new Error("the address names no mistake of this game");
   const [board, request] = [new Board(), latestOnly(page)];
   const [summary, details] = [html("div", { "aria-live": "polite" }), html("div")];
@@ -42,7 +42,9 @@ export async function drill(root, query, page) {
     const [before, mistake] = steps.slice(Number(ply));
     const side = turnOf(before.fen);
     const wanted = pointsFor(Number(score), side);
-    const back = link("Back to the game", address({ fen: game.fen, moves: played, at: ply }));
+    // The board that the user has come from has the variations and the review too.
+    const back = history.state?.hasPrevious ? button("Back to the game", () => history.back())
+      : link("Back to the game", address({ fen: game.fen, moves: played, at: ply }));
     const next = (/** @type {string} */ kind) => index + 1 < mistakes.length && button("Next mistake", () => pose(index + 1), { class: kind });
     /** @type {(box: Node, ...buttons: (Node | false)[]) => void} */
     const report = (box, ...buttons) => {

@@ -38,12 +38,19 @@ export async function explore(root, query, page) {
   let current = start;
   let players = { white: query.get("white") ?? "", black: query.get("black") ?? "" };
   let mapped = "";
-  let canSearch = false;
+  let [canSearch, rules] = [false, ""];
+  /** Until then no key may overwrite an address that wants correcting. */
+  let hasGame = false;
   /** Settles once there is a best move to play, if there will be one. */
   let answered = Promise.resolve();
   /** Keys and buttons take effect in turn, so that none is lost while an answer is on its way. */
   let queue = Promise.resolve();
-  const inTurn = (/** @type {() => unknown} */ action) => () => void (queue = queue.then(async () => void (page.aborted || (await action()))));
+  /** @type {(action: () => unknown) => () => void} */
+  const inTurn = (action) => () => {
+    queue = queue.then(async () => {
+      if (hasGame && !page.aborted) await action();
+    });
+  };
 
   /**
    * The board and the tree follow at once, and the verdict when the server has answered.
@@ -52,7 +59,7 @@ export async function explore(root, query, page) {
    */
   function visit(step, square = "") {
     const isNext = step.parent === current;
-    [current, mapped] = [step, menOf(step.fen).has(square) ? square : ""];
+    [current, mapped, hasGame] = [step, menOf(step.fen).has(square) ? square : "", true];
     // The page would jump if it were shorter for a moment.
     panel.style.minHeight = `${panel.offsetHeight}px`;
     board.onPress = () => false;
@@ -61,10 +68,14 @@ export async function explore(root, query, page) {
     judgement.wait();
     fill(tools);
     drawTree();
-    const isHome = start.fen === START && !query.has("fen");
-    const [moves, at] = [movetext(start, false), String(stepsOf(start).indexOf(step))];
-    remember(address({ fen: !isHome && start.fen, ...players, map: mapped, moves, at: moves && at }));
+    rememberAll();
     answered = ask(request());
+  }
+
+  function rememberAll() {
+    const isHome = start.fen === START && !query.has("fen");
+    const [moves, at] = [movetext(start, false), String(stepsOf(start).indexOf(current))];
+    remember(address({ fen: !isHome && start.fen, ...players, map: mapped, flip: board.isFlipped, moves, at: moves && at }));
   }
 
   /** @param {AbortSignal} signal */
@@ -74,7 +85,8 @@ export async function explore(root, query, page) {
       const position = await getPosition(game, signal);
       const hasTable = menOf(position.fen).size <= MAX_MEN && !/^v|v$/.test(position.material);
       const placements = mapped && hasTable ? await getMap(position.fen, mapped, signal) : null;
-      canSearch = position.can_search;
+      [canSearch, rules] = [position.can_search, position.rules];
+      pgnBox.show(pgnOf(start, players, rules));
       draw(position, hasTable, placements);
       judgement.show(position, signal);
       panel.style.minHeight = "";
@@ -122,7 +134,7 @@ export async function explore(root, query, page) {
     review.point(current);
     fill(names, [players.white, players.black].filter(Boolean).join(" – "));
     names.hidden = !names.textContent;
-    pgnBox.show(pgnOf(start, players));
+    pgnBox.show(pgnOf(start, players, rules));
     drawEdits();
   }
 
@@ -151,7 +163,7 @@ export async function explore(root, query, page) {
 
   /** @type {(tree: Step, square?: string, names?: typeof players) => void} Back returns to the tree that it replaces. */
   function replace(tree, square = "", { white, black } = { white: "", black: "" }) {
-    if (start.children.length > 0 || !square) branchOff(location.href);
+    if (start.children.length > 0 || !square) branchOff();
     review.clear();
     [start, players] = [tree, { white, black }];
     visit(square ? tree : endOf(tree), square);
@@ -161,7 +173,7 @@ export async function explore(root, query, page) {
   async function load(text, game = "") {
     const signal = reading();
     const read = await readGame(text, { game }, signal).catch((error) => (signal.aborted ? null : Promise.reject(error)));
-    if (!read) return null;
+    if (!read?.nodes.length) return read;
     const steps = graft(read);
     replace(steps[0], "", { white: read.white ?? "", black: read.black ?? "" });
     const isGame = steps.length > GAME_PLIES && steps.every((step) => step.children.length < 2);
@@ -191,11 +203,16 @@ export async function explore(root, query, page) {
     "Shift+ArrowLeft": inTurn(() => switchVariation(-1)),
     "Shift+ArrowRight": inTurn(() => switchVariation(1)),
     Delete: edit(() => {
+      // Back then undoes it.
+      if (current.parent) branchOff();
       prune(current);
       return current.parent ?? start;
     }),
     Escape: inTurn(() => mapped && visit(current)),
-    f: () => board.flip(),
+    f: inTurn(() => {
+      board.flip();
+      rememberAll();
+    }),
   };
   bindKeys(keys, page);
   document.addEventListener("paste", (event) => isField(event.target) || pgnBox.paste(event), { signal: page });
@@ -221,9 +238,10 @@ export async function explore(root, query, page) {
   fill(panel, controls, html("div", { class: "details game" }, names, notation.element), review.element, judgement.summary, judgement.choices, tools);
   fill(root, stage(board, [edits, fenBox.element, pgnBox.element], [panel]));
 
-  inTurn(async () => {
+  async function open() {
     try {
       const read = await readGame(query.get("moves") ?? "", { fen: query.get("fen") ?? "" }, page);
+      if (read.nodes.length === 0) throw new Error(read.problem ?? "");
       [start] = graft(read);
       visit((query.has("at") && stepsOf(start)[Number(query.get("at"))]) || endOf(start), query.get("map") ?? "");
       review.restore(start);
@@ -233,7 +251,9 @@ export async function explore(root, query, page) {
       fenBox.show(query.get("fen") ?? "");
       judgement.fail("This position cannot be shown", error, actions(link("Set up a position", address({ setup: true, fen: query.get("fen") ?? "" }))));
     }
-  })();
-  await queue;
+  }
+
+  if (query.has("flip")) board.flip();
+  await (queue = open());
   await Promise.race([answered, new Promise((resume) => setTimeout(resume, 500))]);
 }

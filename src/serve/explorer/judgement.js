@@ -50,7 +50,8 @@ export class Judgement {
 
   /** The move that keeps a proved result, or leads to proofs, or else the one that the search expects. */
   bestMove() {
-    const { result, moves } = this.#position ?? { moves: [] };
+    if (!this.#position || this.#position.ending) return undefined;
+    const { result, moves } = this.#position;
     const keeping = moves.filter((move) => move.result === result);
     return result === "unknown" ? keeping.find((move) => move.proof !== null) ?? keeping.find((move) => "points" in move) : keeping[0];
   }
@@ -75,7 +76,7 @@ export class Judgement {
 
     const update = (/** @type {import("./api.js").Analysis} */ analysis) => {
       const [[found, how], searched] = [describeAnalysis(position.fen, analysis), withAnalysis(position, analysis)];
-      const isPublished = position.known !== null && !analysis.outcome;
+      const isPublished = position.published !== "unknown" && !analysis.outcome;
       line = lineOf(analysis);
       fill(title, isPublished ? headline : found);
       fill(effort, isPublished ? `${found}. ${how}` : how);
@@ -115,7 +116,8 @@ export class Judgement {
   }
 
   /** @param {Position} position */
-  #drawMoves({ fen, moves }) {
+  #drawMoves({ fen, moves, ending }) {
+    if (ending) return;
     fill(this.choices,
       moves[0]?.capture && html("p", { class: "note" }, `${turnOf(fen)} must capture.`),
       ...drawMoves(moves, (move) => this.onPlay(move), (uci) => this.#point(uci)));

@@ -6,7 +6,7 @@ import { actions, button, fill, form, html, link, options } from "./dom.js";
 import { START } from "./fen.js";
 import { forgetMissed, missedLines } from "./missed.js";
 import { PLAIN_TEXT } from "./paste.js";
-import { spellMaterial } from "./tables.js";
+import { isMaterial, spellMaterial } from "./tables.js";
 import { compact, counted } from "./words.js";
 
 /** @type {(root: HTMLElement, page: AbortSignal) => Promise<void>} */
@@ -46,6 +46,10 @@ export function drawEndgameForm(material) {
   const side = html("select", {}, ...options([["", "Either"], ["white", "White"], ["black", "Black"]]));
   const level = html("select", {}, ...options([["easy", "Easy"], ["medium", "Medium"], ["hard", "Hard"]]));
   level.value = "medium";
+  men.addEventListener("input", () => {
+    const name = spellMaterial(men.value);
+    men.setCustomValidity(!name || isMaterial(name) ? "" : "Write White’s men, a v, then Black’s, such as KRvN.");
+  });
   return form(() => navigate(address({ practice: true, material: spellMaterial(men.value), side: side.value, level: level.value })),
     !material && html("label", { class: "wide" }, "Men", men),
     html("label", {}, "Side", side),

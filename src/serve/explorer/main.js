@@ -1,6 +1,6 @@
 // Chooses the page that the address names.
 
-import { currentParameters, navigate, rememberScroll } from "./address.js";
+import { currentParameters, keepScroll, navigate } from "./address.js";
 import { fill, html, messageOf, verdict } from "./dom.js";
 import { drill } from "./drill.js";
 import { explore } from "./explore.js";
@@ -48,7 +48,7 @@ async function route() {
   if (signal.aborted) return;
   // The browser would restore this before the page has its content.
   scrollTo(0, scroll);
-  addEventListener("scrollend", rememberScroll, { signal });
+  addEventListener("scrollend", keepScroll, { signal });
 }
 
 history.scrollRestoration = "manual";

@@ -16,7 +16,7 @@ export function missedLines() {
 }
 
 /** @param {Missed[]} lines */
-function keep(lines) {
+function store(lines) {
   try {
     localStorage.setItem(KEY, JSON.stringify(lines.slice(-MOST)));
   } catch {
@@ -26,9 +26,9 @@ function keep(lines) {
 
 const without = (/** @type {Game} */ { fen, moves }) => missedLines().filter((line) => line.fen !== fen || line.moves !== moves);
 
-export const noteMissed = (/** @type {Missed} */ line) => keep([...without(line), line]);
-export const noteLearnt = (/** @type {Game} */ game) => keep(without(game));
-export const forgetMissed = () => keep([]);
+export const noteMissed = (/** @type {Missed} */ line) => store([...without(line), line]);
+export const noteLearnt = (/** @type {Game} */ game) => store(without(game));
+export const forgetMissed = () => store([]);
 
 /** @type {(game: Game) => string | undefined} The move that leads toward the oldest of them. */
 export function moveTowardMissed({ fen, moves }) {

@@ -2,6 +2,7 @@
 
 import { Missing, getCost } from "./api.js";
 import { fill, html, messageOf, verdict } from "./dom.js";
+import { MAX_MEN } from "./fen.js";
 import { counted } from "./words.js";
 
 const RETRY_MILLISECONDS = 2000;
@@ -62,7 +63,7 @@ export async function unlessMissing(root, material, ask, page) {
   try {
     return await ask();
   } catch (error) {
-    if (!(error instanceof Missing)) throw error;
+    if (!(error instanceof Missing) || material.length > MAX_MEN + "v".length) throw error;
     fill(root, verdict("unknown", material ? `The table ${material} is missing` : "Tables are missing", drawCommand(material, page)));
     return poll(ask, page);
   }

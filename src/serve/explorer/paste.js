@@ -6,6 +6,9 @@ import { Problem, button, fill, form, html, options } from "./dom.js";
 
 export const PLAIN_TEXT = { spellcheck: "false", autocomplete: "off", autocapitalize: "off" };
 
+/** It starts with a tag, a FEN or an address, or a first move. */
+const WHOLE_TEXT = /^\s*(\[\w+\s+"|(\S*\/){3}|1\.)/;
+
 export class TextBox {
   #problem = new Problem();
   #games = html("div", { class: "fields" });
@@ -50,7 +53,9 @@ export class TextBox {
   /** @param {ClipboardEvent} event A whole position or game replaces the text, and is loaded. */
   paste(event) {
     const text = event.clipboardData?.getData("text") ?? "";
-    const isWhole = event.target !== this.#field || /[/[]|^\s*1\./.test(text);
+    const { selectionStart, selectionEnd, value } = this.#field;
+    const replacesAll = selectionStart === 0 && selectionEnd === value.length;
+    const isWhole = event.target !== this.#field || replacesAll || WHOLE_TEXT.test(text);
     if (!text.trim() || !isWhole) return;
     event.preventDefault();
     this.#field.value = text;
@@ -62,9 +67,9 @@ export class TextBox {
     try {
       const read = await this.#load(text, game);
       if (!read) return;
-      this.#field.value = this.#shown;
-      // The keys are then free to play through the game.
-      this.#field.blur();
+      // A text with a fault stays to be corrected. Otherwise the keys are free to play through the game.
+      this.#field.value = read.problem ? text : this.#shown;
+      if (!read.problem) this.#field.blur();
       if (!game) this.#offer(text, read.titles);
       this.#problem.show(read.problem);
       if (!read.problem && !game && read.titles.length === 1) scrollTo(0, 0);

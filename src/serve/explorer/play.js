@@ -1,10 +1,19 @@
 // What the pages with a board share.
 
+import { readGame } from "./api.js";
 import { html } from "./dom.js";
 import { menOf, turnOf } from "./fen.js";
+import { graft } from "./tree.js";
 import { roleName } from "./words.js";
 
 /** @typedef {import("./api.js").Move} Move */
+
+/** @type {(moves: string, fen: string, signal: AbortSignal, onto?: import("./tree.js").Step) => Promise<import("./tree.js").Step[]>} All must be legal. */
+export async function readLine(moves, fen, signal, onto) {
+  const read = await readGame(moves, { fen }, signal);
+  if (read.problem) throw new Error(read.problem);
+  return graft(read, onto);
+}
 
 /**
  * Shows a position on which `moves` can be played.

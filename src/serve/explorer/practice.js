@@ -1,7 +1,7 @@
 // Practice: the user plays a won position, and the server judges each move in its game.
 
 import { address, remember } from "./address.js";
-import { Missing, getExercise, getPosition, getTables, latestOnly, readGame } from "./api.js";
+import { Missing, getExercise, getPosition, getTables, latestOnly } from "./api.js";
 import { Board } from "./board.js";
 import { actions, bindKeys, button, fill, html, link, messageOf, verdict } from "./dom.js";
 import { START, clockOf, other, turnOf } from "./fen.js";
@@ -9,8 +9,8 @@ import { lobby } from "./lobby.js";
 import { moveTowardMissed, noteLearnt, noteMissed } from "./missed.js";
 import { drawCommand, poll, unlessMissing } from "./missing.js";
 import { Notation } from "./notation.js";
-import { hint, offerMoves, stage } from "./play.js";
-import { gameTo, graft, grow, movetext, nameOf, pathTo } from "./tree.js";
+import { hint, offerMoves, readLine, stage } from "./play.js";
+import { gameTo, grow, movetext, nameOf, pathTo } from "./tree.js";
 import { CLOCK_LIMIT, counted, describe, describeDepth, plies } from "./words.js";
 
 /** @typedef {import("./api.js").Move} Move */
@@ -60,7 +60,7 @@ export async function practice(root, query, page) {
     const reason = material && side ? `No position of ${material} was found that ${side} wins.` : "None was found in the tables tried.";
     return fill(root, verdict("unknown", "No win to practise", reason, actions(link("Choose again", address({ practice: true })))));
   }
-  const opening = graft(await readGame(line, { fen }, page));
+  const opening = await readLine(line, fen, page);
   const base = opening[opening.length - 1];
   let first = await getPosition(gameTo(base), page);
   while (!winnerOf(first)) {
@@ -70,7 +70,7 @@ export async function practice(root, query, page) {
     if (!missing) return undefined;
     first = await poll(() => getPosition(gameTo(base), page).then((now) => now.missing !== missing && now), page);
   }
-  const played = graft(await readGame(query.get("moves") ?? "", { fen: base.fen }, page), base);
+  const played = await readLine(query.get("moves") ?? "", base.fen, page, base);
   const own = { practice: true, material, side, level, fen: opening[0].fen !== START && opening[0].fen, line };
   const isOpening = first.dtz === null;
   const another = isOpening ? own : { practice: true, material: material || (level ? "" : first.material), side, level };
@@ -122,6 +122,7 @@ async function playOut(root, { base, user, isOpening, own, another }, from, page
       const isUsers = turnOf(step.fen) === user;
       if (!isUsers && step !== base && position.result !== "loss") return await fail(step, position, signal);
       if (!isUsers && step !== base && step.parent && !helped.has(step.parent)) noteLearnt(gameTo(step.parent));
+      if (isUsers && position.result !== "win") return report(step, verdict("unknown", "There is no known win here", `${describe(position)[0]}.`));
       if (position.moves.length === 0) return report(step, verdict("win", "You won", describe(position)[1]));
       if (position.missing || (isUsers && position.moves[0].result !== "win")) return stop(step, position, signal);
       if (isUsers) return prompt(step, position);

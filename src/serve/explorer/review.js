@@ -1,6 +1,6 @@
 // The review of a game: a plot of its score, and its turning points.
 
-import { address, remember } from "./address.js";
+import { address, keep } from "./address.js";
 import { getReview, latestOnly } from "./api.js";
 import { Problem, actions, busy, button, fill, html, link, svg } from "./dom.js";
 import { spellMistakes } from "./drill.js";
@@ -37,7 +37,7 @@ export class GameReview {
     this.#request();
     [this.#steps, this.#review] = [[], null];
     fill(this.element);
-    remember(location.href, { review: null });
+    keep({ review: null });
   }
 
   /** @param {Step} start Its main line is reviewed. */
@@ -49,7 +49,7 @@ export class GameReview {
     this.element.scrollIntoView({ block: "nearest" });
     try {
       const review = await getReview(game, signal);
-      remember(location.href, { review: { game, review } });
+      keep({ review: { game, review } });
       this.#take(historyOf(end), review);
     } catch (error) {
       if (signal.aborted) return;
@@ -86,7 +86,7 @@ export class GameReview {
       return mistakes.length > 0 && link(`Replay ${side}’s ${counted(mistakes.length, "mistake")}`, target, "primary");
     });
     fill(this.element,
-      html("h2", {}, "Review", html("small", {}, "White’s points; estimates are dashed")),
+      html("h2", {}, steps[0].parent ? `Review from ${nameOf(steps[0])}, where the clock was set` : "Review", html("small", {}, "White’s points; estimates are dashed")),
       this.#drawPlot(steps, review),
       drills.some(Boolean) ? actions(...drills) : html("p", { class: "note" }, "No mistake was found."),
       html("ul", { class: "turns", "aria-label": "Turning points" }, ...turns));

@@ -9,6 +9,8 @@ import { counted } from "./words.js";
 /** @type {(text: string) => string} Such as KBNvK, for "kbn vs. k" or "K+B+N - K". */
 export const spellMaterial = (text) => text.toUpperCase().replace(/VERSUS|VS\.?|[V\-–]/g, "v").replace(/[\s+,]/g, "");
 
+export const isMaterial = (/** @type {string} */ name) => /^[KQRBNP]+v[KQRBNP]+$/.test(name);
+
 /**
  * Whether a table has the men asked for: in all, or side by side if there is a v.
  * @type {(table: string, wanted: string) => boolean}
@@ -46,7 +48,7 @@ export async function tables(root, query, page) {
   /** A whole material leads to its page, which says how to build it if need be. Some men lead into the list. */
   function open() {
     const material = spellMaterial(search.value);
-    if (/^[KQRBNP]+v[KQRBNP]+$/.test(material)) navigate(address({ material }));
+    if (isMaterial(material)) navigate(address({ material }));
     else list.querySelector("a")?.focus();
   }
 

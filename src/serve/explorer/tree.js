@@ -122,10 +122,10 @@ export function movetext(start, isNumbered) {
   return [comment(start), ...words].filter(Boolean).join(" ");
 }
 
-/** @type {(start: Step, players: {white: string, black: string}) => string} */
-export function pgnOf(start, { white, black }) {
+/** @type {(start: Step, players: {white: string, black: string}, rules: string) => string} Lichess knows only one Variant. */
+export function pgnOf(start, { white, black }, rules) {
   const position = start.fen === START ? {} : { SetUp: "1", FEN: start.fen };
-  const tags = Object.entries({ White: white, Black: black, Variant: "Antichess", ...position }).filter(([, value]) => value);
+  const tags = Object.entries({ White: white, Black: black, Variant: "Antichess", SourceVariant: rules === "fics" ? "Suicide" : "", ...position }).filter(([, value]) => value);
   const rows = tags.map(([name, value]) => `[${name} "${value?.replace(/\\?"/g, '\\"')}"]\n`);
   return `${rows.join("")}\n${`${movetext(start, true)} *`.trimStart()}`;
 }

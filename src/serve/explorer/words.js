@@ -114,7 +114,7 @@ function describeUnknown({ fen, missing, moves, published, known }) {
   if (missing) return [`The table ${missing} is missing`];
   const lost = moves.filter((move) => move.result === "loss").length;
   const tally = lost > 0 ? [`${lost} of ${turn}’s ${counted(moves.length, "move")} ${lost === 1 ? "is" : "are"} proved to lose.`] : [];
-  if (known) return [`Published, not proved here: ${outcome(published, turn)}`, ...tally, `${known}.`];
+  if (known) return [published === "unknown" ? "Not proved" : `Published, not proved here: ${outcome(published, turn)}`, ...tally, `${known}.`];
   const men = menOf(fen).size;
   const reason = men > MAX_MEN ? `Tables have at most ${MAX_MEN} men, and this position has ${men}.` : "The tables cannot settle it.";
   return ["Not proved", `${turn} to move. ${reason}`, ...tally];

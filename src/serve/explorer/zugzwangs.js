@@ -1,6 +1,6 @@
 // A table's mutual zugzwangs, a page at a time.
 
-import { remember } from "./address.js";
+import { keep } from "./address.js";
 import { getZugzwangs } from "./api.js";
 import { drawExample } from "./board.js";
 import { actions, busy, button, fill, html, messageOf } from "./dom.js";
@@ -25,7 +25,7 @@ export async function drawZugzwangs(element, { material, zugzwangs: count, zugzw
     shown.push(...zugzwangs);
     list.append(...zugzwangs.map(drawZugzwang));
     fill(footer, hasMore ? actions(button("More zugzwangs", more)) : html("p", { class: "note" }, `That is all ${shown.length}.`));
-    remember(location.href, { listed: { zugzwangs: shown, has_more: hasMore } });
+    keep({ listed: { zugzwangs: shown, has_more: hasMore } });
   }
 
   async function more() {

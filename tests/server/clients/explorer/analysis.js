@@ -30,6 +30,7 @@ export default function tests() {
     await user.headline("Estimate");
     await user.press("Analyse");
     await user.headline("Not proved");
+    if (user.means === "keyboard") assert.equal(await page.evaluate(() => document.activeElement.textContent), "Analyse");
   }, { server: () => serve("--time", "600") });
 
   browse("a server that does not search offers none", "#moves=g3", async (user, page) => {
@@ -64,7 +65,7 @@ export default function tests() {
     await page.locator(".arrow path").waitFor();
     await user.play("f1a1");
     await user.headline("Ra1 is right");
-    await user.follow("Back to the game");
-    await user.shows(ROOK_WINS);
+    await user.press("Back to the game");
+    await user.sees("Replay Black’s 1 mistake");
   }, { server: searching });
 }

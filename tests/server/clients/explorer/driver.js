@@ -78,10 +78,11 @@ export class User {
   }
 
   async tabTo(locator) {
-    for (let tabs = 0; !(await locator.evaluate((element) => element === document.activeElement)); tabs++) {
+    const keyToward = (element) => element !== document.activeElement
+      && (document.activeElement.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab");
+    for (let tabs = 0, key; (key = await locator.evaluate(keyToward)); tabs++) {
       assert.ok(tabs < MOST_TABS, `Tab never reaches ${locator}`);
-      const isBehind = await locator.evaluate((element) => document.activeElement.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING);
-      await this.page.keyboard.press(isBehind ? "Shift+Tab" : "Tab");
+      await this.page.keyboard.press(key);
     }
   }
 

@@ -49,6 +49,8 @@ export default function tests() {
     await user.press("Delete from here");
     await user.shows("rnbqkbnr/pppppppp/8/8/8/4P3");
     assert.equal(await user.line(), "1.e3 b5 2.Bxb5");
+    await page.goBack();
+    await user.sees("2.b4");
   });
 
   browse("no quick press is lost", `fen=${ROOK_WINS}`, async (user, page) => {
@@ -58,6 +60,18 @@ export default function tests() {
     }
     await page.waitForURL(/#moves=(\w+\+){5}\w+&at=5$/);
   });
+
+  browse("the address catches up with a held key, which may not flood the browser", `fen=${ROOK_WINS}&flip#moves=Ra1+Kd6`, async (user, page) => {
+    const changes = await page.evaluate(async () => {
+      let count = 0;
+      navigation.addEventListener("currententrychange", () => count++);
+      for (let press = 0; press < 251; press++) document.dispatchEvent(new KeyboardEvent("keydown", { key: press % 2 ? "ArrowRight" : "ArrowLeft" }));
+      await new Promise((resume) => setTimeout(resume));
+      return count;
+    });
+    assert.ok(changes < 100, String(changes));
+    await page.waitForURL(/&flip#moves=Ra1\+Kd6&at=1$/);
+  }, { by: ["keyboard"] });
 
   browse("PGN is loaded and copied, and Back returns to the tree before", `fen=${ROOK_WINS}#moves=Ra1`, async (user, page) => {
     await user.enter("PGN", TWO_GAMES);
@@ -90,6 +104,9 @@ export default function tests() {
     await user.sees("this lichess address holds none");
     await user.enter("PGN", "1. e3 b5 2. a3");
     await user.sees("2. a3 is not legal: Bxb5 is compulsory");
+    assert.equal(await user.field("PGN").inputValue(), "1. e3 b5 2. a3");
+    await user.enter("PGN", "hello there");
+    await user.sees("1. hello");
     assert.equal(await user.line(), "1.e3 b5");
   });
 }
