@@ -83,14 +83,14 @@ pub(crate) fn depth_floor(material: Material, threads: usize) -> u64 {
         + (1 + Role::PIECES.len() * material.pawns()) * KEPT_DEPTH_SHARDS;
     let working = peak_bytes(order) + kept_shards(material) + files + lanes * (planes + ahead);
     // The halves in hand may all have left the cache, which then fills with others.
-    (BASE_BYTES + held_back(material) + working + threads * DEPTH_BYTES_PER_THREAD) as u64
+    let halves: usize =
+        halves_read(order).iter().map(|half| Depths::bytes(&Order::of(half.table))).sum();
+    // The allocator holds back some of those too. Without this, KRPvBN was 5 MiB over.
+    let held_back = held_back(material) + (halves / 2).min(2 * MOST_HELD_BACK);
+    (BASE_BYTES + held_back + working + halves + threads * DEPTH_BYTES_PER_THREAD) as u64
         + least_cache(material)
         + least_scratch(material)
         + least_depth_cache(material)
-        + halves_read(order)
-            .iter()
-            .map(|half| Depths::bytes(&Order::of(half.table)) as u64)
-            .sum::<u64>()
 }
 
 /// Room for the depths of the small tables from which those that are read are worked out.
