@@ -177,8 +177,11 @@ impl<'a> Judge<'a> {
         self.analysis.by == Some(Basis::GameEnd)
     }
 
-    fn published(&self, line: &Line) -> Option<published::Claim> {
-        published::claim(line, &self.app.proofs).filter(|claim| claim.opening == *line)
+    /// What is published of the opening that a move makes.
+    fn claim_after(&self, mv: Move) -> Option<published::Claim> {
+        let Line { start, moves } = Some(self.line).filter(|line| line.moves.len() < 2)?;
+        let next = Line { start: *start, moves: [moves, &[mv][..]].concat() };
+        published::claim(&next, &self.app.proofs).filter(|claim| claim.opening == next)
     }
 
     fn explore(&self, choice: &Choice) -> ExploredMove {
@@ -187,8 +190,7 @@ impl<'a> Judge<'a> {
         let outcome = candidate.map_or(self.analysis.outcome, |candidate| candidate.outcome);
         let result = self.result(outcome, after, choice.category.map(|category| -category));
         let sizes = self.branches.iter().filter(|branch| branch.mv == mv);
-        let next = || Line { moves: [&self.line.moves[..], &[mv]].concat(), ..*self.line };
-        let published = result.is_none().then(|| self.published(&next())).flatten();
+        let published = result.is_none().then(|| self.claim_after(mv)).flatten();
         ExploredMove {
             uci: Text(mv),
             san: choice.san.clone(),
