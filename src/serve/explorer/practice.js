@@ -71,7 +71,7 @@ export async function practice(root, query, page) {
     first = await poll(() => getPosition(gameTo(base), page).then((now) => now.missing !== missing && now), page);
   }
   const played = await readLine(query.get("moves") ?? "", base.fen, page, base);
-  const own = { practice: true, material, side, level, fen: opening[0].fen !== START && opening[0].fen, line };
+  const own = { practice: true, material, side, level, fen: (!line || opening[0].fen !== START) && opening[0].fen, line };
   const isOpening = first.dtz === null;
   const another = isOpening ? own : { practice: true, material: material || (level ? "" : first.material), side, level };
   return playOut(root, { base, user: winnerOf(first) ?? "White", isOpening, own, another: address(another) }, played[played.length - 1], page);
