@@ -44,11 +44,11 @@ impl Study<'_> {
     /// The positions of the proof below the end of a line, if it has any.
     pub fn size(&self, line: &Line) -> Option<u64> {
         let (end, rules) = (line.end(), self.proof.rules());
-        let is_proved = self.proof.winner(&end).is_some();
+        let winner = self.proof.winner(&end);
         let is_spoilt = line.drawn_after(rules).is_some()
-            || is_proved && self.proof.find_avoiding(&end, &line.seen_twice()).is_none();
+            || winner.is_some() && self.proof.find_avoiding(&end, &line.seen_twice()).is_none();
         let size = self.steps(&end).iter().map(|step| step.positions).sum::<u64>();
-        (!is_spoilt && (size > 0 || self.proof.winner(&end) == Some(self.winner))).then_some(size)
+        (!is_spoilt && (size > 0 || winner == Some(self.winner))).then_some(size)
     }
 
     /// Gives the games in order, each after the first with the move at which it takes over.

@@ -1,6 +1,6 @@
 // What a search adds to a position.
 
-import { turnOf } from "./fen.js";
+import { moveNumberOf, turnOf } from "./fen.js";
 import { numberOf } from "./tree.js";
 import { compact, outcome, percent, plies, pointsFor } from "./words.js";
 
@@ -32,9 +32,9 @@ export const lineOf = ({ outcome: proved, line }) => (proved ? line : line.slice
 
 /** @type {(fen: string, line: import("./api.js").NamedMove[]) => string} */
 export function describeLine(fen, line) {
-  const [, , , , , number] = fen.split(" ");
+  const number = Number(moveNumberOf(fen));
   const offset = turnOf(fen) === "White" ? 0 : 1;
-  const numbered = line.map(({ san }, i) => ((i + offset) % 2 ? "" : `${Number(number) + (i + offset) / 2}.`) + san);
+  const numbered = line.map(({ san }, i) => ((i + offset) % 2 ? "" : `${number + (i + offset) / 2}.`) + san);
   return (offset ? numberOf(fen, true) : "") + numbered.join(" ");
 }
 

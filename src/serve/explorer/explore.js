@@ -7,7 +7,7 @@ import { actions, bindKeys, button, fill, html, isField, link } from "./dom.js";
 import { MAX_MEN, START, clockOf, menOf } from "./fen.js";
 import { Judgement } from "./judgement.js";
 import { drawManPicker, drawMap } from "./map.js";
-import { poll } from "./missing.js";
+import { whenBuilt } from "./missing.js";
 import { Notation } from "./notation.js";
 import { TextBox } from "./paste.js";
 import { offerMoves, stage } from "./play.js";
@@ -85,12 +85,12 @@ export async function explore(root, query, page) {
       const position = await getPosition(game, signal);
       const hasTable = menOf(position.fen).size <= MAX_MEN && !/^v|v$/.test(position.material);
       const placements = mapped && hasTable ? await getMap(position.fen, mapped, signal) : null;
+      if (position.rules !== rules) pgnBox.show(pgnOf(start, players, position.rules));
       [canSearch, rules] = [position.can_search, position.rules];
-      pgnBox.show(pgnOf(start, players, rules));
       draw(position, hasTable, placements);
       judgement.show(position, signal);
       panel.style.minHeight = "";
-      if (position.missing) poll(async () => (await getPosition(game, signal)).missing !== position.missing, signal).then(() => visit(current, mapped));
+      if (position.missing) whenBuilt(game, position.missing, signal).then(() => visit(current, mapped));
       const heard = position.result === "unknown" && canSearch && wantsAnalysis && judgement.search(position, game, signal);
       if (!judgement.bestMove()) await heard;
     } catch (error) {

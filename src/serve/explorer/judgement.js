@@ -68,7 +68,7 @@ export class Judgement {
     let line = [];
     const add = button("Add this line", () => this.onAddLine(line), { hidden: true });
     const known = html("div", { class: "details" }, ...(position.missing ? [`${headline}.`] : explanation).map(paragraph),
-      position.missing && drawCommand(position.missing, signal));
+      this.summary.querySelector(".missing"));
     const box = verdict("estimate", title, effort, expected, add, known);
     title.after(sign);
     fill(this.summary, box);

@@ -1,6 +1,6 @@
 // What the page says of a table that the server lacks.
 
-import { Missing, getCost } from "./api.js";
+import { Missing, getCost, getPosition } from "./api.js";
 import { fill, html, messageOf, verdict } from "./dom.js";
 import { MAX_MEN } from "./fen.js";
 import { counted } from "./words.js";
@@ -39,7 +39,7 @@ export function drawCommand(material, signal) {
  * @param {AbortSignal} signal
  * @returns {Promise<T>}
  */
-export function poll(ask, signal) {
+function poll(ask, signal) {
   return new Promise((resolve) => {
     const retry = () => setTimeout(async () => {
       const answer = await ask().catch(() => /** @type {const} */ (false));
@@ -50,6 +50,12 @@ export function poll(ask, signal) {
     retry();
   });
 }
+
+/**
+ * Gives a game's position once the table that it lacks is another than `missing`, or none.
+ * @type {(game: import("./api.js").Game, missing: string, signal: AbortSignal) => Promise<import("./api.js").Position>}
+ */
+export const whenBuilt = (game, missing, signal) => poll(() => getPosition(game, signal).then((now) => now.missing !== missing && now), signal);
 
 /**
  * Gives an answer that needs a table. Until the table is there, the page says how to build it.

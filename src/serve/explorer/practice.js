@@ -7,7 +7,7 @@ import { actions, bindKeys, button, fill, html, link, messageOf, verdict } from 
 import { START, clockOf, other, turnOf } from "./fen.js";
 import { lobby } from "./lobby.js";
 import { moveTowardMissed, noteLearnt, noteMissed } from "./missed.js";
-import { drawCommand, poll, unlessMissing } from "./missing.js";
+import { drawCommand, unlessMissing, whenBuilt } from "./missing.js";
 import { Notation } from "./notation.js";
 import { hint, offerMoves, readLine, stage } from "./play.js";
 import { gameTo, grow, movetext, nameOf, pathTo } from "./tree.js";
@@ -68,7 +68,7 @@ export async function practice(root, query, page) {
     const reason = missing ? drawCommand(missing, page) : `Practice needs a position that one side is known to win. Here: ${describe(first)[0]}.`;
     fill(root, verdict("unknown", missing ? describe(first)[0] : "Nothing to win", reason, actions(link("Explore", address(gameTo(base))))));
     if (!missing) return undefined;
-    first = await poll(() => getPosition(gameTo(base), page).then((now) => now.missing !== missing && now), page);
+    first = await whenBuilt(gameTo(base), missing, page);
   }
   const played = await readLine(query.get("moves") ?? "", base.fen, page, base);
   const own = { practice: true, material, side, level, fen: (!line || opening[0].fen !== START) && opening[0].fen, line };
@@ -141,7 +141,7 @@ async function playOut(root, { base, user, isOpening, own, another }, from, page
   /** @type {(step: Step, position: Position, signal: AbortSignal) => void} */
   function stop(step, { missing }, signal) {
     report(step, verdict("unknown", "The win stands, and the server knows no more", missing && `It lacks the table ${missing}.`, missing && drawCommand(missing, signal)));
-    if (missing) poll(async () => (await getPosition(gameTo(step), signal)).missing !== missing, signal).then(() => advance(step));
+    if (missing) whenBuilt(gameTo(step), missing, signal).then(() => advance(step));
   }
 
   /** @type {(step: Step, position: Position) => void} */
