@@ -2,8 +2,8 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use antitb_generate::find::Query;
-use antitb_rules::{Color, Material, Position, Wdl};
+use antitb_generate::find::{Draw, Population, Query};
+use antitb_rules::{Color, MAX_MEN, Material, Position, Wdl};
 use antitb_tables::{Error, Tablebase};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
@@ -17,8 +17,18 @@ use super::{Exit, Failure, Options, generate, units};
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A table such as KRvN. White has the men before the v
-    #[arg(value_name = "MATERIAL")]
-    material: Material,
+    #[arg(value_name = "MATERIAL", required_unless_present = "men")]
+    material: Option<Material>,
+    /// Draw so many positions at random, each placement as likely as any other, instead of listing all
+    #[arg(long, value_name = "COUNT", conflicts_with = "limit")]
+    random: Option<u64>,
+    /// Draw from all positions with exactly this many men, instead of from one table
+    #[arg(long, value_name = "N", requires = "random", conflicts_with = "material")]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=MAX_MEN as i64))]
+    men: Option<u8>,
+    /// Draw the same positions as on any other run with this number [default: a new one]
+    #[arg(long, value_name = "N", requires = "random")]
+    seed: Option<u64>,
     /// Only this result for the side to move, at clock 0; several may be given
     #[arg(long, value_name = "C", value_delimiter = ',', value_parser = results())]
     category: Vec<Wdl>,
@@ -70,7 +80,6 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let query = Query {
-        material: args.material,
         turn: args.turn.map(Color::from),
         results: if args.category.is_empty() { Wdl::ALL.into() } else { args.category },
         dtz: args.dtz.unwrap_or(0..=u32::MAX),
@@ -89,18 +98,47 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         rows.collect::<Result<Vec<_>, _>>()?.iter().try_for_each(|row| output.line(row))?;
         output.flush().map(|()| count < limit)
     };
-    units::pool(args.means.threads)?.install(|| {
-        query.run(&generator, &tables, |positions| match print(positions) {
-            Ok(true) => ControlFlow::Continue(()),
-            ending => {
-                printed = ending.map(drop);
-                ControlFlow::Break(())
-            }
-        })
+    let found = |positions| match print(positions) {
+        Ok(true) => ControlFlow::Continue(()),
+        ending => {
+            printed = ending.map(drop);
+            ControlFlow::Break(())
+        }
+    };
+    let population = match (args.material, args.men) {
+        (Some(material), _) => Population::Material(material),
+        (None, men) => whole_set(&tables, men.expect("clap asks for one of the two").into())?,
+    };
+    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    units::pool(args.means.threads)?.install(|| match (args.random, population) {
+        (Some(count), _) => {
+            Draw { population, count, seed }.run(&query, &generator, &tables, found)
+        }
+        (None, Population::Material(material)) => query.list(material, &generator, &tables, found),
+        (None, Population::Men(_)) => unreachable!("clap asks for --random"),
     })?;
     printed?;
-    note(format_args!("found {}", units::counted(count as u64, "position", "positions")));
+    let positions = units::counted(count as u64, "position", "positions");
+    match args.random {
+        Some(1..) if count == 0 => note("found 0 positions: none meets the conditions"),
+        Some(_) => note(format_args!("drew {positions} with --seed {seed}")),
+        None => note(format_args!("found {positions}")),
+    }
     Ok(Exit::Success)
+}
+
+/// A draw from a part of a set would not be even, so every table must be there.
+fn whole_set(tables: &Tablebase, men: usize) -> Result<Population, Failure> {
+    let (found, mut missing) = (tables.tables()?, Material::all(men));
+    missing.retain(|table| found.binary_search(table).is_err());
+    let Some(&first) = missing.first() else { return Ok(Population::Men(men)) };
+    let (folder, lacking) = (tables.folder().display(), missing.len() as u64);
+    let lacking = units::counted(lacking, "table", "tables");
+    let message = format!(
+        "--men {men} needs every table of up to {men} men, and {folder} lacks {lacking}, such as \
+         {first}; build them with antitb generate --men {men}, or name one table to draw from"
+    );
+    Err(Failure::new(Exit::NoAnswer, message))
 }
 
 fn row(

@@ -67,7 +67,7 @@ enum Command {
     Probe(probe::Probe),
     /// Show the counts, longest wins and sizes of tables, or sum up the folder
     Stats(stats::Statistics),
-    /// List the positions of a table by result, distance, zugzwang or only move
+    /// List the positions of a table by result, distance, zugzwang or only move, or draw random ones
     Find(find::Args),
     /// Check tables or a proof with an independent move generator
     Verify(verify::Verify),

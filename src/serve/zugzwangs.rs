@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use antitb_generate::Generator;
 use antitb_generate::find::Query;
-use antitb_rules::{Color, Material, Position, Wdl};
+use antitb_rules::{Color, Material, Position};
 use antitb_tables::{Error, Tablebase};
 use axum::extract::State;
 use axum::http::Uri;
@@ -58,14 +58,7 @@ fn page(
     mut skipped: usize,
     client: &Client,
 ) -> Result<Value, Error> {
-    let query = Query {
-        material,
-        turn: Some(Color::White),
-        results: Wdl::ALL.into(),
-        dtz: 0..=u32::MAX,
-        is_zugzwang: true,
-        has_only_move: false,
-    };
+    let query = Query { turn: Some(Color::White), is_zugzwang: true, ..Query::default() };
     let generator = Generator::new(tables.folder(), tables.rules()).threads(1).memory(MEMORY);
     let mut found = Vec::new();
     let collect = |positions: Vec<Position>| {
@@ -74,7 +67,7 @@ fn page(
         let is_enough = found.len() > PAGE || client.has_gone();
         if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    query.run(&generator, tables, collect)?;
+    query.list(material, &generator, tables, collect)?;
     let shown = found.iter().take(PAGE).map(|position| captioned(tables, position));
     Ok(json!({"zugzwangs": shown.collect::<Result<Vec<_>, _>>()?, "has_more": found.len() > PAGE}))
 }

@@ -1,6 +1,7 @@
 //! `find`, against a probe of every placement.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
 
 use antitb::{Color, Material, Position, Rules, Square, Tablebase, Wdl};
 
@@ -135,4 +136,111 @@ fn a_bad_request_says_why() {
     assert_has(&find("KRvBN").exits(3).stderr, "antitb generate KRvBN");
     assert_has(&find("KQRBvKQR").exits(3).stderr, "too many");
     assert_has(&find("KvR --dtz 99").exits(0).stderr, "found 0 positions");
+}
+
+fn drawn(args: &str) -> Vec<Position> {
+    let rows = find(&format!("{args} --format fen")).exits(0).stdout;
+    rows.lines().map(|fen| fen.parse().unwrap()).collect()
+}
+
+/// Pearson's test, at five standard deviations: each outcome must come as often as its weight says.
+#[track_caller]
+fn assert_even<T: Eq + Hash>(drawn: impl Iterator<Item = T>, weights: HashMap<T, f64>, args: &str) {
+    let mut counts: HashMap<&T, f64> = weights.keys().map(|outcome| (outcome, 0.0)).collect();
+    drawn.for_each(|outcome| *counts.get_mut(&outcome).expect(args) += 1.0);
+    let scale = counts.values().sum::<f64>() / weights.values().sum::<f64>();
+    let term = |(outcome, weight): (&T, &f64)| {
+        (counts[outcome] - scale * weight).powi(2) / (scale * weight)
+    };
+    let (sum, freedom) = (weights.iter().map(term).sum::<f64>(), weights.len() as f64 - 1.0);
+    assert!((sum - freedom).abs() < 5.0 * (2.0 * freedom).sqrt(), "{args}: {sum} for {freedom}");
+}
+
+#[test]
+fn each_placement_that_meets_the_conditions_is_drawn_as_often() {
+    let tables = Tablebase::open(three_man_tables(), Rules::Lichess);
+    let dtz = |at: &Position| tables.value(at).unwrap().dtz;
+    let listed = |args: &str| {
+        let classes = BTreeSet::from_iter(drawn(args).iter().map(class));
+        move |at: &Position| classes.contains(&class(at))
+    };
+    let is_listed = listed("NvKN --zugzwang --dtz 3..5");
+    // Between them: common and rare values, like men, like sides, and conditions that no file counts.
+    let queries: [(&str, Condition); 8] = [
+        ("PvN", &|_| true),
+        ("RvK --category win", &|at| dtz(at) > 0),
+        ("RvK --dtz 30..", &|at| dtz(at).abs() >= 30),
+        ("KvNN --dtz 9..12 --turn black", &|at| {
+            at.turn() == Color::Black && (9..=12).contains(&dtz(at).abs())
+        }),
+        ("PvP --dtz 0 --category win", &|at| at.outcome(Rules::Lichess).is_some()),
+        ("NvN --zugzwang", &listed("NvN --zugzwang")),
+        ("NvKN --zugzwang --dtz 3..5", &|at| (3..=5).contains(&dtz(at).abs()) && is_listed(at)),
+        ("PvK --only-move", &listed("PvK --only-move")),
+    ];
+    for (args, is_met) in queries {
+        let all = placements(args.split(' ').next().unwrap().parse().unwrap());
+        let weights = HashMap::from_iter(all.into_iter().filter(is_met).map(|at| (at, 1.0)));
+        let count = (5 * weights.len()).max(20_000);
+        let found = drawn(&format!("{args} --random {count} --seed 1"));
+        assert_eq!(found.len(), count, "{args}");
+        assert_even(found.into_iter(), weights, args);
+    }
+}
+
+#[test]
+fn a_set_is_drawn_from_in_proportion_to_the_positions_of_each_material() {
+    let tables = Tablebase::open(three_man_tables(), Rules::Lichess);
+    let mut weights = HashMap::new();
+    for table in Material::all(3).into_iter().filter(|table| table.men() == 3) {
+        for material in [table, table.swapped()] {
+            let stats = tables.stats(material).unwrap();
+            weights.insert((material, Color::White), stats.white.loss as f64);
+            weights.insert((material, Color::Black), stats.black.loss as f64);
+        }
+    }
+    weights.retain(|_, weight| *weight > 0.0);
+    let found = drawn("--men 3 --category loss --random 50000 --seed 2");
+    assert!(found.iter().all(|at| tables.wdl(at).unwrap() == Wdl::Loss));
+    assert_even(found.iter().map(|at| (Material::of(at), at.turn())), weights, "--men 3");
+
+    // With like sides, a table has only one colouring.
+    let materials = Material::all(2).into_iter().flat_map(|table| [table, table.swapped()]);
+    let weights = materials.map(|material| (material, placements(material).len() as f64));
+    let found = drawn("--men 2 --turn black --random 20000 --seed 3");
+    assert!(found.iter().all(|at| at.turn() == Color::Black));
+    assert_even(found.iter().map(Material::of), weights.collect(), "--men 2");
+}
+
+#[test]
+fn a_seed_fixes_the_rows_on_any_threads() {
+    let scratch = Scratch::new();
+    for args in ["--men 3", "KPvR --only-move", "KvR --dtz 30.."] {
+        let rows = |more| find(&format!("{args} --random 3000 {more}")).exits(0).stdout;
+        let first = rows("--seed 5 --threads 1");
+        assert!(first == rows("--seed 5 --threads 4") && first != rows("--seed 6"), "{args}");
+        let batch = scratch.file("batch", rows("--seed 5 --format fen"));
+        let probe = ["probe", "--no-moves", "--batch", &batch];
+        assert!(antitb(three_man_tables(), &probe).exits(0).stdout == first, "{args}");
+    }
+    let fresh = find("KRvN --random 9").exits(0);
+    let seed = fresh.stderr.trim().rsplit_once(' ').unwrap().1;
+    assert_eq!(find(&format!("KRvN --random 9 --seed {seed}")).stdout, fresh.stdout);
+}
+
+#[test]
+fn a_draw_that_cannot_be_made_ends_and_says_why() {
+    // No file counts the last two, so they have to be looked for.
+    for args in
+        ["--men 3 --dtz 200..", "PvP --dtz 0 --category win --only-move", "BvB --only-move --dtz 9"]
+    {
+        let run = find(&format!("{args} --random 5")).exits(0);
+        assert_eq!(run.stdout, "");
+        assert_has(&run.stderr, "none meets the conditions");
+    }
+    assert_has(&find("--men 4 --random 5").exits(3).stderr, "lacks 567 tables");
+    assert_has(&find("KRvBN --random 5").exits(3).stderr, "antitb generate KRvBN");
+    assert_has(&find("--men 3").exits(2).stderr, "--random");
+    assert_has(&find("KvR --seed 3").exits(2).stderr, "--random");
+    assert_has(&find("KvR --men 3 --random 1").exits(2).stderr, "cannot be used with");
 }

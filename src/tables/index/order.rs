@@ -251,7 +251,7 @@ impl Order {
 impl Order {
     /// The key of a position with this material or, if `swapped`, with the colours exchanged.
     #[inline(always)]
-    pub(crate) fn key(&self, position: &Position, swapped: bool) -> Key {
+    pub fn key(&self, position: &Position, swapped: bool) -> Key {
         let (mut key, mut unplaced) = (0, position.occupied());
         for man in &self.men {
             let color = if swapped { !man.color } else { man.color };

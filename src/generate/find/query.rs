@@ -20,16 +20,15 @@ use crate::scan::{ScannedRow, ScannedSide, Scanner};
 use crate::scratch::lock;
 
 /// So many positions are probed together, which takes some milliseconds.
-const BATCH: usize = 4096;
+pub(super) const BATCH: usize = 4096;
 /// The prober's memory: about the files of a five-man table, and the four-man ones that it leads to.
 const PROBER_BYTES: usize = 64 << 20;
+pub(super) const ANY_DISTANCE: RangeInclusive<u32> = 0..=u32::MAX;
 
-/// What a position at clock 0 must be like.
-#[derive(Clone, Debug)]
+/// What a position at clock 0 must be like. By default any will do.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Query {
-    /// The men, in these colours.
-    pub material: Material,
-    /// The side to move. Without one, a table with equal sides gives only White's positions.
+    /// The side to move. Without one, a table with equal sides lists only White's positions.
     pub turn: Option<Color>,
     /// The results to choose from.
     pub results: Vec<Wdl>,
@@ -41,28 +40,47 @@ pub struct Query {
     pub has_only_move: bool,
 }
 
+impl Default for Query {
+    fn default() -> Query {
+        let (results, dtz) = (Wdl::ALL.into(), ANY_DISTANCE);
+        Query { turn: None, results, dtz, is_zugzwang: false, has_only_move: false }
+    }
+}
+
 impl Query {
     /// Opens tables within the memory that a query counts for them.
     pub fn tables(folder: &Path, rules: Rules) -> Tablebase {
         Tablebase::open(folder, rules).within(PROBER_BYTES)
     }
 
-    /// Hands `found` some positions at a time until it breaks, one of each symmetry class and always
-    /// in the same order. `generator` must have the folder of the [`Query::tables`]. The work runs on the
-    /// current rayon pool.
-    pub fn run(
+    /// Hands `found` some positions of `material` at a time until it breaks, one of each symmetry class
+    /// and always in the same order. `generator` must have the folder of the [`Query::tables`]. The work
+    /// runs on the current rayon pool.
+    pub fn list(
         &self,
+        material: Material,
+        generator: &Generator,
+        tables: &Tablebase,
+        found: impl FnMut(Vec<Position>) -> ControlFlow<()> + Send,
+    ) -> Result<(), Error> {
+        self.list_beside(0, material, generator, tables, found)
+    }
+
+    /// The same, with so many bytes of the generator's memory in use for something else.
+    pub(super) fn list_beside(
+        &self,
+        bytes: usize,
+        material: Material,
         generator: &Generator,
         tables: &Tablebase,
         found: impl FnMut(Vec<Position>) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
         // This also refuses what is no table.
-        tables.check_kinds(self.material, &Kind::USUAL)?;
-        let (table, layout) =
-            (self.material.table(), &Layout::new(Order::of(self.material.table())));
-        let (turns, swapped) = match self.turn.map(|turn| Half::of(self.material, turn)) {
+        tables.check_kinds(material, &Kind::USUAL)?;
+        let (table, layout) = (material.table(), &Layout::new(Order::of(material.table())));
+        let (turns, swapped) = match self.turn.map(|turn| Half::of(material, turn)) {
             Some((half, swapped)) => (vec![half.turn], swapped),
-            None => (Half::turns(table).to_vec(), table != self.material),
+            None => (Half::turns(table).to_vec(), table != material),
         };
         // How the last batch ended stands beside the next.
         let state = Mutex::new((Vec::new(), found, Ok(ControlFlow::Continue(()))));
@@ -73,7 +91,7 @@ impl Query {
             }
             ending.clone().unwrap_or(ControlFlow::Break(()))
         };
-        Scanner::new(generator, &[table], 1, |_| PROBER_BYTES as u64)?.run(
+        Scanner::new(generator, &[table], 1, |_| (PROBER_BYTES + bytes) as u64)?.run(
             layout,
             true,
             &|row| {
@@ -122,18 +140,38 @@ impl Query {
     }
 
     fn confirmed(&self, tables: &Tablebase, batch: Vec<Position>) -> Result<Vec<Position>, Error> {
-        let check =
-            |position| self.is_met(tables, &position).map(|is| is.then_some(position)).transpose();
+        let check = |position| {
+            self.candidate_is_met(tables, &position).map(|is| is.then_some(position)).transpose()
+        };
         batch.into_par_iter().filter_map(check).collect()
     }
 
-    fn is_met(&self, tables: &Tablebase, position: &Position) -> Result<bool, Error> {
+    /// Whether a position meets every condition but that of the side to move.
+    pub(super) fn is_met(&self, tables: &Tablebase, position: &Position) -> Result<bool, Error> {
+        let takes_any_result = Wdl::ALL.iter().all(|wdl| self.results.contains(wdl));
+        Ok((!self.is_zugzwang || is_zugzwang(tables, position)?)
+            && (takes_any_result || self.results.contains(&tables.wdl(position)?))
+            && self.candidate_is_met(tables, position)?)
+    }
+
+    /// The conditions that a scan leaves open.
+    fn candidate_is_met(&self, tables: &Tablebase, position: &Position) -> Result<bool, Error> {
         if self.has_only_move && !has_only_move(tables, position)? {
             return Ok(false);
         }
         let is_in_range = |value: Value| self.dtz.contains(&value.dtz.unsigned_abs());
-        Ok(self.dtz == (0..=u32::MAX) || is_in_range(tables.value(position)?))
+        Ok(self.dtz == ANY_DISTANCE || is_in_range(tables.value(position)?))
     }
+}
+
+fn is_zugzwang(tables: &Tablebase, position: &Position) -> Result<bool, Error> {
+    let passed = Position::new(position.bitboards(), !position.turn(), None, 0);
+    let passed = passed.expect("either side may be to move");
+    if position.has_capture() || passed.has_capture() {
+        return Ok(false);
+    }
+    let results = [tables.wdl(position)?, tables.wdl(&passed)?];
+    Ok(results.contains(&Wdl::Loss) && !results.contains(&Wdl::Win))
 }
 
 fn has_only_move(tables: &Tablebase, position: &Position) -> Result<bool, Error> {
