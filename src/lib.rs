@@ -1,6 +1,6 @@
 //! Endgame tablebases for antichess.
 //!
-//! A [`Tablebase`] gives the exact [`Value`] of a [`Position`] of up to six men, fifty-move rule
+//! A [`Tablebase`] gives the exact [`Value`] of a [`Position`] of up to seven men, fifty-move rule
 //! included. With the feature `generate`, a `Generator` builds the tables. With `analysis`, an
 //! `Analyser` judges positions of any size.
 

@@ -41,9 +41,10 @@ pub(crate) fn build_with(
         Metric::Dtz => counts.histogram.digest(),
         Metric::Dtw => task.cache.open(material, Kind::Wdl)?.digest(),
     };
+    let numbers = &collector.numbers();
     // The WDL file comes last, because it is what shows that a table is there.
     metric.kinds().iter().enumerate().rev().try_for_each(|(at, &kind)| {
         let file = kind.file(folder, material, rules);
-        write_file(&file, kind, digest, &summary, |number| collector.shard(at, number))
+        write_file(&file, kind, digest, &summary, numbers, |number| collector.shard(at, number))
     })
 }

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use super::{Color, Position, Role};
 
 /// The most men that a table can have.
-pub const MAX_MEN: usize = 6;
+pub const MAX_MEN: usize = 7;
 
 /// White's men and Black's, written like `KRvN`.
 ///
@@ -45,7 +45,7 @@ impl Material {
         )
     }
 
-    /// Every table of up to `men` men (six at most), each after those that it depends on.
+    /// Every table of up to `men` men (seven at most), each after those that it depends on.
     ///
     /// ```
     /// assert_eq!(antitb::Material::all(4).len(), 714);
@@ -236,8 +236,8 @@ mod tests {
 
     #[test]
     fn the_sets_have_their_known_sizes() {
-        let sizes = [3, 4, 5, 6].map(|men| Material::all(men).len());
-        assert_eq!(sizes, [147, 714, 714 + 1932, 714 + 1932 + 5754]);
+        let sizes = [3, 4, 5, 6, 7].map(|men| Material::all(men).len());
+        assert_eq!(sizes, [147, 714, 714 + 1932, 714 + 1932 + 5754, 8400 + 15_120]);
     }
 
     #[test]

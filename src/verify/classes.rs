@@ -11,7 +11,7 @@ use shakmaty::variant::Antichess;
 use shakmaty::{Board, Piece, Setup};
 
 /// In octal a square is its rank, then its file.
-const FILES: u64 = 0o07_07_07_07_07_07;
+const FILES: u64 = 0o07_07_07_07_07_07_07;
 const RANKS: u64 = FILES << 3;
 
 #[derive(Clone, Copy, Debug)]

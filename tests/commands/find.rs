@@ -134,7 +134,7 @@ fn a_bad_request_says_why() {
     assert_has(&find("KvR --dtz=-5").exits(2).stderr, "without a sign");
     assert_has(&find("KvR --category won").exits(2).stderr, "cursed-win");
     assert_has(&find("KRvBN").exits(3).stderr, "antitb generate KRvBN");
-    assert_has(&find("KQRBvKQR").exits(3).stderr, "too many");
+    assert_has(&find("KQRBvKQRB").exits(3).stderr, "too many");
     assert_has(&find("KvR --dtz 99").exits(0).stderr, "found 0 positions");
 }
 

@@ -123,8 +123,8 @@ fn bad_requests_are_refused_before_any_work() {
     let folder = tempfile::tempdir().unwrap();
     for (args, reason) in [
         (&["generate"][..], "MATERIAL"),
-        (&["generate", "--men", "7"], "6"),
-        (&["generate", "KvK", "KQRBvKQR"], "7 men"),
+        (&["generate", "--men", "8"], "7"),
+        (&["generate", "KvK", "KQRBvKQRB"], "8 men"),
         (&["generate", "KXvK"], "'X'"),
         (&["generate", "KvK", "--threads", "0"], "threads"),
         (&["generate", "KvK", "--memory", "lots"], "512M"),
@@ -132,6 +132,25 @@ fn bad_requests_are_refused_before_any_work() {
     ] {
         assert_has(&antitb(folder.path(), args).exits(2).stderr, reason);
     }
+    assert!(table_files(folder.path()).is_empty());
+}
+
+#[test]
+fn seven_men_that_do_not_fit_get_their_floor_and_a_refusal() {
+    let folder = tempfile::tempdir().unwrap();
+    let generate = |args: &[&str]| {
+        antitb(folder.path(), &[&["generate", "--threads", "2", "--memory", "16G"], args].concat())
+    };
+    let floor = |table| {
+        let jobs = generate(&[table, "--dry-run", "--json"]).exits(0).json();
+        jobs.iter().filter_map(|job| job["memory_bytes"].as_u64()).max().unwrap()
+    };
+    assert!(["KKKKKvKK", "KKKKvKKK", "KKKKPvKK"].map(floor).iter().all(|&bytes| bytes < 16 << 30));
+    for table in ["KQRBvKQR", "KKNNvKKQ", "KRPPvBNP"] {
+        let needed = format!("needs {} MiB of memory", floor(table).div_ceil(1 << 20));
+        assert_has(&generate(&[table]).exits(3).stderr, &needed);
+    }
+    assert_has(&generate(&["KKKKKvKK", "--dtw"]).exits(2).stderr, "too many men");
     assert!(table_files(folder.path()).is_empty());
 }
 

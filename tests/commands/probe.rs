@@ -99,12 +99,12 @@ fn a_missing_table_is_named_with_a_command_that_builds_it() {
 
 #[test]
 fn the_lowest_exit_code_that_applies_is_returned() {
-    const SEVEN: &str = "kkkk4/8/8/8/8/8/8/5KKK w";
+    const EIGHT: &str = "kkkk4/8/8/8/8/8/8/4KKKK w";
     let tables = three_man_tables();
-    assert_has(&antitb(tables, &["probe", SEVEN, "--generate"]).exits(3).stderr, "7 men");
-    let both = antitb(tables, &["probe", "--json", SEVEN, "8/8 w", KINGS]).exits(2);
+    assert_has(&antitb(tables, &["probe", EIGHT, "--generate"]).exits(3).stderr, "8 men");
+    let both = antitb(tables, &["probe", "--json", EIGHT, "8/8 w", KINGS]).exits(2);
     assert_eq!(both.json().len(), 1);
-    antitb(tables, &["probe", SEVEN, "8/8 w", KINGS, "--rules", "fics"]).exits(1);
+    antitb(tables, &["probe", EIGHT, "8/8 w", KINGS, "--rules", "fics"]).exits(1);
     antitb(tables, &["probe"]).exits(2);
 }
 

@@ -23,7 +23,7 @@ const SMALL_REGION: usize = 64 * 64;
 const MOST_LANES: usize = 16;
 /// Tables of up to so many men are built, and unpacked, side by side.
 pub(crate) const SMALL_MEN: usize = 5;
-/// Six men read large tables, and so only this many at once.
+/// Larger ones read large tables, and so only this many at once.
 const LARGE_LOADING_LANES: usize = 2;
 
 /// For the program itself.
@@ -37,6 +37,12 @@ const MOST_HELD_BACK: usize = 64 << 20;
 /// For a slice's entry in its list, and what the allocator adds to its planes. With many pawns a
 /// slice is a single row, so this counts.
 const BYTES_PER_SLICE: usize = 384;
+/// What is spilled keeps its entry in a map, in memory.
+const BYTES_PER_SPILLED: usize = 64;
+/// A large slice spills about one set for so many rows: some hundred plies for each chunk.
+const ROWS_PER_SPILLED_SET: usize = 3;
+/// Seven men have files of gigabytes, whose shards the system's own cache serves well enough.
+const MOST_KEPT_SHARDS: usize = 256 << 20;
 /// An iteration has so many sets of words for each row.
 const WORD_SETS: usize = 5;
 /// The most of a DTW file that is kept while it is read: the shards that one block leads to.
@@ -60,7 +66,7 @@ pub(crate) fn loading_lanes(material: Material, threads: usize) -> usize {
 
 /// The most of a WDL file that is kept while it is unpacked.
 pub(crate) fn kept_shards(table: Material) -> usize {
-    (2 * estimate::disk(table, Metric::Dtz) as usize).max(1 << 20)
+    (2 * estimate::disk(table, Metric::Dtz) as usize).clamp(1 << 20, MOST_KEPT_SHARDS)
 }
 
 /// The least memory for a table on so many threads.
@@ -170,7 +176,8 @@ fn working(material: Material, smaller: &SmallerTables, threads: usize) -> usize
     let order = &Order::of(material);
     let loading =
         loading_lanes(material, threads) * smaller.unpacking().max(Captures::passing_bytes(order));
-    let (mut held, mut peak) = (Layout::bytes(order), 0);
+    let (mut held, mut peak) =
+        (Layout::bytes(order) + spilled_entries(order) * BYTES_PER_SPILLED, 0);
     for promoting in Color::ALL.into_iter().flat_map(|turn| Promoting::all(order, turn)) {
         let (kept, passing) = promotion(order, &promoting, threads, loading);
         held += kept;
@@ -178,6 +185,13 @@ fn working(material: Material, smaller: &SmallerTables, threads: usize) -> usize
     }
     peak.max(held + views(order) + loading.max(solving(order, threads)))
         + threads * BYTES_PER_THREAD
+}
+
+/// The sets of a slice, the finished shards with their list, and the rows that wait for the rest of
+/// their block, as they do where a slice is a single row.
+fn spilled_entries(order: &Order) -> usize {
+    let waiting = if slice_rows(order) == 1 { Layout::most_rows(order) } else { 0 };
+    slice_rows(order) / ROWS_PER_SPILLED_SET + 2 * Layout::most_blocks(order) + waiting
 }
 
 fn views(order: &Order) -> usize {

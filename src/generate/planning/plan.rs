@@ -131,7 +131,7 @@ impl Generator {
     }
 
     /// Also builds the [depth to win](antitb_tables::Tablebase::dtw), as a third file of each table.
-    /// A table of six men is then refused.
+    /// A table of more than five men is then refused.
     ///
     /// ```
     /// use antitb::{Generator, Rules};

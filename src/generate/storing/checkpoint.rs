@@ -24,6 +24,9 @@ pub(crate) type Schedule<'a> = &'a (dyn Fn(Duration) -> bool + Sync);
 /// A save of several GiB takes some seconds. Saving less often loses more work to a kill.
 pub(crate) const EVERY_TWO_MINUTES: Schedule<'static> = &|waited| waited.as_secs() >= 120;
 
+/// After a save, the time until the next counts only from so many times its length.
+const REST_PER_SAVE: u32 = 10;
+
 /// Raise this with any change to the order of men or rows, to the chunks, to the encoding, or to
 /// what is saved.
 const REVISION: u32 = 3;
@@ -72,9 +75,10 @@ impl<'a> TableCheckpoint<'a> {
     }
 
     pub(crate) fn save(&self, state: &impl BorshSerialize) {
+        let started = Instant::now();
         let _ = self.try_save(state);
-        // On a slow disk, saves would otherwise follow each other with no work between.
-        *lock(&self.last_save) = Instant::now();
+        // A long save puts off the next, or else a large table would spend its time saving.
+        *lock(&self.last_save) = Instant::now() + REST_PER_SAVE * started.elapsed();
     }
 
     fn try_save(&self, state: &impl BorshSerialize) -> io::Result<()> {

@@ -110,6 +110,12 @@ impl<'a> Collector<'a> {
         self.encoded.insert(self.number(block), Encoded(shards))
     }
 
+    /// The numbers of the shards that it has, rising.
+    pub(crate) fn numbers(&self) -> Vec<usize> {
+        let both = |white| white..white + Color::ALL.len();
+        self.encoded.keys(..).into_iter().flat_map(both).collect()
+    }
+
     /// The bytes of a shard of one of the metric's files.
     pub(crate) fn shard(&self, file: usize, number: usize) -> io::Result<Vec<u8>> {
         let (turn, encoded) =

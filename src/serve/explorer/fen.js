@@ -4,7 +4,7 @@
 /** @typedef {Map<string, string>} Men From a square's name to a FEN letter. */
 
 export const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1";
-export const MAX_MEN = 6;
+export const MAX_MEN = 7;
 
 /** From a8 to h1, as a FEN runs. */
 export const SQUARES = [..."87654321"].flatMap((rank) => [..."abcdefgh"].map((file) => file + rank));

@@ -1,4 +1,4 @@
-//! The head of a file: what it is, and where its shards lie.
+//! The head of a file: what it is.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,11 +6,11 @@ use std::sync::Arc;
 use antitb_rules::{Color, Material, Role, Rules};
 use byteorder::{ByteOrder, LittleEndian};
 
+use super::directory::MOST_MEN_WITHOUT_INDEX;
 use crate::error::{Error, TableFile};
 use crate::kind::Kind;
 
 const MAGIC: &[u8; 6] = b"antitb";
-const VERSION: u16 = 1;
 const VERSION_AT: usize = 6;
 const KIND_AT: usize = 8;
 const RULES_AT: usize = 9;
@@ -20,10 +20,6 @@ const DIGEST_AT: usize = 32;
 const SUMMARY_LENGTH_AT: usize = 40;
 /// The bytes before the summary.
 const FIXED_BYTES: usize = 44;
-/// The part of a directory entry that says where the shard ends.
-pub const END_BYTES: usize = 5;
-/// A directory entry: that end, then the shard's checksum.
-pub const ENTRY_BYTES: usize = END_BYTES + 4;
 
 impl Kind {
     /// This kind's file of a table.
@@ -39,6 +35,11 @@ pub struct Header<'a> {
     pub(crate) summary: &'a [u8],
     /// It seeds each shard's checksum, so that no shard passes in another file.
     pub checksum: u32,
+}
+
+/// A table has the lowest version that can hold it.
+fn version_of(material: Material) -> u16 {
+    if material.men() <= MOST_MEN_WITHOUT_INDEX { 1 } else { 2 }
 }
 
 fn material_bytes(material: Material) -> impl Iterator<Item = u8> {
@@ -76,14 +77,14 @@ impl<'a> Header<'a> {
         let cut_short = || file.damaged("it ends within its header");
         let fixed = bytes.get(..FIXED_BYTES).ok_or_else(cut_short)?;
         let version = LittleEndian::read_u16(&fixed[VERSION_AT..]);
-        if version > VERSION {
+        if version > version_of(file.material) {
             return Err(Error::NewerVersion { file: file.clone(), version });
         }
         let summary = LittleEndian::read_u32(&fixed[SUMMARY_LENGTH_AT..]) as usize;
         let header = bytes.get(..Header::length(summary.min(bytes.len()))).ok_or_else(cut_short)?;
         let (covered, checksum) = header.split_at(header.len() - 4);
         let checksum = LittleEndian::read_u32(checksum);
-        if crc32fast::hash(covered) != checksum || version != VERSION {
+        if crc32fast::hash(covered) != checksum || version != version_of(file.material) {
             return Err(file.damaged("its header fails its checksum"));
         }
         if !material_bytes(file.material).eq(fixed[MATERIAL_AT..LENGTH_AT].iter().copied())
@@ -117,7 +118,7 @@ impl<'a> Header<'a> {
         summary: &[u8],
     ) -> (Vec<u8>, u32) {
         let mut bytes = MAGIC.to_vec();
-        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend(version_of(file.material).to_le_bytes());
         bytes.extend([kind as u8, file.rules as u8, 0, 0]);
         bytes.extend(material_bytes(file.material));
         bytes.extend(length.to_le_bytes());

@@ -8,6 +8,7 @@
 mod answers;
 mod copies;
 mod depth;
+pub mod directory;
 mod equations;
 pub mod header;
 mod mix;

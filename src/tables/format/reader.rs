@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use antitb_rules::Color;
 use bitvec::boxed::BitBox;
 use bitvec::vec::BitVec;
-use byteorder::{ByteOrder, LittleEndian};
 
 use super::copies::CopiedFile;
-use super::header::{END_BYTES, ENTRY_BYTES, Header, shard_checksum};
+use super::directory::{self, COUNTS_BYTES, ENTRY_BYTES, entries, has_index, place_and_checksum};
+use super::header::{Header, shard_checksum};
 use super::partition::Sorter;
 use super::shard::Shard;
 use super::spot::{Spot, shard_count, shard_number};
@@ -25,15 +25,20 @@ use crate::error::{Error, TableFile};
 use crate::index::{Key, Order};
 use crate::kind::Kind;
 
+/// So many entries of the directory are read at once when all are checked.
+const ENTRIES_AT_ONCE: usize = 4096;
+
 /// An open file of a table.
 pub struct Reader {
     order: Order,
     source: Source,
-    /// Where the directory and the shards start, and where the file ends.
+    /// Where the index, the directory and the shards start, and where the file ends.
+    index: usize,
     directory: usize,
     shards: usize,
     length: u64,
-    /// The shards of a mapped file that have passed their checksums.
+    /// The shards of a mapped file that have passed their checksums. A file with an index has too
+    /// many numbers for that, so there each shard is checked whenever it is used.
     checked: BitBox<AtomicUsize>,
     has_failed: AtomicBool,
     checksum: u32,
@@ -76,17 +81,26 @@ impl Reader {
         let (start, length) = read_start(&source).map_err(|cause| unreadable(&file, cause))?;
         let Header { digest, summary, checksum } = Header::read(&start, length, &file, kind)?;
         let order = Order::of(file.material);
-        let directory = Header::length(summary.len());
-        let shards = directory + ENTRY_BYTES * shard_count(&order);
-        if shards as u64 > length {
+        let index = Header::length(summary.len());
+        let (lengths, checked) = if has_index(&order) {
+            let range = index as u64..(index + COUNTS_BYTES) as u64;
+            let counts = source.contents().and_then(|contents| contents.read(range));
+            (directory::lengths(&counts.map_err(|cause| unreadable(&file, cause))?), 0)
+        } else {
+            ([0, (ENTRY_BYTES * shard_count(&order)) as u64], shard_count(&order))
+        };
+        let directory = index as u64 + lengths[0];
+        let shards = directory + lengths[1];
+        if shards > length {
             return Err(file.damaged("it ends within its directory"));
         }
         Ok(Reader {
-            checked: BitVec::repeat(false, shard_count(&order)).into(),
+            checked: BitVec::repeat(false, checked).into(),
             order,
             source,
-            directory,
-            shards,
+            index,
+            directory: directory as usize,
+            shards: shards as usize,
             length,
             has_failed: AtomicBool::new(false),
             checksum,
@@ -153,10 +167,46 @@ impl Reader {
     }
 
     fn check_shards_in(&self, contents: &Contents<'_>) -> Result<(), Error> {
-        let directory = self.read(contents, self.directory as u64..self.shards as u64)?;
-        (0..shard_count(&self.order)).try_for_each(|number| {
-            self.checked_shard(contents, number, &directory[entries(number)]).map(drop)
-        })
+        let index = self.read(contents, self.index as u64..self.directory as u64)?;
+        let numbers = directory::listed_numbers(&self.order, &index)
+            .ok_or_else(|| self.fail(self.file.damaged("its index is malformed")))?;
+        for (numbers, first) in numbers.chunks(ENTRIES_AT_ONCE).zip((0..).step_by(ENTRIES_AT_ONCE))
+        {
+            let start = entries(first).start;
+            let part =
+                self.read_directory(contents, start..entries(first + numbers.len() - 1).end)?;
+            for (&number, own) in numbers.iter().zip((first..).map(entries)) {
+                self.checked_shard(contents, number, &part[own.start - start..own.end - start])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_directory<'a>(
+        &self,
+        contents: &Contents<'a>,
+        Range { start, end }: Range<usize>,
+    ) -> Result<Cow<'a, [u8]>, Error> {
+        self.read(contents, (self.directory + start) as u64..(self.directory + end) as u64)
+    }
+
+    /// Which entry of the directory a shard has. A probe asks only for shards that store something.
+    fn entry(&self, contents: &Contents<'_>, number: usize) -> Result<usize, Error> {
+        if !has_index(&self.order) {
+            return Ok(number);
+        }
+        let lacking = || self.fail(self.file.damaged(format!("its index lacks block {number}")));
+        let read = |Range { start, end }| {
+            let range = self.index as u64 + start..self.index as u64 + end;
+            if range.end > self.directory as u64 {
+                Err(lacking())
+            } else {
+                self.read(contents, range)
+            }
+        };
+        let count = ((self.shards - self.directory) / ENTRY_BYTES) as u64;
+        let entry = directory::find_entry(number, read)?.filter(|&entry| entry < count);
+        entry.map(|entry| entry as usize).ok_or_else(lacking)
     }
 
     fn read<'a>(&self, contents: &Contents<'a>, range: Range<u64>) -> Result<Cow<'a, [u8]>, Error> {
@@ -192,21 +242,30 @@ impl Reader {
     #[cold]
     fn load_shard(&self, number: usize) -> Result<Cow<'_, [u8]>, Box<Error>> {
         let contents = self.source.contents().map_err(|cause| unreadable(&self.file, cause))?;
-        let Range { start, end } = entries(number);
-        let [start, end] = [start, end].map(|at| (self.directory + at) as u64);
-        let entries = self.read(&contents, start..end)?;
+        let entries = self.read_directory(&contents, entries(self.entry(&contents, number)?))?;
         Ok(self.checked_shard(&contents, number, &entries)?)
     }
 
     #[inline(always)]
     fn mapped_shard<'a>(&self, map: &'a [u8], number: usize) -> Result<&'a [u8], Box<Error>> {
-        if !self.checked[number] {
-            self.load_shard(number)?;
-            self.checked.set_aliased(number, true);
+        match self.checked.get(number).map(|is_checked| *is_checked) {
+            Some(true) => self.shard_in(map, number),
+            _ => self.check_mapped_shard(map, number),
         }
-        self.shard_in(map, number)
     }
 
+    #[cold]
+    fn check_mapped_shard<'a>(&self, map: &'a [u8], number: usize) -> Result<&'a [u8], Box<Error>> {
+        let contents = &Contents::InMemory(map);
+        let entry = self.entry(contents, number)?;
+        self.checked_shard(contents, number, &map[self.directory..][entries(entry)])?;
+        if number < self.checked.len() {
+            self.checked.set_aliased(number, true);
+        }
+        self.shard_in(map, entry)
+    }
+
+    /// The shard of an entry of the directory. Without an index, that is its number.
     #[inline(always)]
     fn shard_in<'a>(&self, whole: &'a [u8], number: usize) -> Result<&'a [u8], Box<Error>> {
         let (Range { start, end }, _) =
@@ -217,7 +276,8 @@ impl Reader {
     #[inline(never)]
     fn copied_shard(&self, file: &CopiedFile, number: usize) -> Result<Arc<[u8]>, Box<Error>> {
         // A damaged file stays as it is, so that its sound shards still answer.
-        if file.is_worth_copying(self.length)
+        if !has_index(&self.order)
+            && file.is_worth_copying(self.length)
             && let Some(whole) = self.checked_copy()
         {
             file.whole.get_or_init(|| whole);
@@ -299,19 +359,4 @@ impl Reader {
             |shard| shard.classify(items, sorter, found),
         )
     }
-}
-
-/// The part of the directory that describes a shard: its entry, after that of the shard before.
-#[inline(always)]
-fn entries(number: usize) -> Range<usize> {
-    ENTRY_BYTES * number.saturating_sub(1)..ENTRY_BYTES * (number + 1)
-}
-
-/// Where a shard lies, counted from the end of the directory, and its checksum.
-#[inline(always)]
-fn place_and_checksum(entries: &[u8]) -> (Range<u64>, u32) {
-    let (before, own) = entries.split_at(entries.len() - ENTRY_BYTES);
-    let end = |entry| LittleEndian::read_uint(entry, END_BYTES);
-    let start = if before.is_empty() { 0 } else { end(before) };
-    (start..end(own), LittleEndian::read_u32(&own[END_BYTES..]))
 }

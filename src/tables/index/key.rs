@@ -39,7 +39,7 @@ mod tests {
         #![proptest_config(seeded(500))]
 
         #[test]
-        fn gathering_reads_a_key_in_base_64(bytes: [u8; 8], count in 0..=6usize) {
+        fn gathering_reads_a_key_in_base_64(bytes: [u8; 8], count in 0..=7usize) {
             let squares = bytes.map(|byte| byte % 64);
             let key = Key::from_be_bytes(squares);
             let expected = address_of(squares[8 - count..].iter().copied());

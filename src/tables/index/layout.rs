@@ -2,33 +2,14 @@
 
 use std::sync::Arc;
 
-use antitb_rules::MAX_MEN;
-use antitb_support::pause::{finish, pause};
+use antitb_support::pause::finish;
 
 use super::key::{Key, Placement, SQUARE_BITS, address_of, gather_squares};
+use super::numbering::{self, Class, Entry, MAX_OUTER_MEN, ONE_STEP_MEN, TwoSteps};
 use super::order::Order;
 use super::rows::{Rows, TableRow};
 use super::slot::Slot;
 use super::symmetry::Symmetry;
-
-const MAX_OUTER_MEN: usize = MAX_MEN - 2;
-
-/// Marks an entry of the look-up table that has a row. Where men share a square, or a pawn stands
-/// on a back rank, the entry stays 0, so that new memory need not be filled.
-const POSSIBLE: u32 = 1 << 31;
-/// So many addresses take about a tenth of a millisecond.
-const ADDRESSES_PER_PIECE: usize = 4096;
-
-/// A class of placements of the outer men.
-#[derive(Clone, Copy)]
-struct Class {
-    /// Its least placement.
-    squares: [u8; MAX_OUTER_MEN],
-    /// How many placements it has.
-    weight: u8,
-    /// Bit `n` is set if symmetry `n` maps the least placement to itself.
-    stabilizer: u8,
-}
 
 /// The rows of a table, in the order of their keys. Cheap to clone.
 ///
@@ -46,8 +27,12 @@ pub struct Layout {
     order: Order,
     /// By row.
     classes: Arc<Vec<Class>>,
-    /// By the outer men's address: the row, and below it the symmetry that leads there.
-    lookup: Arc<Vec<u32>>,
+    /// By the outer men's address. Where they are too many for that, it is empty.
+    lookup: Arc<Vec<Entry>>,
+    /// What serves in its place then.
+    two_steps: Option<Arc<TwoSteps>>,
+    /// The weight of a row that is not its own image.
+    full_weight: u16,
 }
 
 impl Layout {
@@ -57,34 +42,18 @@ impl Layout {
     }
 
     pub(crate) async fn in_pieces(order: Order) -> Layout {
-        let exchanges = exchanges(&order);
-        let mut lookup = vec![0; addresses(&order)];
-        let mut classes = Vec::with_capacity(Layout::most_rows(&order));
-        // Addresses rise as keys do, so each class is first met at its least placement.
-        for address in 0..lookup.len() {
-            if (address + 1) % ADDRESSES_PER_PIECE == 0 {
-                pause().await;
-            }
-            if lookup[address] != 0 {
-                continue;
-            }
-            let Some(squares) = possible_squares(&order, address) else { continue };
-            let mut class = Class { squares, weight: 0, stabilizer: 0 };
-            for symmetry in Symmetry::group(order.has_pawns()) {
-                let image = symmetry.bytes(u32::from_le_bytes(squares).into()).to_le_bytes();
-                let entry = (classes.len() as u32) << Symmetry::BITS | symmetry.inverse().number();
-                for exchange in &exchanges {
-                    let other = address_of(exchange.iter().map(|&slot| image[slot]));
-                    class.stabilizer |= u8::from(other == address) << symmetry.number();
-                    if lookup[other] == 0 {
-                        lookup[other] = POSSIBLE | entry;
-                        class.weight += 1;
-                    }
-                }
-            }
-            classes.push(class);
-        }
-        Layout { order, classes: classes.into(), lookup: lookup.into() }
+        let (men, most_rows) = (order.outer_men().len(), Layout::most_rows(&order));
+        let (classes, lookup, two_steps) = if men <= ONE_STEP_MEN {
+            let (classes, lookup) = numbering::in_one_step(&order, men, most_rows).await;
+            (classes, lookup, None)
+        } else {
+            let most_leading = Layout::most_blocks(&order);
+            let (classes, steps) = TwoSteps::new(&order, [most_leading, most_rows]).await;
+            (classes, Vec::new(), Some(steps.into()))
+        };
+        let exchanges: usize = order.outer_slots().map(|slot| order.like_so_far(slot)).product();
+        let full_weight = (exchanges * Symmetry::group(order.has_pawns()).count()) as u16;
+        Layout { order, classes: classes.into(), lookup: lookup.into(), two_steps, full_weight }
     }
 
     /// This layout's tables serving another order, if they number its rows the same way.
@@ -100,20 +69,13 @@ impl Layout {
     }
 
     /// A close upper bound on the number of rows, known without building the layout.
-    ///
-    /// By Burnside's lemma, that number is the mean count of placements that a symmetry fixes. The
-    /// identity fixes all. Any other must keep each man on its axis, which has at most 8 squares,
-    /// or pair it with a like man. The axis of the one mirroring that pawns allow has no square.
     pub fn most_rows(order: &Order) -> usize {
-        let (mut placements, mut fixed) = (1, 1);
-        for slot in order.outer_slots() {
-            let (man, like) = (order[slot], order.like_so_far(slot));
-            placements = placements * (man.domain().count_ones() as usize + 1 - like) / like;
-            let is_alone =
-                order.slots_like(slot).filter(|&other| other < order.row_man()).count() == 1;
-            fixed *= if is_alone && order.has_pawns() { 0 } else { 8 };
-        }
-        placements.div_ceil(Symmetry::group(order.has_pawns()).count()) + fixed
+        most_classes(order, order.outer_men().len())
+    }
+
+    /// The same for the number of [blocks](Layout::blocks).
+    pub fn most_blocks(order: &Order) -> usize {
+        most_classes(order, order.outer_men().len().saturating_sub(1))
     }
 
     /// The same for a run of rows in which the first `men` men stand still.
@@ -127,7 +89,11 @@ impl Layout {
 
     /// The heap memory of a layout, at most.
     pub fn bytes(order: &Order) -> usize {
-        addresses(order) * size_of::<u32>() + Layout::most_rows(order) * size_of::<Class>()
+        let lookup = match order.outer_men().len() {
+            men @ ..=ONE_STEP_MEN => numbering::addresses(men) * size_of::<Entry>(),
+            men => TwoSteps::bytes(men - 1, Layout::most_blocks(order)),
+        };
+        lookup + Layout::most_rows(order) * size_of::<Class>()
     }
 
     /// The men.
@@ -145,7 +111,7 @@ impl Layout {
     /// The outer men's squares, followed by zeros.
     #[inline(always)]
     pub fn placement(&self, row: TableRow) -> Placement {
-        u64::from(u32::from_le_bytes(self.classes[row.0].squares)).to_le_bytes()
+        self.classes[row.0].placement()
     }
 
     /// The row's key with both inner men on a1. OR in the low two bytes for any other.
@@ -163,7 +129,8 @@ impl Layout {
     /// How many placements of the outer men the row stands for, like men told apart.
     #[inline(always)]
     pub fn weight(&self, row: TableRow) -> u64 {
-        self.classes[row.0].weight.into()
+        // The symmetries that fix a row are a group, and so number 1, 2, 4 or 8.
+        u64::from(self.full_weight) >> self.classes[row.0].stabilizer.count_ones().trailing_zeros()
     }
 
     /// The symmetries, besides the identity, that map a row to itself.
@@ -193,8 +160,16 @@ impl Layout {
     /// The row of a possible address, and the symmetry that takes the inner men there.
     #[inline(always)]
     pub(crate) fn locate(&self, address: usize) -> (TableRow, Symmetry) {
-        let entry = self.lookup[address];
-        (TableRow((entry & !POSSIBLE) as usize >> Symmetry::BITS), Symmetry::numbered(entry))
+        numbering::read(self.entry(address))
+    }
+
+    /// The check of bounds, which one step needs anyway, also tells when to take two.
+    #[inline(always)]
+    fn entry(&self, address: usize) -> Entry {
+        match self.lookup.get(address) {
+            Some(&entry) => entry,
+            None => self.two_steps.as_ref().expect("the address is of these men").entry(address),
+        }
     }
 
     /// Turns the keys of positions into their numbers: 64 for each word, and 64 words for each row.
@@ -208,19 +183,20 @@ impl Layout {
             *key = (Layout::address_of_key(*key) as Key) << INNER_BITS | inner(*key);
         }
         for key in &mut *keys {
-            let entry = self.lookup[(*key >> INNER_BITS) as usize] & !POSSIBLE;
+            let entry = self.entry((*key >> INNER_BITS) as usize);
             *key = Key::from(entry) << INNER_BITS | inner(*key);
         }
         for key in keys {
             let entry = *key >> INNER_BITS;
             let image = Symmetry::bytes_by_number(entry, inner(*key));
-            *key = entry >> Symmetry::BITS << (2 * SQUARE_BITS) | gather_squares(image, 2);
+            let row = numbering::read(entry as Entry).0;
+            *key = (row.0 as Key) << (2 * SQUARE_BITS) | gather_squares(image, 2);
         }
     }
 
     #[inline(always)]
     pub(crate) fn is_possible(&self, address: usize) -> bool {
-        self.lookup[address] != 0
+        self.entry(address) >> Symmetry::BITS != 0
     }
 
     /// The row of a placement and the symmetry that takes its inner men there, if the outer men can
@@ -228,7 +204,7 @@ impl Layout {
     #[inline(always)]
     pub fn find(&self, placement: &Placement) -> Option<(TableRow, Symmetry)> {
         let address = self.address(placement);
-        self.is_possible(address).then(|| self.locate(address))
+        if self.is_possible(address) { Some(self.locate(address)) } else { None }
     }
 
     /// Splits `rows` into runs in which only the last outer man moves. In a table's own order,
@@ -252,34 +228,20 @@ impl Layout {
     }
 }
 
-/// How many addresses the outer men have.
-fn addresses(order: &Order) -> usize {
-    1 << (SQUARE_BITS * order.outer_men().len())
-}
-
-/// The outer men's squares at an address, if they can all stand there.
-fn possible_squares(order: &Order, address: usize) -> Option<[u8; MAX_OUTER_MEN]> {
-    let outer = order.outer_men();
-    let (mut squares, mut occupied, mut possible) = ([0; MAX_OUTER_MEN], 0u64, true);
-    for (i, man) in outer.iter().enumerate() {
-        squares[i] = (address >> (SQUARE_BITS * (outer.len() - 1 - i))) as u8 & 63;
-        possible &= (man.domain() & !occupied) >> squares[i] & 1 != 0;
-        occupied |= 1 << squares[i];
+/// A close upper bound on the classes of the first `men` men.
+///
+/// By Burnside's lemma, their number is the mean count of placements that a symmetry fixes. The
+/// identity fixes all. Any other must keep each man on its axis, which has at most 8 squares,
+/// or pair it with a like man. The axis of the one mirroring that pawns allow has no square.
+fn most_classes(order: &Order, men: usize) -> usize {
+    let (mut placements, mut fixed) = (1, 1);
+    for slot in order.slots().take(men) {
+        let (man, like) = (order[slot], order.like_so_far(slot));
+        placements = placements * (man.domain().count_ones() as usize + 1 - like) / like;
+        let is_alone = order.slots_like(slot).filter(|other| other.0 < men).count() == 1;
+        fixed *= if is_alone && order.has_pawns() { 0 } else { 8 };
     }
-    possible.then_some(squares)
-}
-
-/// Every rearrangement of the outer men that only exchanges like ones, the identity first.
-fn exchanges(order: &Order) -> Vec<Vec<Slot>> {
-    order.outer_slots().fold(vec![Vec::new()], |partial, slot| {
-        let mut longer = Vec::new();
-        for taken in &partial {
-            let free = order.slots_like(slot).filter(|&other| other < order.row_man());
-            let free = free.filter(|slot| !taken.contains(slot));
-            longer.extend(free.map(|slot| [taken.as_slice(), &[slot]].concat()));
-        }
-        longer
-    })
+    placements.div_ceil(Symmetry::group(order.has_pawns()).count()) + fixed
 }
 
 #[cfg(test)]
@@ -287,14 +249,16 @@ mod tests {
     use std::sync::LazyLock;
 
     use antitb_rules::testing::{positions, seeded};
-    use antitb_rules::{Material, Position};
+    use antitb_rules::{MAX_MEN, Material, Position};
     use proptest::prelude::*;
 
     use super::*;
 
     static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
-        let more =
-            ["KRPvBN", "KKKvRB", "PPPvPP", "KKRvBN", "KNPvPP", "KQRvBN", "NNPvKB", "KKKvKKK"];
+        let more = [
+            "KRPvBN", "KKKvRB", "PPPvPP", "KKRvBN", "KNPvPP", "KQRvBN", "NNPvKB", "KKKvKKK",
+            "KKKKKvKK",
+        ];
         let all = Material::all(4).into_iter().chain(more.map(|name| name.parse().unwrap()));
         all.map(|material| Layout::new(Order::of(material))).collect()
     });
@@ -316,6 +280,21 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn the_rows_of_five_like_men_rise_and_weigh_as_much_as_all_placements() {
+        let layout = LAYOUTS.last().unwrap();
+        assert!(layout.rows().iter().map(|row| layout.key(row)).is_sorted_by(|a, b| a < b));
+        let weight: u64 = layout.rows().iter().map(|row| layout.weight(row)).sum();
+        assert_eq!(weight, 64 * 63 * 62 * 61 * 60);
+    }
+
+    #[test]
+    fn the_rows_of_every_table_can_be_numbered() {
+        let rows =
+            Material::all(MAX_MEN).into_iter().map(|table| Layout::most_rows(&Order::of(table)));
+        assert!(rows.max().unwrap() < (Entry::MAX >> Symmetry::BITS) as usize);
     }
 
     proptest! {

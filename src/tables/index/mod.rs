@@ -7,6 +7,7 @@
 
 mod key;
 mod layout;
+mod numbering;
 mod order;
 mod rows;
 mod slot;

@@ -404,7 +404,11 @@ mod tests {
     use super::*;
 
     fn one_of_each_material() -> impl Strategy<Value = Vec<Position>> {
-        Vec::from_iter(Material::all(6).into_iter().map(|material| positions(vec![material])))
+        let some = Material::all(MAX_MEN)
+            .into_iter()
+            .zip(0..)
+            .filter(|(table, at)| table.men() < MAX_MEN || at % 5 == 0);
+        Vec::from_iter(some.map(|(material, _)| positions(vec![material])))
     }
 
     proptest! {

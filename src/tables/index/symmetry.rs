@@ -80,6 +80,14 @@ impl Symmetry {
         Symmetry([0, 1, 2, 3, 4, 6, 5, 7][self.0 as usize & 7])
     }
 
+    /// This one and then `next`. Where that transposes, it makes ranks of the files that this one
+    /// has mirrored, and files of the ranks.
+    #[inline(always)]
+    pub(super) const fn then(self, next: Symmetry) -> Symmetry {
+        let exchanged = [0, 2, 1, 3, 4, 6, 5, 7][self.0 as usize & 7];
+        Symmetry(if next.transposes() { exchanged } else { self.0 } ^ next.0)
+    }
+
     /// Mirrors the ranks first if `turned`, as an exchange of colours does.
     ///
     /// Mirrorings commute, so that toggles `MIRRORS_RANKS`, which is 1 shifted by one. But a
@@ -196,6 +204,9 @@ mod tests {
                 assert_eq!(symmetry.inverse().square(image), square);
                 assert_eq!(symmetry.after_turning(true).square(square ^ MIRROR_RANKS), image);
                 assert_eq!(symmetry.after_turning(false), symmetry);
+                for next in Symmetry::group(false) {
+                    assert_eq!(symmetry.then(next).square(square), by_coordinates(next, image));
+                }
             }
         }
     }

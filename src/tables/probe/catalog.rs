@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use antitb_rules::{Color, MAX_MEN, Material, Position, Rules};
 
 use super::heat::Heat;
-use super::numbering;
+use super::numbering::{self, USUAL_MEN};
 use crate::error::{Error, TableFile};
 use crate::format::storage::Storage;
 use crate::format::{Kind, Reader};
@@ -22,7 +22,15 @@ pub(super) struct Catalog {
     pub(super) folder: PathBuf,
     pub(super) rules: Rules,
     pub(super) storage: Storage,
-    tables: Box<[OnceLock<Box<Table>>]>,
+    tables: Tables,
+    /// Those with more than the usual men, from when one is first asked for.
+    largest_tables: OnceLock<Tables>,
+}
+
+type Tables = Box<[OnceLock<Box<Table>>]>;
+
+fn unopened(count: usize) -> Tables {
+    (0..count).map(|_| OnceLock::new()).collect()
 }
 
 #[repr(C)]
@@ -72,7 +80,8 @@ impl Catalog {
             folder,
             rules,
             storage,
-            tables: (0..numbering::tables()).map(|_| OnceLock::new()).collect(),
+            tables: unopened(numbering::tables()),
+            largest_tables: OnceLock::new(),
         }
     }
 
@@ -80,8 +89,8 @@ impl Catalog {
     #[inline(always)]
     pub(super) fn place(&self, position: &Position) -> Probed<Place<'_>> {
         let men = position.occupied().count_ones() as usize;
-        if men > MAX_MEN {
-            return Err(Error::TooManyMen { men }.into());
+        if men > USUAL_MEN {
+            return self.place_among_largest(position);
         }
         let white = numbering::side(|role| position.men(Color::White, role).count_ones() as usize);
         let black = numbering::side(|role| position.men(Color::Black, role).count_ones() as usize);
@@ -91,11 +100,24 @@ impl Catalog {
         Ok(Place { table: self.table(white, black, || Material::of(position)), swapped, turn })
     }
 
+    #[cold]
+    fn place_among_largest(&self, position: &Position) -> Probed<Place<'_>> {
+        let material = Material::of(position);
+        let (Half { turn, .. }, swapped) = Half::of(material, position.turn());
+        Ok(Place { table: self.by_material(material)?, swapped, turn })
+    }
+
     pub(super) fn by_material(&self, material: Material) -> Result<&Table, Error> {
         if material.men() > MAX_MEN {
             return Err(Error::TooManyMen { men: material.men() });
         } else if !material.has_both_sides() {
             return Err(Error::OneSided);
+        } else if material.men() > USUAL_MEN {
+            let tables = self.largest_tables.get_or_init(|| unopened(numbering::largest_tables()));
+            let table = material.table();
+            return Ok(
+                tables[numbering::largest_table(table)].get_or_init(|| self.new_table(table))
+            );
         }
         let [white, black] =
             Color::ALL.map(|color| numbering::side(|role| material.count(color, role)));
@@ -121,7 +143,8 @@ impl Catalog {
     }
 
     pub(super) fn forget_failures(&self) {
-        for table in self.tables.iter().filter_map(OnceLock::get) {
+        let largest = self.largest_tables.get().into_iter().flatten();
+        for table in self.tables.iter().chain(largest).filter_map(OnceLock::get) {
             *table.failures() = Failures::default();
             for opened in table.readers.iter().filter_map(OnceLock::get).map(Opened::newest) {
                 if let Some(reader) = opened.reader.repaired(&self.storage) {
@@ -197,7 +220,7 @@ mod tests {
                 assert_eq!((half, place.swapped), Half::of(material, position.turn()));
             }
         }
-        for name in ["KKKKvPPP", "PPPPPPvP", "KQRBNvKQ", "KKKKKKKKvKKKKKKKK"] {
+        for name in ["KKKKvPPPP", "PPPPPPPvP", "KQRBNvKQR", "KKKKKKKKvKKKKKKKK"] {
             assert!(matches!(
                 catalog.by_material(name.parse().unwrap()),
                 Err(Error::TooManyMen { .. })

@@ -1,12 +1,12 @@
 //! Looks up many stored positions at once, whatever the order in which their men are given.
 
-use antitb_rules::{Color, MIRROR_RANKS};
+use antitb_rules::{Color, MAX_MEN, MIRROR_RANKS};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
 use crate::error::Error;
 use crate::format::{Reader, Sorter, Spot};
-use crate::index::{Key, LocalRow, Order, Placement, SQUARE_BITS, Slot};
+use crate::index::{Key, LocalRow, Order, Placement, SQUARE_BITS, Slot, gather_squares};
 use crate::planes::{Half, Row, Slots, Word, list_bits, match_men};
 
 /// A position of a block has a *place*: its row, word and bit, as the three squares of a spot.
@@ -23,18 +23,28 @@ struct Lookup(u64);
 
 impl Lookup {
     const SHARD_SHIFT: u32 = PLACE_BITS + Spot::BITS;
+    /// The men that name a shard. Four squares fit only as an address, and not a byte to each.
+    const SHARD_MEN: usize = MAX_MEN - Spot::KEY_BITS / 8;
 
     /// `listed` is a place and above it the hint.
     #[inline(always)]
     fn new(key: Key, listed: u32) -> Lookup {
         let (place, hint) = (listed % (1 << PLACE_BITS), listed >> PLACE_BITS != 0);
-        let shard = key >> Spot::KEY_BITS << Lookup::SHARD_SHIFT;
+        const { assert!(Lookup::SHARD_SHIFT as usize + SQUARE_BITS * Lookup::SHARD_MEN <= 64) };
+        let shard = gather_squares(key >> Spot::KEY_BITS, Lookup::SHARD_MEN) << Lookup::SHARD_SHIFT;
         Lookup(shard | u64::from(place) << Spot::BITS | u64::from(Spot::new(key, hint).bits()))
     }
 
     #[inline(always)]
-    fn shard(self) -> Key {
-        self.0 >> Lookup::SHARD_SHIFT << Spot::KEY_BITS
+    fn shard(self) -> u64 {
+        self.0 >> Lookup::SHARD_SHIFT
+    }
+
+    /// A key of its shard.
+    #[inline(always)]
+    fn shard_key(self) -> Key {
+        let square = |man: usize| (self.shard() >> (SQUARE_BITS * man) & 63) << (8 * man);
+        (0..Lookup::SHARD_MEN).map(square).sum::<Key>() << Spot::KEY_BITS
     }
 
     /// The row within the block, and the key within that.
@@ -179,7 +189,7 @@ impl Lookups {
                 self.items.clear();
                 self.items.extend(batch.iter().enumerate().map(item));
                 file.reader.classify(
-                    batch[0].shard(),
+                    batch[0].shard_key(),
                     file.turn,
                     &mut self.items,
                     &mut self.sorter,

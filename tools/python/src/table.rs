@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::tablebase::exception;
 
 /// `Material::all` stops here without a word.
-const MAX_MEN: usize = 6;
+const MAX_MEN: usize = 7;
 
 pub fn material(name: &str) -> PyResult<Material> {
     name.parse().map_err(|error: MaterialError| PyValueError::new_err(error.to_string()))

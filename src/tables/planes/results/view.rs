@@ -46,20 +46,34 @@ impl View {
     ) -> View {
         let mut view =
             View { slots: match_men(grid.layout.order(), swapped, men, slots), grid, swapped };
-        let (word_man, inner) = (slots[slots.len() - 1], slots.len() - 2);
+        let inner = slots.len() - 2;
         // A promoted man must have the place that it has with any other role.
         let is_promotion = slots.iter().any(|&slot| men[slot].is_promoted);
         if view.slots[inner..] == slots[inner..] && !swapped && !is_promotion {
             return view;
         }
-        // Words can't be split cheaply, so the new word man first becomes the row man.
-        if !slots[inner..].contains(&view.word_man()) {
-            let mut halfway = Slots::from_iter(slots.iter().copied());
-            halfway.retain(|slot| ![view.word_man(), word_man].contains(slot));
-            halfway.extend([view.word_man(), word_man]);
+        if let Some(halfway) = halfway(view.word_man(), slots) {
             view = view.copy(men, &halfway, simd).await;
         }
         view.copy(men, slots, simd).await
+    }
+
+    /// The memory of the copy that [`View::new`] makes on its way from a grid of `order`, if any.
+    pub(crate) fn passing_bytes(
+        order: &Order,
+        swapped: bool,
+        men: &[Man],
+        slots: &[Slot],
+    ) -> usize {
+        let word_man = match_men(order, swapped, men, slots)[slots.len() - 1];
+        let bytes = |slots: Slots| Grid::bytes(&Order::new(slots.iter().map(|&slot| men[slot])));
+        halfway(word_man, slots).map_or(0, bytes)
+    }
+
+    /// The same grid, for a viewer that has in the slots `to` the men that this one has in `from`.
+    pub(crate) fn moved(&self, from: &[Slot], to: &[Slot]) -> View {
+        let moved = |slot| to[from.iter().position(|own| own == slot).expect("it views these men")];
+        View { slots: self.slots.iter().map(moved).collect(), ..self.clone() }
     }
 
     /// The viewer's slot of the grid's row man.
@@ -196,6 +210,14 @@ impl View {
         );
         values
     }
+}
+
+/// The order that a grid with this `word_man` passes through on its way to that of `slots`, if any.
+/// Words can't be split cheaply, so the new word man first becomes the row man.
+fn halfway(word_man: Slot, slots: &[Slot]) -> Option<Slots> {
+    let inner = [word_man, slots[slots.len() - 1]];
+    let outer = slots.iter().filter(|slot| !inner.contains(slot));
+    (!slots[slots.len() - 2..].contains(&word_man)).then(|| outer.chain(&inner).copied().collect())
 }
 
 /// For each man of `order`, one of `slots` that has such a man in `men`. Like men are matched from

@@ -18,7 +18,7 @@ pub(crate) struct Capture {
 }
 
 /// The men after a capture.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct Survivors {
     /// By slot, the victim included.
     pub(crate) men: Vec<Man>,
@@ -31,6 +31,12 @@ pub(crate) struct Survivors {
 impl Survivors {
     pub(crate) fn iter(&self) -> impl Iterator<Item = Man> {
         self.slots.iter().map(|&slot| self.men[slot])
+    }
+
+    /// Whether the two have the same men in the same order, whichever slots they come from.
+    pub(crate) fn is_like(&self, other: &Survivors) -> bool {
+        let promoting = |of: &Survivors| of.slots.iter().position(|&at| Some(at) == of.promoting);
+        self.iter().eq(other.iter()) && promoting(self) == promoting(other)
     }
 
     /// These men, or those after each promotion. There are none if the victim was the last of its

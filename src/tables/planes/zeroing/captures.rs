@@ -13,7 +13,6 @@ use crate::error::Error;
 use crate::index::{LocalRow, Man, Order, Placement, Slot, Symmetry};
 use crate::planes::results::grid::{Grid, Half, Source};
 use crate::planes::results::row_values::RowValues;
-use crate::planes::results::values::Values;
 use crate::planes::results::view::View;
 use crate::planes::sets::masks::valid_beside;
 use crate::planes::sets::row::Row;
@@ -93,8 +92,12 @@ impl Captures {
     fn with_views(order: &Order, turn: Color, views: &[Option<View>], simd: Simd) -> Captures {
         let distinct = distinct_survivors(order, turn);
         let captures = Capture::all(order, turn).into_iter().map(|capture| {
-            let at = distinct.iter().position(|other| *other == capture.survivors(order));
-            (capture, at.and_then(|at| views[at].clone()))
+            let left = capture.survivors(order);
+            let at = distinct.iter().position(|other| other.is_like(&left));
+            (
+                capture,
+                at.and_then(|at| Some(views[at].as_ref()?.moved(&distinct[at].slots, &left.slots))),
+            )
         });
         Captures { order: order.clone(), captures: captures.collect(), simd }
     }
@@ -115,9 +118,18 @@ impl Captures {
     /// What making one view holds besides: a copy on the way, which may part like men, and for a
     /// promotion the view of one role and the worst so far.
     pub fn passing_bytes(order: &Order) -> usize {
-        let outer = order.outer_men().len().saturating_sub(1) as u32;
-        let rows = 64usize.pow(outer) / if order.has_pawns() { 2 } else { 6 } + 1;
-        Values::bytes(rows) * if order.has_pawns() { 2 } else { 1 }
+        let passing = |left: &Survivors, turn: Color| {
+            let choices = left.choices();
+            let copies = choices.iter().map(|choice| {
+                let (half, swapped) = Half::of(Man::material(choice.iter()), !turn);
+                View::passing_bytes(&Order::of(half.table), swapped, &choice.men, &choice.slots)
+            });
+            let view = choices.get(1).map_or(0, |choice| Grid::bytes(&Order::new(choice.iter())));
+            view + copies.fold(view, usize::max)
+        };
+        let of_side =
+            |turn| distinct_survivors(order, turn).iter().map(|left| passing(left, turn)).max();
+        Color::ALL.into_iter().filter_map(of_side).max().unwrap_or(0)
     }
 
     /// Fills `found` for the row in which the outer men stand as in `placement`.
@@ -275,9 +287,9 @@ struct Reply<'a> {
 
 /// Many captures leave the same men in the same order, and so share a view.
 fn distinct_survivors(order: &Order, turn: Color) -> Vec<Survivors> {
-    let mut distinct = Vec::new();
+    let mut distinct = Vec::<Survivors>::new();
     for survivors in Capture::all(order, turn).iter().map(|capture| capture.survivors(order)) {
-        if !distinct.contains(&survivors) {
+        if !distinct.iter().any(|other| other.is_like(&survivors)) {
             distinct.push(survivors);
         }
     }
