@@ -19,7 +19,6 @@ const POOL: usize = 256;
 const LANES: usize = 8;
 /// The last equations take many rounds. So few are quicker singly, since a vector must wait for
 /// the single words that were just written.
-#[cfg(target_arch = "x86_64")]
 const FEWEST_FOR_VECTORS: usize = 16;
 
 /// Equations on their way along the ribbon. Each list has room to write a vector past its end.
@@ -35,6 +34,22 @@ pub(super) struct Pool {
 #[inline(always)]
 fn is_free(pivot: u64) -> bool {
     pivot >> 32 == FREE >> 32
+}
+
+/// The sum of an equation and the pivot that it has `met`: how much later it starts, its mask, and
+/// whether there is any. Fails if there is no solution, or if the equation could be mistaken for
+/// [`FREE`].
+#[inline(always)]
+fn step(mask: u64, met: u64) -> Option<(u32, u64, bool)> {
+    let sum = mask ^ met;
+    if is_free(mask) || sum < 2 {
+        std::hint::cold_path();
+        // It has no unknown left, and so reads 0 = 0 or 0 = 1.
+        return (sum == 0 && !is_free(mask)).then_some((0, 0, false));
+    }
+    let skipped = (sum & !1).trailing_zeros();
+    // The shift brings a 1 into the answer's place, which is flipped if the answer is 0.
+    Some((skipped, sum >> skipped ^ !sum & 1, !is_free(met)))
 }
 
 impl Pool {
@@ -60,9 +75,25 @@ impl Pool {
                 self.move_on(simd)?;
             }
         }
-        while self.len > 0 {
+        while self.len >= FEWEST_FOR_VECTORS {
             self.meet_pivots(pivots);
             self.move_on(simd)?;
+        }
+        self.finish(pivots)
+    }
+
+    /// Takes the last equations to their places. The ribbon is nearly full by now, so some go on
+    /// for hundreds of steps. They take turns in a ring, which has no rounds whose ends the
+    /// processor would mispredict.
+    #[inline(always)]
+    fn finish(&mut self, pivots: &mut [u64]) -> Option<()> {
+        let (mut next, mut end) = (0, self.len);
+        while next != end {
+            let (start, mask) = (self.starts[next % POOL], self.masks[next % POOL]);
+            let met = std::mem::replace(&mut pivots[start as usize], mask);
+            let (skipped, sum, stays) = step(mask, met)?;
+            (self.starts[end % POOL], self.masks[end % POOL]) = (start.wrapping_add(skipped), sum);
+            (next, end) = (next + 1, end + usize::from(stays));
         }
         Some(())
     }
@@ -112,20 +143,9 @@ impl Pool {
         }
         let _ = simd;
         while next < self.len {
-            let (sum, stays) = (self.masks[next] ^ self.met[next], !is_free(self.met[next]));
-            if is_free(self.masks[next]) {
-                return None;
-            }
-            next += 1;
-            if sum < 2 && stays {
-                // It has no unknown left, and so reads 0 = 0 or 0 = 1.
-                if sum == 0 { continue } else { return None }
-            }
-            let skipped = (sum & !1).trailing_zeros() % u64::BITS;
-            self.starts[kept] = self.starts[next - 1].wrapping_add(skipped);
-            // The shift brings a 1 into the answer's place, which is flipped if the answer is 0.
-            self.masks[kept] = sum >> skipped ^ !sum & 1;
-            kept += usize::from(stays);
+            let (skipped, sum, stays) = step(self.masks[next], self.met[next])?;
+            (self.starts[kept], self.masks[kept]) = (self.starts[next].wrapping_add(skipped), sum);
+            (kept, next) = (kept + usize::from(stays), next + 1);
         }
         self.len = kept;
         Some(())

@@ -4,8 +4,6 @@
 //! start. Gaussian `elimination` leaves at most one equation for each start, and back substitution
 //! then gives the bits.
 
-use std::hint::select_unpredictable as select;
-
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 use antitb_tables::format::mix;
@@ -76,23 +74,23 @@ impl RibbonBuilder {
 /// A bit is its pivot's answer plus the later bits under its mask. `window` holds those bits, so
 /// with a 1 shifted in under the answer, the parity of one AND gives the whole sum.
 ///
-/// Each bit would wait for the one before. So two sums are taken at once, the second without the
-/// first one's bit, which is added afterwards if the second mask has it.
+/// Each bit would wait for the one before. So its sum is first taken without that bit, which is
+/// added afterwards if the mask has it.
+///
+/// Other questions must get random answers, and they do wherever their window holds a 1. A bit
+/// without a pivot sees to that: read as an equation, [`FREE`] makes the parity of 64 bits odd.
 #[inline(always)]
 fn back_substitute(pivots: &[u64]) -> Vec<u8> {
-    let (mut ribbon, mut window) = (vec![0; pivots.len() / 8], 0u64);
-    let bytes = ribbon.iter_mut().zip(pivots.as_chunks::<8>().0);
-    for (number, (byte, pivots)) in bytes.enumerate().rev() {
-        // A free bit is random, so that other questions get random answers.
-        let noise = mix(number as u64 + 1);
-        let pivot = |bit: usize| select(pivots[bit] == FREE, noise >> bit & 1, pivots[bit]);
-        for pair in (0..4).rev() {
-            let (later, earlier) = (pivot(2 * pair + 1), pivot(2 * pair));
-            let first = u64::from(((window << 1 | 1) & later).count_ones()) & 1;
-            let second = u64::from(((window << 2 | 1) & earlier).count_ones()) & 1;
-            window = window << 2 | (2 * first + second) ^ first & earlier >> 1;
+    let mut ribbon = vec![0; pivots.len() / 8];
+    // No equation reaches past the end, so any bits may stand there.
+    let (mut window, mut last) = (mix(1), 0u64);
+    for (byte, pivots) in ribbon.iter_mut().zip(pivots.as_chunks::<8>().0).rev() {
+        for &pivot in pivots.iter().rev() {
+            let sum = u64::from(((window << 2 | 1) & pivot).count_ones());
+            window = window << 1 | last;
+            last = (sum ^ last & pivot >> 1) & 1;
         }
-        *byte = window as u8;
+        *byte = (window << 1 | last) as u8;
     }
     ribbon
 }
