@@ -10,11 +10,13 @@ use antitb_tables::planes::{Recycling, Workers};
 
 use crate::metric::Metric;
 use crate::one_table::build_table;
-use crate::planning::estimate;
 use crate::planning::memory::{self, SMALL_MEN};
 use crate::planning::plan::{BuildStep, Generator, Plan, check_memory, check_room};
+use crate::planning::{estimate, handovers};
+use crate::queue;
 use crate::scratch::{Scratch, lock};
 use crate::solving::cache::TableCache;
+use crate::solving::handover::Handovers;
 use crate::solving::task::TableTask;
 use crate::storing::checkpoint::{EVERY_TWO_MINUTES, TableCheckpoint};
 
@@ -24,7 +26,9 @@ const USUAL_MEMORY: u64 = 1792 << 20;
 /// What is spare goes to the cache and the scratch, but for one part in so many. That is for the
 /// memory that the allocator holds back when they free it.
 const FRAGMENTATION: u64 = 5;
-/// Up to so much of it keeps the dropped planes of each table in hand, for its next slice and the
+/// Of what handovers and the cache share, at least one part in so many is for the cache.
+const CACHED_PART: u64 = 4;
+/// Up to so much of what is spare keeps the dropped planes of each table in hand, for its next slice and the
 /// next table. The three are for no pawn, one and more, with which the planes grow smaller.
 const RECYCLED_BYTES: [u64; 3] = [96 << 20, 64 << 20, 16 << 20];
 
@@ -113,12 +117,15 @@ impl Plan {
         let pool = pool.map_err(|cause| {
             Error::io("start threads to write in", folder, std::io::Error::other(cause))
         })?;
-        // Tables with as many men and pawns don't depend on each other.
-        let size = |step: &BuildStep| (step.metric, step.material.men(), step.material.pawns());
+        let group = |step: &BuildStep| (step.metric, handovers::group(step.material));
         pool.install(|| {
-            steps.chunk_by(|a, b| size(a) == size(b)).try_for_each(|steps| run.build_all(steps))
+            steps.chunk_by(|a, b| group(a) == group(b)).try_for_each(|steps| run.build_all(steps))
         })
     }
+}
+
+fn to_usize(bytes: u64) -> usize {
+    bytes.try_into().unwrap_or(usize::MAX)
 }
 
 fn checkpoint(
@@ -130,7 +137,7 @@ fn checkpoint(
 }
 
 impl PlanRun<'_> {
-    /// Builds tables that don't depend on each other, as many at once as threads and memory allow.
+    /// Builds a group of tables, as many at once as threads and memory allow.
     fn build_all(&self, steps: &[BuildStep]) -> Result<(), Error> {
         let (threads, is_small) = (self.generator.threads, steps[0].material.men() <= SMALL_MEN);
         let most = |bytes: fn(Material) -> u64| {
@@ -146,11 +153,16 @@ impl PlanRun<'_> {
 
         let spare = self.memory.saturating_sub(needed(at_once));
         let spare = spare - spare / FRAGMENTATION;
+        let wanted = at_once as u64 * most(|table| RECYCLED_BYTES[table.pawns().min(2)]);
         // Small tables have little to spill, and read the same ones again and again.
-        let cached = if is_small { spare - spare / 4 } else { spare / 4 };
-        let wanted = at_once as u64 * RECYCLED_BYTES[steps[0].material.pawns().min(2)];
-        let recycled = wanted.min((spare - cached) / 3 * 2);
-        let _recycling = Recycling::new(recycled.try_into().unwrap_or(usize::MAX));
+        let shared = if is_small { spare - spare / 4 } else { spare / 4 };
+        let recycled = wanted.min((spare - shared) / 3 * 2);
+        let _recycling = Recycling::new(to_usize(recycled));
+        let tables = Vec::from_iter(steps.iter().map(|step| step.material));
+        let may_hand_over = is_small && steps[0].metric == Metric::Dtz;
+        let for_handovers = if may_hand_over { shared - shared / CACHED_PART } else { 0 };
+        let plan = handovers::plan(&tables, [threads, at_once], to_usize(for_handovers));
+        let (cached, handovers) = (shared - plan.bytes as u64, Handovers::new(plan));
         let least = |bytes| at_once as u64 * most(bytes);
         match steps[0].metric {
             Metric::Dtz => self.cache.resize(least(memory::least_cache) + cached, 0),
@@ -159,19 +171,26 @@ impl PlanRun<'_> {
                 least(memory::least_depth_cache) + cached / 2,
             ),
         }
-        let room = least(memory::least_scratch) + spare - cached - recycled;
-        let scratch = Scratch::new(&self.generator.folder, room.try_into().unwrap_or(usize::MAX));
-        self.workers.in_lanes(at_once, steps.to_vec(), |(), step| {
-            self.build(&step, threads.div_ceil(at_once), &scratch)
+        let room = least(memory::least_scratch) + spare - shared - recycled;
+        let scratch = Scratch::new(&self.generator.folder, to_usize(room));
+        queue::build_each(&tables, at_once, &|place| {
+            self.build(&steps[place], threads.div_ceil(at_once), &scratch, &handovers)
         })
     }
 
-    fn build(&self, step: &BuildStep, threads: usize, scratch: &Scratch<'_>) -> Result<(), Error> {
+    fn build(
+        &self,
+        step: &BuildStep,
+        threads: usize,
+        scratch: &Scratch<'_>,
+        handovers: &Handovers,
+    ) -> Result<(), Error> {
         let (Generator { folder, rules, .. }, BuildStep { material, metric, .. }) =
             (self.generator, *step);
         self.report(step, 0.0, false);
         // Another generator may have built it meanwhile.
         if self.generator.is_sound(material, metric)? {
+            drop(handovers.take(material));
             self.report(step, 1.0, step.is_last);
             return Ok(());
         }
@@ -182,6 +201,7 @@ impl PlanRun<'_> {
             rules: *rules,
             folder,
             cache: &self.cache,
+            handovers,
             workers: self.workers,
             threads,
             scratch,

@@ -130,6 +130,7 @@ impl<'a> Scanner<'a> {
             rules,
             folder,
             cache: &self.cache,
+            handovers: &Default::default(),
             workers,
             threads,
             scratch: &self.scratch,

@@ -120,19 +120,19 @@ impl<M: Measure> Measure for Edited<'_, M> {
         &self,
         stage: Stage<'_>,
         solved: [&dyn Solved<M::Values>; 2],
+        new: [Option<&mut M::Values>; 2],
         space: &mut SliceSpace,
     ) -> Result<Vec<Bin>, EarlyEnd> {
-        self.0.look_ahead(stage, solved, space)
+        self.0.look_ahead(stage, solved, new, space)
     }
 
     fn enter_values(
         &self,
         stage: Stage<'_>,
         turn: Color,
-        is_first: bool,
         values: &mut M::Values,
     ) -> io::Result<()> {
-        self.0.enter_values(stage, turn, is_first, values)
+        self.0.enter_values(stage, turn, values)
     }
 
     fn pick_stored(
@@ -166,6 +166,7 @@ pub(crate) fn rebuild(
         rules,
         folder,
         cache,
+        handovers: &Default::default(),
         workers,
         threads,
         scratch: &Scratch::new(folder, scratch),

@@ -202,6 +202,30 @@ fn slice_values(rows: usize) -> usize {
     Values::bytes(rows) + BYTES_PER_SLICE
 }
 
+/// What a promotion keeps.
+pub(crate) fn promotion_bytes(before: &Order, promoting: &Promoting) -> usize {
+    Layout::bytes(&promoting.order(before, Role::Queen)) + promoted_values(before, promoting)
+}
+
+fn promoted_values(before: &Order, promoting: &Promoting) -> usize {
+    let order = &promoting.order(before, Role::Queen);
+    let slice = Layout::most_rows_beside(order, before.outer_pawns());
+    // The new piece has the eight squares of a rank or, without pawns, the 28 of the edge.
+    let squares = match order.kind(promoting.piece) {
+        SlotKind::Outer if order.has_pawns() => 8,
+        SlotKind::Outer => 28,
+        _ => 64,
+    };
+    (Layout::most_rows(order) * squares / 64).div_ceil(slice) * slice_values(slice)
+}
+
+/// What a table holds beyond its floor if it hands its values over: those of both sides in each
+/// slice in hand, and a copy of one.
+pub(crate) fn handing_bytes(material: Material, threads: usize) -> usize {
+    let order = &Order::of(material);
+    lanes_of_families(order, threads) * (Color::ALL.len() + 1) * slice_values(slice_rows(order))
+}
+
 /// What a promotion keeps, and what it holds besides while its tables are read.
 fn promotion(
     before: &Order,
@@ -211,19 +235,13 @@ fn promotion(
 ) -> (usize, usize) {
     let order = &promoting.order(before, Role::Queen);
     let slice = Layout::most_rows_beside(order, before.outer_pawns());
-    // The new piece has the eight squares of a rank or, without pawns, the 28 of the edge.
-    let squares = match order.kind(promoting.piece) {
-        SlotKind::Outer if order.has_pawns() => 8,
-        SlotKind::Outer => 28,
-        _ => 64,
-    };
-    let values = (Layout::most_rows(order) * squares / 64).div_ceil(slice) * slice_values(slice);
+    let values = promoted_values(before, promoting);
     let is_bare = has_bare_pawns(order, !promoting.turn);
     let region = if is_bare { Layout::most_rows_beside(order, order.outer_pawns()) } else { slice };
     let decoding =
         lanes(region, threads) * Workspace::bytes(region) + kept_shards(order.material()) / 2;
     (
-        Layout::bytes(order) + values,
+        promotion_bytes(before, promoting),
         usize::from(is_bare) * values + views(order) + loading.max(decoding),
     )
 }

@@ -8,6 +8,7 @@ use antitb_tables::Error;
 use antitb_tables::format::{Kind, MOST_DTW_MEN, Reader};
 
 use super::estimate;
+use super::handovers::building_order;
 use super::machine::available_memory;
 use super::memory;
 use crate::metric::Metric;
@@ -105,7 +106,7 @@ impl BuildStep {
 pub struct Plan {
     pub(crate) generator: Generator,
     pub(crate) jobs: Vec<Job>,
-    /// Each after those that it depends on.
+    /// By metric, and then in the order of building.
     pub(crate) steps: Vec<BuildStep>,
 }
 
@@ -182,7 +183,7 @@ impl Generator {
             steps.extend(lacking.pop().map(|last| BuildStep { is_last: true, ..last }));
             steps.extend(lacking);
         }
-        steps.sort_by_key(|step| (step.metric, step.material));
+        steps.sort_by_cached_key(|step| (step.metric, building_order(step.material)));
         Ok(Plan { generator: self.clone(), jobs, steps })
     }
 

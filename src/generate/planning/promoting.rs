@@ -5,6 +5,11 @@ use antitb_tables::index::{Layout, Order, Placement, Slot, SlotKind, Symmetry, T
 use antitb_tables::planes::masks::squares_in_row;
 use antitb_tables::planes::pawn_steps::seventh_rank;
 
+/// What a pawn may become. A table's files store the most with the last of these, and so cost the
+/// most to unpack. By then the fewest positions are still in question, and a handover is likeliest.
+pub(crate) const ROLES: [Role; 5] =
+    [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::King];
+
 /// Some pawns of one side whose promotions leave the men in one order.
 pub(crate) struct Promoting {
     pub(crate) turn: Color,

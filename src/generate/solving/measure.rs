@@ -5,7 +5,7 @@ use std::io;
 use antitb_rules::Color;
 use antitb_tables::Error;
 use antitb_tables::index::Rows;
-use antitb_tables::planes::Solved;
+use antitb_tables::planes::{Region, Solved};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::stage::{SliceSpace, Stage};
@@ -43,22 +43,31 @@ pub(crate) trait Measure: Sync {
     fn new_values(rows: usize) -> Self::Values;
 
     /// Fills the sets from which the iteration starts, and counts what is decided without it.
-    /// `solved` has, by side to move, all that a push leads to.
+    /// `solved` has, by side to move, all that a push leads to. The first stage of a slice also gets
+    /// the `new` values of those sides that are kept, to enter what it learns on the way.
     fn look_ahead(
         &self,
         stage: Stage<'_>,
         solved: [&dyn Solved<Self::Values>; 2],
+        new: [Option<&mut Self::Values>; 2],
         space: &mut SliceSpace,
     ) -> Result<Vec<Bin>, EarlyEnd>;
 
-    /// Adds a solved stage, perhaps the first, to one side's values.
+    /// Adds a solved stage to one side's values.
     fn enter_values(
         &self,
         stage: Stage<'_>,
         turn: Color,
-        is_first: bool,
         values: &mut Self::Values,
     ) -> io::Result<()>;
+
+    /// Whether other tables want the values of a side to move.
+    fn hands_over(&self, _: Color) -> bool {
+        false
+    }
+
+    /// Gives them those of a solved slice.
+    fn hand_over(&self, _: Region<'_>, _: &[Self::Values; 2]) {}
 
     /// Hands `take` what the files store of each block of a solved chunk, and gives its zugzwangs.
     fn pick_stored(

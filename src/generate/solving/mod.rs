@@ -4,7 +4,8 @@
 //! a stage is kept in `sets` of positions. Each stage takes three steps:
 //!
 //! 1. Captures and pawn moves get their values from the smaller tables in the `cache`, and from the
-//!    slices that are solved already.
+//!    slices that are solved already. Those of a `promotion` are unpacked from files, unless they
+//!    have come by a `handover`.
 //! 2. The `retrograde` iteration follows the piece moves, one ply after another.
 //! 3. The values that the files must store are picked out.
 //!
@@ -15,7 +16,9 @@ pub(crate) mod cache;
 pub(crate) mod dtw;
 pub(crate) mod dtz;
 mod frontier;
+pub(crate) mod handover;
 pub(crate) mod measure;
+mod promotion;
 mod retrograde;
 pub(crate) mod sets;
 pub(crate) mod slice;

@@ -73,25 +73,37 @@ impl<M: Measure> SliceSolver<'_, M> {
     ) -> Result<[M::Values; 2], EarlyEnd> {
         let TableTask { workers, scratch, .. } = *self.task;
         let region = Region { layout: self.layout, rows, simd: workers.simd };
-        let (chunks, is_kept) = (&region.chunks(), |turn| self.is_pushed_into(rows, turn));
+        let is_kept = |turn| self.is_pushed_into(rows, turn) || self.measure.hands_over(turn);
         let mut values =
             Color::ALL.map(|turn| M::new_values(if is_kept(turn) { rows.count() } else { 0 }));
-        let of_earlier_stages = Mutex::default();
+        let (chunks, of_earlier_stages, mut is_resumed) =
+            (&region.chunks(), Mutex::default(), false);
+        // In the first stage no inner pawn has a push, so what these hold does not count.
+        let before_first = M::new_values(usize::from(self.stages.len() > 1));
         for (number, in_stage) in self.stages.iter().enumerate() {
             let sets = &StageSets::new(scratch);
             let stage = Stage { region, in_stage, chunks, sets, workers };
             let first = self.resume(sets, counts);
-            if first.is_none() {
+            is_resumed = first.is_some();
+            if !is_resumed {
+                let (earlier, new) = if number == 0 {
+                    let [white, black] = &mut values;
+                    let new = [(Color::White, white), (Color::Black, black)];
+                    ([&before_first; 2], new.map(|(turn, new)| is_kept(turn).then_some(new)))
+                } else {
+                    (values.each_ref(), [None, None])
+                };
                 let [white, black] = [0, 1].map(|turn| Reachable {
                     rows,
-                    earlier: &values[turn],
+                    earlier: earlier[turn],
                     ahead: &ahead[turn],
                 });
-                counts.histogram.extend(self.measure.look_ahead(stage, [&white, &black], space)?);
+                let found = self.measure.look_ahead(stage, [&white, &black], new, space)?;
+                counts.histogram.extend(found);
             }
             self.iterate(Stage { workers: iterators, ..stage }, first, space, counts)?;
             for turn in Color::ALL.into_iter().filter(|&turn| is_kept(turn)) {
-                self.measure.enter_values(stage, turn, number == 0, &mut values[turn as usize])?;
+                self.measure.enter_values(stage, turn, &mut values[turn as usize])?;
             }
             match self.recipient {
                 Recipient::Files(collector, _) => {
@@ -99,6 +111,13 @@ impl<M: Measure> SliceSolver<'_, M> {
                 }
                 Recipient::Scan { show, .. } => show(stage)?,
             }
+        }
+        // A slice that is resumed has skipped the lookahead. It has no pawn, and so needs no values itself.
+        if !is_resumed {
+            self.measure.hand_over(region, &values);
+        }
+        for turn in Color::ALL.into_iter().filter(|&turn| !self.is_pushed_into(rows, turn)) {
+            values[turn as usize] = M::new_values(0);
         }
         Ok(values)
     }

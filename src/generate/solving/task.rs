@@ -8,6 +8,7 @@ use antitb_tables::index::Order;
 use antitb_tables::planes::{Captures, Workers};
 
 use super::cache::TableCache;
+use super::handover::Handovers;
 use crate::metric::Metric;
 use crate::planning::memory;
 use crate::scratch::Scratch;
@@ -20,6 +21,7 @@ pub(crate) struct TableTask<'a> {
     pub(crate) folder: &'a Path,
     /// The tables that it depends on.
     pub(crate) cache: &'a TableCache<'a>,
+    pub(crate) handovers: &'a Handovers,
     pub(crate) workers: Workers,
     /// The threads that are this table's own. Others may help when they are idle.
     pub(crate) threads: usize,

@@ -73,6 +73,25 @@ impl Simd {
     }
 }
 
+/// For each byte, the numbers of its bits that are set, rising, and then zeros.
+pub static BITS_OF_BYTE: &[[u32; 8]; 256] = {
+    #[repr(align(32))]
+    struct Aligned([[u32; 8]; 256]);
+    static TABLE: Aligned = {
+        let (mut table, mut byte) = ([[0; 8]; 256], 0);
+        while byte < 256 {
+            let (mut rest, mut at) = (byte as u32, 0);
+            while rest != 0 {
+                table[byte][at] = rest.trailing_zeros();
+                (rest, at) = (rest & (rest - 1), at + 1);
+            }
+            byte += 1;
+        }
+        Aligned(table)
+    };
+    &TABLE.0
+};
+
 /// Starts to bring a value into the processor's cache.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]

@@ -30,19 +30,7 @@ pub fn store(lanes: &mut impl Lanes, vector: __m256i) {
 /// The permutation that brings a set of eight lanes to the front, in their order.
 #[inline(always)]
 pub fn to_front(lanes: u8) -> __m256i {
-    static LANES_OF: [[u32; 8]; 256] = {
-        let (mut table, mut set) = ([[0; 8]; 256], 0);
-        while set < 256 {
-            let (mut rest, mut at) = (set as u32, 0);
-            while rest != 0 {
-                table[set][at] = rest.trailing_zeros();
-                (rest, at) = (rest & (rest - 1), at + 1);
-            }
-            set += 1;
-        }
-        table
-    };
-    load(&LANES_OF[usize::from(lanes)])
+    load(&super::BITS_OF_BYTE[usize::from(lanes)])
 }
 
 /// The permutation that exchanges the middle quarters of a vector. [`low_halves`] and

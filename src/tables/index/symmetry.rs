@@ -36,7 +36,7 @@ impl Symmetry {
 
     /// The symmetry numbered by the low bits of `number`.
     #[inline(always)]
-    pub(super) const fn numbered(number: u32) -> Symmetry {
+    pub(crate) const fn numbered(number: u32) -> Symmetry {
         Symmetry(number as u8 & 7)
     }
 

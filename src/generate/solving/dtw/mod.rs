@@ -62,6 +62,7 @@ impl Measure for Dtw<'_> {
         &self,
         stage: Stage<'_>,
         solved: [&dyn Solved<Vec<DepthRow>>; 2],
+        _: [Option<&mut Vec<DepthRow>>; 2],
         _: &mut SliceSpace,
     ) -> Result<Vec<Bin>, EarlyEnd> {
         let Stage { region, sets, .. } = stage;
@@ -93,7 +94,6 @@ impl Measure for Dtw<'_> {
         &self,
         Stage { region, chunks, sets, workers, .. }: Stage<'_>,
         turn: Color,
-        _: bool,
         values: &mut Vec<DepthRow>,
     ) -> io::Result<()> {
         let results = workers.map_parts(chunks, [&mut values[..]], |chunk, _, [rows]| {

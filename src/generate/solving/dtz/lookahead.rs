@@ -11,7 +11,8 @@ use antitb_tables::index::{LocalRow, Rows};
 use antitb_tables::planes::masks::{keep_representatives, valid};
 use antitb_tables::planes::mobility::without_piece_move;
 use antitb_tables::planes::{
-    Captured, Level, Packed, Plane, Replies, Row, RowValues, Threats, WordSet, Workers,
+    Captured, Level, Packed, Plane, Replies, Row, RowValues, Threats, Values, ValuesPart, WordSet,
+    Workers,
 };
 
 use super::zeroing::Zeroing;
@@ -69,21 +70,27 @@ struct Counted {
 }
 
 impl Lookahead<'_> {
-    /// Fills the side's sets, and counts what is decided.
+    /// Fills the side's sets, and counts what is decided. `new` values get those of the captures,
+    /// and count all other positions as won.
     pub(crate) fn run(
         &self,
         planes: &mut PawnPlanes,
         sets: &StageSets<'_>,
+        new: Option<&mut Values>,
     ) -> io::Result<Vec<Bin>> {
         let Zeroing { region, turn, captures, .. } = *self.own;
         let opponent = self.replies.map(|replies| self.opponent(replies, planes));
-        let chunks = self.workers.map(self.chunks.to_vec(), |chunk| {
+        let run_chunk = |chunk: Rows, mut new: Option<&mut ValuesPart<'_>>| {
             let (mut found, mut counted) = (ChunkSets::default(), Counted::new(self.own));
             let mut captured = Captured::default();
             kernel!(region.simd, look_ahead, || for row in chunk.iter() {
                 match self.own_captures {
                     Some(known) => known.read(region.rows.local(row), &mut captured),
                     None => captures.evaluate(&region.layout.placement(row), &mut captured),
+                }
+                if let Some(new) = &mut new {
+                    new.set(region.rows.local(row), &captured.values);
+                    new.raise_to_win(region.rows.local(row), &captured.quiet);
                 }
                 self.decide(
                     region.rows.local(row),
@@ -97,7 +104,13 @@ impl Lookahead<'_> {
                 .into_sets()
                 .try_for_each(|(set, positions)| sets.put(chunk, turn, set, positions))?;
             Ok(counted.into_bins())
-        });
+        };
+        let chunks = match new {
+            Some(new) => {
+                new.rewrite(self.chunks, self.workers, |chunk, part| run_chunk(chunk, Some(part)))
+            }
+            None => self.workers.map(self.chunks.to_vec(), |chunk| run_chunk(chunk, None)),
+        };
         Ok(chunks.into_iter().collect::<io::Result<Vec<_>>>()?.concat())
     }
 

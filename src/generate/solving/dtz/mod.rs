@@ -1,11 +1,11 @@
 //! Solves a table for its results and its distances to zeroing.
 //!
-//! The `lookahead` decides the first two plies, from the `zeroing` moves: captures, pushes and
-//! `promotions`. After the iteration, `results` reads the result of each position back from the sets,
+//! The `lookahead` decides the first two plies, from the `zeroing` moves: captures, pushes, and
+//! promotions, for which it reads the `promoted` tables. After the iteration, `results` reads the result of each position back from the sets,
 //! and `stored` picks out those that the files need.
 
 mod lookahead;
-mod promotions;
+mod promoted;
 pub(crate) mod results;
 mod stored;
 mod zeroing;
@@ -18,11 +18,11 @@ use antitb_support::kernel;
 use antitb_tables::Error;
 use antitb_tables::index::{Layout, Order, Rows};
 use antitb_tables::planes::{
-    Captured, Captures, Half, Pushes, Replies, RowValues, Solved, Values, Workspace,
+    Captures, Half, Pushes, Region, Replies, RowValues, Solved, Values, Workers, Workspace,
 };
 
 use self::lookahead::Lookahead;
-use self::promotions::Promotion;
+use self::promoted::unpack_lacking;
 use self::results::ChunkResults;
 use self::stored::pick_stored;
 use self::zeroing::{Stalemates, Zeroing};
@@ -30,7 +30,9 @@ use crate::counting::histogram::Bin;
 use crate::counting::zugzwangs::Zugzwangs;
 use crate::planning::memory;
 use crate::planning::promoting::Promoting;
+use crate::solving::handover::Delivery;
 use crate::solving::measure::{EarlyEnd, Measure};
+use crate::solving::promotion::Promotion;
 use crate::solving::stage::{SliceSpace, Stage};
 use crate::solving::task::TableTask;
 use crate::storing::stored_values::StoredValues;
@@ -40,23 +42,33 @@ pub(crate) struct Dtz {
     rules: Rules,
     pub(crate) captures: [Captures; 2],
     promotions: [Vec<Promotion>; 2],
+    deliveries: Vec<Delivery>,
+    workers: Workers,
 }
 
 impl Dtz {
     pub(crate) fn new(task: &TableTask<'_>, layout: &Layout) -> Result<Dtz, Error> {
-        let order = layout.order();
-        if task.threads > 1 && task.material.men() <= memory::SMALL_MEN {
+        let (order, workers) = (layout.order(), task.workers);
+        let handed = task.handovers.take(task.material);
+        if task.threads > 1
+            && task.material.men() <= memory::SMALL_MEN
+            && handed.iter().all(Option::is_none)
+        {
             read_ahead(task, order)?;
         }
         // Promotions come first, because they need the most memory for a while.
-        let promotions = |turn| -> Result<Vec<_>, Error> {
-            Promoting::all(order, turn)
-                .into_iter()
-                .map(|pawns| Promotion::new(layout, pawns, task))
-                .collect()
-        };
-        let promotions = [promotions(Color::White)?, promotions(Color::Black)?];
-        Ok(Dtz { rules: task.rules, captures: task.captures(order)?, promotions })
+        let mut promotions = [Vec::new(), Vec::new()];
+        for (turn, mut handed) in Color::ALL.into_iter().zip(handed) {
+            for pawns in Promoting::all(order, turn) {
+                let mut promotion =
+                    handed.take().unwrap_or_else(|| Promotion::new(layout, pawns, workers.simd));
+                unpack_lacking(&mut promotion, order, task)?;
+                promotions[turn as usize].push(promotion);
+            }
+        }
+        let (captures, deliveries) =
+            (task.captures(order)?, task.handovers.deliveries(layout, workers.simd));
+        Ok(Dtz { rules: task.rules, captures, promotions, deliveries, workers })
     }
 
     /// The captures of one side throughout a stage, if the other has a piece whose moves they answer.
@@ -85,13 +97,14 @@ impl Measure for Dtz {
     type Values = Values;
 
     fn new_values(rows: usize) -> Values {
-        Values::new(rows)
+        Values::unset(rows)
     }
 
     fn look_ahead(
         &self,
         stage @ Stage { region, chunks, sets, workers, in_stage }: Stage<'_>,
         solved: [&dyn Solved; 2],
+        mut new: [Option<&mut Values>; 2],
         space: &mut SliceSpace,
     ) -> Result<Vec<Bin>, EarlyEnd> {
         let (layout, simd) = (region.layout, workers.simd);
@@ -138,7 +151,8 @@ impl Measure for Dtz {
                     chunks,
                     workers,
                 };
-                lookahead.run(for_pawns, sets).map(|found| bins.extend(found))
+                let new = new[turn as usize].take();
+                lookahead.run(for_pawns, sets, new).map(|found| bins.extend(found))
             };
         if memory::is_small_region(region.rows.count()) {
             let (white, black) = (
@@ -155,42 +169,29 @@ impl Measure for Dtz {
         Ok(bins)
     }
 
-    fn enter_values(
-        &self,
-        stage: Stage<'_>,
-        turn: Color,
-        is_first: bool,
-        values: &mut Values,
-    ) -> io::Result<()> {
-        let Stage { region, in_stage, .. } = stage;
-        values.rewrite(stage.chunks, stage.workers, |chunk, part| {
+    /// The lookahead has entered the captures, and left all other positions as won.
+    fn enter_values(&self, stage: Stage<'_>, turn: Color, values: &mut Values) -> io::Result<()> {
+        let region = stage.region;
+        let results = values.rewrite(stage.chunks, stage.workers, |chunk, part| {
             let results = ChunkResults::read(stage.sets, chunk, turn)?;
-            let (mut results, mut solved, mut captured) =
-                (results.rows(), RowValues::won(), Captured::default());
-            let mut before = (!is_first).then(RowValues::lost);
+            let (mut results, mut solved) = (results.rows(), RowValues::won());
             kernel!(region.simd, enter_values, || for row in chunk.iter() {
-                self.captures[turn as usize].evaluate(&region.layout.placement(row), &mut captured);
-                let Captured { quiet, values, .. } = &mut captured;
-                let row = region.rows.local(row);
-                results.read(row, &mut solved, |_, _| ());
-                if let Some(before) = &mut before {
-                    part.read(row, before);
-                }
-                values.update(
-                    solved.has_cursed()
-                        || before.as_ref().is_some_and(|before| before.has_cursed()),
-                    #[inline(always)]
-                    |level, values| {
-                        *values |= &quiet.and(solved.at_least(level));
-                        if let Some(before) = before.as_ref().map(|before| before.at_least(level)) {
-                            values.update(|i, bits| bits & in_stage[i] | before[i] & !in_stage[i]);
-                        }
-                    },
-                );
-                part.set(row, values);
+                results.read(region.rows.local(row), &mut solved, |_, _| ());
+                part.lower(region.rows.local(row), &solved);
             });
             Ok(())
-        })
+        });
+        results.into_iter().collect()
+    }
+
+    fn hands_over(&self, turn: Color) -> bool {
+        self.deliveries.iter().any(|delivery| delivery.turn == turn)
+    }
+
+    fn hand_over(&self, slice: Region<'_>, values: &[Values; 2]) {
+        for delivery in &self.deliveries {
+            delivery.hand_over(slice, &values[delivery.turn as usize], self.workers);
+        }
     }
 
     fn pick_stored(

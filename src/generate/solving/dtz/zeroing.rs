@@ -9,7 +9,7 @@ use antitb_tables::planes::{
     Captured, Captures, Packed, Pushes, Region, Row, RowValues, SparsePlane, Workers,
 };
 
-use super::promotions::Promotion;
+use crate::solving::promotion::Promotion;
 
 /// The positions of a stage in which one side has no move.
 pub(crate) struct Stalemates {

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::format::Depth;
 use crate::index::{Key, Man, Order, Placement};
 use crate::planes::results::grid::Half;
-use crate::planes::results::view::{Slots, match_men};
+use crate::planes::results::reorder::{Slots, match_men};
 use crate::planes::sets::row::Row;
 use crate::planes::sets::word::Word;
 use crate::planes::zeroing::capture::Capture;

@@ -1,6 +1,8 @@
 //! The results of many rows.
 
 use antitb_rules::Wdl;
+use antitb_support::kernel;
+use antitb_support::simd::{Simd, prefetch};
 
 use super::level::Level;
 use super::row_values::RowValues;
@@ -53,6 +55,14 @@ impl Values {
     /// So many rows of losses.
     pub fn new(rows: usize) -> Values {
         Values { not_lost: Plane::new(rows), won: Plane::new(rows), ..Values::default() }
+    }
+
+    /// So many rows that are yet to be set. That spares clearing them.
+    pub fn unset(rows: usize) -> Values {
+        let mut values = Values::default();
+        values.not_lost.reuse(rows);
+        values.won.reuse(rows);
+        values
     }
 
     pub(crate) async fn in_pieces(rows: usize) -> Values {
@@ -117,6 +127,13 @@ impl Values {
     pub(crate) fn prefetch(&self, row: LocalRow) {
         self.not_lost[row].prefetch();
         self.won[row].prefetch();
+    }
+
+    /// The same for one word of it.
+    #[inline(always)]
+    pub(crate) fn prefetch_word(&self, row: LocalRow, i: Word) {
+        prefetch(&self.not_lost[row][i]);
+        prefetch(&self.won[row][i]);
     }
 
     /// The same for the row after this one, if there is any.
@@ -185,20 +202,42 @@ impl Values {
     }
 
     /// Lets `work` set every row of each part. Together the `parts` are all rows, in order.
-    pub fn rewrite<E: Send>(
+    pub fn rewrite<T: Send>(
         &mut self,
         parts: &[Rows],
         workers: Workers,
-        work: impl Fn(Rows, &mut ValuesPart<'_>) -> Result<(), E> + Sync,
-    ) -> Result<(), E> {
+        work: impl Fn(Rows, &mut ValuesPart<'_>) -> T + Sync,
+    ) -> Vec<T> {
         let before = [&mut self.blessed, &mut self.cursed].map(std::mem::take);
         let planes = [&mut self.not_lost[..], &mut self.won];
         let results = workers.map_parts(parts, planes, |rows, first, [not_lost, won]| {
             let (before, after) = (before.each_ref(), Default::default());
             let mut part = ValuesPart { first, not_lost, won, before, after };
-            work(rows, &mut part).map(|()| part.after)
+            (work(rows, &mut part), part.after)
         });
-        results.into_iter().try_for_each(|exceptions| exceptions.map(|both| self.append(&both)))
+        results.iter().for_each(|(_, exceptions)| self.append(exceptions));
+        results.into_iter().map(|(result, _)| result).collect()
+    }
+
+    /// A copy in which the row man is the word man, and the other way round.
+    pub fn with_inner_men_exchanged(&self, simd: Simd) -> Values {
+        let (mut copy, mut found) = (Values::unset(self.won.len()), RowValues::won());
+        kernel!(simd, exchange_inner_men, || for row in (0..self.won.len()).map(LocalRow) {
+            self.prefetch_after(row);
+            load(
+                row,
+                [&self.not_lost[row], &self.won[row]],
+                [&self.blessed, &self.cursed],
+                &mut found,
+            );
+            found.update(
+                false,
+                #[inline(always)]
+                |_, row| row.swap_inner_men(),
+            );
+            copy.set(row, &found);
+        });
+        copy
     }
 }
 
@@ -206,14 +245,42 @@ impl ValuesPart<'_> {
     /// Sets `values` to a row as it was.
     #[inline(always)]
     pub fn read(&self, row: LocalRow, values: &mut RowValues) {
-        let (at, [not_lost, won]) = (row.0 - self.first.0, values.reset());
-        not_lost.update(|i, _| self.not_lost[at][i]);
-        won.update(|i, _| self.won[at][i]);
-        for (sparse, wdl) in self.before.into_iter().zip(EXCEPTIONS) {
-            if !sparse.packed_row(row).words.is_empty() {
-                values.set(&sparse.packed_row(row).unpack(), wdl);
-            }
+        let at = row.0 - self.first.0;
+        load(row, [&self.not_lost[at], &self.won[at]], self.before, values);
+    }
+
+    /// Sets a row to the worse of what it was and these `values`. Rows must come in rising order.
+    #[inline(always)]
+    pub fn lower(&mut self, row: LocalRow, values: &RowValues) {
+        let at = row.0 - self.first.0;
+        if values.has_cursed()
+            || self.before.iter().any(|sparse| !sparse.packed_row(row).words.is_empty())
+        {
+            return self.lower_by_level(row, values);
         }
+        for (plane, level) in [(&mut self.not_lost, Level::Blessed), (&mut self.won, Level::Win)] {
+            plane.get(at + 2).inspect(|later| later.prefetch());
+            plane[at] &= values.at_least(level);
+        }
+    }
+
+    #[inline(always)]
+    fn lower_by_level(&mut self, row: LocalRow, values: &RowValues) {
+        let mut worse = RowValues::won();
+        self.read(row, &mut worse);
+        worse.update(
+            values.has_cursed(),
+            #[inline(always)]
+            |level, worse| *worse &= values.at_least(level),
+        );
+        self.set(row, &worse);
+    }
+
+    /// Makes some positions of a row won, after it is set. None of them may be cursed or blessed.
+    #[inline(always)]
+    pub fn raise_to_win(&mut self, row: LocalRow, positions: &Row) {
+        self.not_lost[row.0 - self.first.0] |= positions;
+        self.won[row.0 - self.first.0] |= positions;
     }
 
     /// Sets a row. Rows must come in rising order.
@@ -233,6 +300,18 @@ fn flipped(row: &Row, flips: PackedRow<'_>, symmetry: Symmetry) -> Row {
 }
 
 const EXCEPTIONS: [Wdl; 2] = [Wdl::BlessedLoss, Wdl::CursedWin];
+
+#[inline(always)]
+fn load(row: LocalRow, planes: [&Row; 2], exceptions: [&SparsePlane; 2], values: &mut RowValues) {
+    let [not_lost, won] = values.reset();
+    not_lost.update(|i, _| planes[0][i]);
+    won.update(|i, _| planes[1][i]);
+    for (sparse, wdl) in exceptions.into_iter().zip(EXCEPTIONS) {
+        if !sparse.packed_row(row).words.is_empty() {
+            values.set(&sparse.packed_row(row).unpack(), wdl);
+        }
+    }
+}
 
 #[inline(always)]
 fn store(

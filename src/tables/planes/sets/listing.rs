@@ -1,29 +1,26 @@
 //! Turns the bits of words into a list.
 
-/// So many bits of a word are written at a time, whether it has them or not. More would mispredict
-/// less often where a word ends, and write more in vain.
-const AT_ONCE: usize = 8;
+use antitb_support::simd::BITS_OF_BYTE;
 
 /// Appends the number of each bit that is set in some `words`, ORed with the number that comes with
 /// its word.
+///
+/// It writes eight numbers for each byte, however many bits that has. A loop over the bits would do
+/// less, but its end would be mispredicted.
 #[inline(always)]
 pub fn list_bits(words: &[(u32, u64)], list: &mut Vec<u32>) {
+    const ROOM: usize = 64 + 8;
     let mut count = list.len();
     let added: usize = words.iter().map(|word| word.1.count_ones() as usize).sum();
-    list.resize(count + added + AT_ONCE, 0);
-    for &(high, mut bits) in words {
-        let end = count + bits.count_ones() as usize;
-        loop {
-            for number in &mut list[count..][..AT_ONCE] {
-                *number = high | bits.trailing_zeros();
-                bits &= bits.wrapping_sub(1);
-            }
-            count += AT_ONCE;
-            if count >= end {
-                break;
-            }
+    list.resize(count + added + ROOM, 0);
+    for &(high, bits) in words {
+        let (room, mut at) = (&mut list[count..][..ROOM], 0);
+        for (rank, byte) in (0..).zip(bits.to_le_bytes()) {
+            let numbers = &BITS_OF_BYTE[usize::from(byte)];
+            room[at..][..8].copy_from_slice(&numbers.map(|file| high | 8 * rank | file));
+            at += byte.count_ones() as usize;
         }
-        count = end;
+        count += at;
     }
     list.truncate(count);
 }

@@ -85,6 +85,9 @@ impl<'a> Replies<'a> {
     #[inline(always)]
     pub fn read(&self, row: LocalRow, found: &mut Captured) {
         let (quiet, lost, unwon) = (&self.quiet[row], &self.lost[row], &self.unwon[row]);
+        for plane in [&*self.quiet, self.lost, self.unwon] {
+            plane.prefetch(LocalRow(row.0 + 1));
+        }
         let [not_lost, won] = found.values.reset();
         found.quiet.update(|i, _| quiet[i]);
         not_lost.update(|i, _| !(quiet[i] | lost[i]));

@@ -84,6 +84,13 @@ impl Capture {
         Survivors { men, slots, promoting: self.promotes.then_some(self.capturer) }
     }
 
+    /// Whether all that it leads to from one row is a single word, which is so where the row man
+    /// captures, or is taken by the word man.
+    #[inline(always)]
+    pub(crate) fn ends_within_word(&self, order: &Order) -> bool {
+        self.capturer == order.row_man() || self.capturer.min(self.victim) == order.row_man()
+    }
+
     /// The placements of a row in which it can be made, unless the outer men rule it out.
     #[inline(always)]
     pub(crate) fn find(

@@ -174,10 +174,12 @@ impl Captures {
                 #[inline(always)]
                 |view| Reply { view, located: view.locate(&after), after },
             );
-            if let (Some(reply), Openings::OuterMen { .. } | Openings::WordMan { .. }) =
-                (&reply, openings)
-            {
-                reply.view.grid.values.prefetch(reply.located.0);
+            match &reply {
+                Some(Reply { view, located, after }) if capture.ends_within_word(&self.order) => {
+                    view.prefetch_word(*located, after)
+                }
+                Some(Reply { view, located, .. }) => view.grid.values.prefetch(located.0),
+                None => {}
             }
             possible.push((capture, openings, reply));
         }
