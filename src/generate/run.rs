@@ -22,7 +22,7 @@ use crate::storing::checkpoint::{EVERY_TWO_MINUTES, TableCheckpoint};
 
 /// Without a stated limit, a run may take this much. More would unpack fewer tables twice, but
 /// [`Generator::memory`] promises 2 GiB.
-const USUAL_MEMORY: u64 = 1792 << 20;
+const USUAL_MEMORY: u64 = 2 << 30;
 /// What is spare goes to the cache and the scratch, but for one part in so many. That is for the
 /// memory that the allocator holds back when they free it.
 const FRAGMENTATION: u64 = 5;
@@ -30,7 +30,7 @@ const FRAGMENTATION: u64 = 5;
 const CACHED_PART: u64 = 4;
 /// Up to so much of what is spare keeps the dropped planes of each table in hand, for its next slice and the
 /// next table. The three are for no pawn, one and more, with which the planes grow smaller.
-const RECYCLED_BYTES: [u64; 3] = [96 << 20, 64 << 20, 16 << 20];
+const RECYCLED_BYTES: [u64; 3] = [144 << 20, 64 << 20, 16 << 20];
 
 /// How far a run has come.
 ///
@@ -154,9 +154,9 @@ impl PlanRun<'_> {
         let spare = self.memory.saturating_sub(needed(at_once));
         let spare = spare - spare / FRAGMENTATION;
         let wanted = at_once as u64 * most(|table| RECYCLED_BYTES[table.pawns().min(2)]);
+        let recycled = wanted.min(spare / 4);
         // Small tables have little to spill, and read the same ones again and again.
-        let shared = if is_small { spare - spare / 4 } else { spare / 4 };
-        let recycled = wanted.min((spare - shared) / 3 * 2);
+        let shared = if is_small { spare - recycled - spare / 12 } else { spare / 4 };
         let _recycling = Recycling::new(to_usize(recycled));
         let tables = Vec::from_iter(steps.iter().map(|step| step.material));
         let may_hand_over = is_small && steps[0].metric == Metric::Dtz;

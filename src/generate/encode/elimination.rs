@@ -37,15 +37,14 @@ fn is_free(pivot: u64) -> bool {
 }
 
 /// The sum of an equation and the pivot that it has `met`: how much later it starts, its mask, and
-/// whether there is any. Fails if there is no solution, or if the equation could be mistaken for
-/// [`FREE`].
+/// whether there is any. Fails if there is no solution.
 #[inline(always)]
 fn step(mask: u64, met: u64) -> Option<(u32, u64, bool)> {
     let sum = mask ^ met;
-    if is_free(mask) || sum < 2 {
+    if sum < 2 {
         std::hint::cold_path();
         // It has no unknown left, and so reads 0 = 0 or 0 = 1.
-        return (sum == 0 && !is_free(mask)).then_some((0, 0, false));
+        return (sum == 0).then_some((0, 0, false));
     }
     let skipped = (sum & !1).trailing_zeros();
     // The shift brings a 1 into the answer's place, which is flipped if the answer is 0.
@@ -70,7 +69,7 @@ impl Pool {
                 // Whole vectors of them are quicker to hash.
                 let room = (POOL - self.len) / LANES * LANES;
                 let fresh = questions.split_off(..questions.len().min(room))?;
-                self.add(fresh, answer, pivots.len() as u32, simd);
+                self.add(fresh, answer, pivots.len() as u32, simd)?;
                 self.meet_pivots(pivots);
                 self.move_on(simd)?;
             }
@@ -98,8 +97,9 @@ impl Pool {
         Some(())
     }
 
+    /// Fails if an equation could be mistaken for [`FREE`]. A sum never can, having lost its top bit.
     #[inline(always)]
-    fn add(&mut self, questions: &[u32], answer: bool, bits: u32, simd: Simd) {
+    fn add(&mut self, questions: &[u32], answer: bool, bits: u32, simd: Simd) -> Option<()> {
         let masks = &mut self.masks[self.len..][..questions.len()];
         equations(
             (questions, Question::from_bits),
@@ -108,10 +108,13 @@ impl Pool {
             masks,
         );
         // A mask comes with a 1 in the place of the answer.
-        if !answer {
-            masks.iter_mut().for_each(|mask| *mask ^= 1);
+        let mut any_free = false;
+        for mask in masks {
+            *mask ^= u64::from(!answer);
+            any_free |= is_free(*mask);
         }
         self.len += questions.len();
+        (!any_free).then_some(())
     }
 
     /// Each equation becomes the pivot of its start.
@@ -132,7 +135,7 @@ impl Pool {
     }
 
     /// Replaces each equation by its sum with the pivot that it met, if it met one. Fails if there is
-    /// no solution, or if a new equation could be mistaken for [`FREE`]. A sum has lost its top bit.
+    /// no solution.
     #[inline(always)]
     fn move_on(&mut self, simd: Simd) -> Option<()> {
         let (mut kept, mut next) = (0, 0);
@@ -162,16 +165,14 @@ mod x86 {
     use crate::encode::entropy::{EXPONENT_BIAS, FRACTION_BITS};
 
     impl Pool {
-        /// Moves on the first equations, up to a vector with a rare case: an equation like a
-        /// free pivot, or a sum with no unknown among its next 30.
+        /// Moves on the first equations, up to a vector in which a sum has no unknown among its next 30.
         /// Gives how many are kept, and how many were moved.
         #[target_feature(enable = "avx2,popcnt")]
         pub(super) fn move_vectors_on(&mut self) -> (usize, usize) {
             let (all, len, mut kept) = (|bits| _mm256_set1_epi32(bits), self.len.min(POOL), 0);
-            let halves = |words: &[u64], at: usize| {
+            let both = |words: &[u64], at: usize| {
                 let words = words[at..at + LANES].as_chunks::<4>().0;
-                let (a, b) = (load(&words[0]), load(&words[1]));
-                (low_halves(a, b), high_halves(a, b))
+                (load(&words[0]), load(&words[1]))
             };
             let signs = |lanes| _mm256_movemask_ps(_mm256_castsi256_ps(lanes)) as u8;
             // The lanes past the end leave, as if they had met no pivot.
@@ -179,16 +180,17 @@ mod x86 {
             self.masks[len..len + LANES].fill(0);
             for vector in 0..len.div_ceil(LANES) {
                 let next = LANES * vector;
-                let (own, met) = (halves(&self.masks, next), halves(&self.met, next));
-                let (low, high) = (_mm256_xor_si256(own.0, met.0), _mm256_xor_si256(own.1, met.1));
-                let stays = !signs(_mm256_cmpeq_epi32(met.1, all(-1)));
+                let (own, met) = (both(&self.masks, next), both(&self.met, next));
+                let sums = (_mm256_xor_si256(own.0, met.0), _mm256_xor_si256(own.1, met.1));
+                let (low, high) = (low_halves(sums.0, sums.1), high_halves(sums.0, sums.1));
+                let stays = !signs(_mm256_cmpeq_epi32(high_halves(met.0, met.1), all(-1)));
                 // The number of the lowest unknown is its exponent as a float.
                 let unknowns = _mm256_and_si256(low, all(i32::MAX - 1));
                 let lowest = _mm256_and_si256(unknowns, _mm256_sub_epi32(all(0), unknowns));
                 let float = _mm256_castps_si256(_mm256_cvtepi32_ps(lowest));
                 let exponent = _mm256_srli_epi32::<{ FRACTION_BITS as i32 }>(float);
                 let skipped = _mm256_sub_epi32(exponent, all(EXPONENT_BIAS));
-                if signs(skipped) & stays | signs(_mm256_cmpeq_epi32(own.1, all(-1))) != 0 {
+                if signs(skipped) & stays != 0 {
                     return (kept, next);
                 }
                 let carried = _mm256_sllv_epi32(high, _mm256_sub_epi32(all(32), skipped));

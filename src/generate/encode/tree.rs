@@ -131,17 +131,11 @@ impl TreeBuilder {
         if depth < MAX_SPLITS {
             self.renew_classes(groups, tally);
         }
-        let (total, start) = (total(groups), self.mark());
+        let total = total(groups);
         let search = || kernel!(self.simd, find_split, || best_split(tally, total));
-        let split = may_split(groups, depth).then(search).flatten();
-        self.choose(&mut largest_first(groups), depth);
-        let Some(split) = split else { return };
-        // A split is picked for its information, which choices don't always make use of.
-        let unsplit = self.take_back(start);
-        self.branch(groups, &split, tally, depth);
-        if self.bits_since(start) >= unsplit {
-            self.take_back(start);
-            self.choose(&mut largest_first(groups), depth);
+        match may_split(groups, depth).then(search).flatten() {
+            Some(split) => self.branch(groups, &split, tally, depth),
+            None => self.choose(&mut largest_first(groups), depth),
         }
     }
 

@@ -220,10 +220,10 @@ fn promoted_values(before: &Order, promoting: &Promoting) -> usize {
 }
 
 /// What a table holds beyond its floor if it hands its values over: those of both sides in each
-/// slice in hand, and a copy of one.
+/// slice in hand.
 pub(crate) fn handing_bytes(material: Material, threads: usize) -> usize {
     let order = &Order::of(material);
-    lanes_of_families(order, threads) * (Color::ALL.len() + 1) * slice_values(slice_rows(order))
+    lanes_of_families(order, threads) * Color::ALL.len() * slice_values(slice_rows(order))
 }
 
 /// What a promotion keeps, and what it holds besides while its tables are read.

@@ -5,8 +5,13 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use antitb_rules::Color;
-use antitb_tables::index::LocalRow;
-use antitb_tables::planes::{Region, WordSet};
+use antitb_tables::index::{LocalRow, Rows, TableRow};
+use antitb_tables::planes::{Region, Row, WordSet};
+
+/// So many rows are searched for dirty words at a time.
+const LISTED: usize = 128;
+/// A dirty row is sent for while the one so many before it is worked on.
+const AHEAD: usize = 2;
 
 /// A set of words for each row. Threads meet at the end of each step of a ply, so no access needs
 /// an ordering.
@@ -41,14 +46,37 @@ impl DirtyWords {
         DirtyWords { sets: WordSets::new(region, words), is_shared }
     }
 
-    /// The dirty words of a row, which then is clean.
+    /// Visits the rows of a `chunk` that have dirty words among their `open` ones, with those words.
+    /// `plane` has the chunk's rows, which then are clean.
     #[inline(always)]
-    pub(crate) fn take(&self, row: LocalRow) -> WordSet {
-        let words = self.sets.get(row);
-        if !words.is_empty() {
-            self.sets.set(row, WordSet::EMPTY);
+    pub(crate) fn take_each(
+        &self,
+        (region, chunk): (&Region<'_>, Rows),
+        (open, plane): (&WordSets, &mut [Row]),
+        mut visit: impl FnMut(TableRow, WordSet, &mut Row),
+    ) {
+        let mut found = [(chunk.first(), WordSet::EMPTY); LISTED];
+        for rows in chunk.chunks(LISTED) {
+            // A list spares a branch for each row, and tells which rows to send for.
+            let mut count = 0;
+            for row in rows.iter() {
+                let local = region.rows.local(row);
+                let dirty = self.sets.get(local) & open.get(local);
+                self.sets.set(local, WordSet::EMPTY);
+                found[count % LISTED] = (row, dirty);
+                count += usize::from(!dirty.is_empty());
+            }
+            let send_for = |plane: &[Row], at: usize| {
+                found[..count]
+                    .get(at)
+                    .inspect(|&&(row, dirty)| plane[chunk.local(row)].prefetch_words(dirty));
+            };
+            (0..AHEAD).for_each(|at| send_for(plane, at));
+            for (at, &(row, dirty)) in found[..count].iter().enumerate() {
+                send_for(plane, at + AHEAD);
+                visit(row, dirty, &mut plane[chunk.local(row)]);
+            }
         }
-        words
     }
 
     #[inline(always)]

@@ -129,15 +129,15 @@ impl From<Promotion> for SharedPromotion {
 
 impl Delivery {
     /// Hands over the values of a solved slice.
-    pub(crate) fn hand_over(&self, slice: Region<'_>, values: &Values, workers: Workers) {
+    pub(crate) fn hand_over(&self, slice: Region<'_>, values: &mut Values, workers: Workers) {
         let shared = self.to.get().expect("it was made with the delivery");
         let first = self.sources.partition_point(|&(row, _)| row < slice.rows.first());
         let own = self.sources[first..].iter().take_while(|(row, _)| slice.rows.contains(*row));
         let targets = Vec::from_iter(own.map(|&(_, at)| &shared.replies[at]));
-        let exchanged =
-            self.exchanges_inner_men.then(|| values.with_inner_men_exchanged(slice.simd));
-        let (table, count) =
-            ((slice.layout, slice.rows, exchanged.as_ref().unwrap_or(values)), targets.len());
+        if self.exchanges_inner_men {
+            values.exchange_inner_men(slice.rows, slice.simd);
+        }
+        let (table, count) = ((slice.layout, slice.rows, &*values), targets.len());
         let (layout, order) = (&shared.layout, shared.layout.order());
         workers.map(targets, |(rows, replies)| {
             // A thread that holds a lock must not take up other work while it waits for help.
@@ -150,6 +150,10 @@ impl Delivery {
                 });
             });
         });
+        // Pushes and other deliveries may read them yet.
+        if self.exchanges_inner_men {
+            values.exchange_inner_men(slice.rows, slice.simd);
+        }
         if self.left.fetch_sub(count, Relaxed) == count {
             lock(&shared.rest).lacking.retain(|&role| role != self.role);
         }

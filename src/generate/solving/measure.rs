@@ -67,7 +67,7 @@ pub(crate) trait Measure: Sync {
     }
 
     /// Gives them those of a solved slice.
-    fn hand_over(&self, _: Region<'_>, _: &[Self::Values; 2]) {}
+    fn hand_over(&self, _: Region<'_>, _: &mut [Self::Values; 2]) {}
 
     /// Hands `take` what the files store of each block of a solved chunk, and gives its zugzwangs.
     fn pick_stored(

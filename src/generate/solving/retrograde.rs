@@ -208,25 +208,24 @@ impl<'a> Iteration<'a> {
         let bins = workers.map_parts(chunks, [self.endangered.rows], |chunk, _, [endangered]| {
             let mut bin = Bin::new(loser, Value::from_dtz(-i32::from(ply)));
             let (mut found, mut lost) = (Packed::default(), Row::EMPTY);
-            kernel!(region.simd, find_losses, || for (in_table, endangered) in
-                chunk.iter().zip(endangered)
-            {
-                let row = region.rows.local(in_table);
-                let dirty = self.may_lose.take(row) & open.get(row);
-                if dirty.is_empty() {
-                    continue;
+            kernel!(region.simd, find_losses, || self.may_lose.take_each(
+                (&region, chunk),
+                (open, endangered),
+                #[inline(always)]
+                |in_table, dirty, endangered| {
+                    let row = region.rows.local(in_table);
+                    copy_words(&mut lost, endangered, dirty);
+                    let mut words = region.remove_reaching(row, loser, escapes, &mut lost, dirty);
+                    if let Some(Entering { forced, .. }) = &self.entering {
+                        words = region.remove_reaching(row, loser, forced, &mut lost, words);
+                    }
+                    if !words.is_empty() {
+                        open.set(row, open.get(row) & !take_out(endangered, &lost, words));
+                        found.push_words(row, &lost, words);
+                        bin.add_words(region.layout, in_table, &lost, words);
+                    }
                 }
-                copy_words(&mut lost, endangered, dirty);
-                let mut words = region.remove_reaching(row, loser, escapes, &mut lost, dirty);
-                if let Some(Entering { forced, .. }) = &self.entering {
-                    words = region.remove_reaching(row, loser, forced, &mut lost, words);
-                }
-                if !words.is_empty() {
-                    open.set(row, open.get(row) & !take_out(endangered, &lost, words));
-                    found.push_words(row, &lost, words);
-                    bin.add_words(region.layout, in_table, &lost, words);
-                }
-            });
+            ));
             sets.put(chunk, loser, SetId::Lost(ply), found).map(|()| bin)
         });
         bins.into_iter().collect()
@@ -242,8 +241,12 @@ impl<'a> Iteration<'a> {
                 let Some(losses) = sets.get(chunk, !self.winner, set)? else { continue };
                 kernel!(region.simd, enter_losses, || for (row, found) in losses.rows() {
                     let lost = &mut lost[chunk.local(region.table_row(row))];
-                    found.iter().for_each(|(i, bits)| lost[i] |= bits);
-                    changed.set(row, changed.get(row) | found.words);
+                    // Earlier losses no longer matter, so a word need not be read first.
+                    let same_ply = changed.get(row);
+                    found.iter().for_each(|(i, bits)| {
+                        lost[i] = if same_ply.is_empty() { bits } else { lost[i] | bits };
+                    });
+                    changed.set(row, same_ply | found.words);
                     self.may_win.mark_predecessors(&region, row, found.words, self.winner);
                 });
             }
@@ -260,28 +263,30 @@ impl<'a> Iteration<'a> {
             let mut bin = Bin::new(winner, Value::from_dtz(ply.into()));
             let by_zeroing =
                 if is_entry { sets.get(chunk, winner, SetId::WonBy(ply))? } else { None };
-            let mut by_zeroing = by_zeroing.as_deref().map(Packed::rows).unwrap_or_default();
-            let (mut found, mut kept) = (Row::EMPTY, Packed::default());
-            kernel!(region.simd, find_wins, || for (in_table, unwon) in chunk.iter().zip(unwon) {
-                let row = region.rows.local(in_table);
-                let (dirty, by_zeroing) = (self.may_win.take(row), by_zeroing.row(row));
-                let dirty = (dirty | by_zeroing.words) & open.get(row);
-                if dirty.is_empty() {
-                    continue;
-                }
-                copy_words(&mut found, unwon, dirty);
-                region.remove_reaching(row, winner, losses, &mut found, dirty);
-                by_zeroing.iter().for_each(|(i, bits)| found[i] &= !bits);
-                let words = complement(&mut found, unwon, dirty);
-                if !words.is_empty() {
-                    open.set(row, open.get(row) & !take_out(unwon, &found, words));
-                    bin.add_words(region.layout, in_table, &found, words);
-                    self.may_lose.mark_predecessors(&region, row, words, !winner);
-                    if self.keeps_wins {
-                        kept.push_words(row, &found, words);
+            let by_zeroing = by_zeroing.unwrap_or_default();
+            by_zeroing.rows().for_each(|(row, won)| self.may_win.mark(row, won.words));
+            let (mut by_zeroing, mut found, mut kept) =
+                (by_zeroing.rows(), Row::EMPTY, Packed::default());
+            kernel!(region.simd, find_wins, || self.may_win.take_each(
+                (&region, chunk),
+                (open, unwon),
+                #[inline(always)]
+                |in_table, dirty, unwon| {
+                    let row = region.rows.local(in_table);
+                    copy_words(&mut found, unwon, dirty);
+                    region.remove_reaching(row, winner, losses, &mut found, dirty);
+                    by_zeroing.skip_to(row).iter().for_each(|(i, bits)| found[i] &= !bits);
+                    let words = complement(&mut found, unwon, dirty);
+                    if !words.is_empty() {
+                        open.set(row, open.get(row) & !take_out(unwon, &found, words));
+                        bin.add_words(region.layout, in_table, &found, words);
+                        self.may_lose.mark_predecessors(&region, row, words, !winner);
+                        if self.keeps_wins {
+                            kept.push_words(row, &found, words);
+                        }
                     }
                 }
-            });
+            ));
             if !kept.is_empty() {
                 sets.put(chunk, winner, SetId::Won(ply), kept)?;
             }

@@ -114,7 +114,7 @@ impl<M: Measure> SliceSolver<'_, M> {
         }
         // A slice that is resumed has skipped the lookahead. It has no pawn, and so needs no values itself.
         if !is_resumed {
-            self.measure.hand_over(region, &values);
+            self.measure.hand_over(region, &mut values);
         }
         for turn in Color::ALL.into_iter().filter(|&turn| !self.is_pushed_into(rows, turn)) {
             values[turn as usize] = M::new_values(0);

@@ -59,7 +59,7 @@ impl Rows {
     }
 
     /// Splits them into runs of at most so many.
-    pub(crate) fn chunks(self, most: usize) -> impl Iterator<Item = Rows> {
+    pub fn chunks(self, most: usize) -> impl Iterator<Item = Rows> {
         let starts = (self.start..self.end).step_by(most);
         starts.map(move |start| Rows { start, end: self.end.min(start + most) })
     }

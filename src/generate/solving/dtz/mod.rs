@@ -188,9 +188,9 @@ impl Measure for Dtz {
         self.deliveries.iter().any(|delivery| delivery.turn == turn)
     }
 
-    fn hand_over(&self, slice: Region<'_>, values: &[Values; 2]) {
+    fn hand_over(&self, slice: Region<'_>, values: &mut [Values; 2]) {
         for delivery in &self.deliveries {
-            delivery.hand_over(slice, &values[delivery.turn as usize], self.workers);
+            delivery.hand_over(slice, &mut values[delivery.turn as usize], self.workers);
         }
     }
 

@@ -6,6 +6,7 @@ use std::borrow::Borrow;
 
 use antitb_rules::{Color, attacks};
 use antitb_support::kernel;
+use arrayvec::ArrayVec;
 
 use super::fills::{setwise_attacks, word_man_attacks};
 use super::region::Region;
@@ -24,6 +25,8 @@ const DENSE_FOR_ROW_MAN: usize = DENSE / 3;
 const DENSE_FOR_OUTER_MAN: usize = DENSE / 3;
 /// More where the whole row would first have to be reflected.
 const DENSE_IF_REFLECTED: usize = DENSE * 4 / 3;
+/// A queen's, from the middle of the board.
+const MOST_MOVES: usize = 27;
 
 impl Region<'_> {
     /// Takes out of `asked` the positions in which a piece of `color` has a move into `targets`.
@@ -69,43 +72,44 @@ impl Region<'_> {
         asked: &mut Row,
         mut pending: WordSet,
     ) -> WordSet {
-        // Whole rows leave `pending` too large, and it is counted again only at the end.
-        let (mut is_stale, mut spare) = (false, None);
+        // The rows reached are seldom in the nearest caches, so all are sent for first.
+        let mut moves = ArrayVec::<_, MOST_MOVES>::new();
         self.for_each_outer_move(
             row,
             slot,
             color,
             #[inline(always)]
             |next, symmetry, passed| {
-                let (is_reflected, there) = (symmetry != Symmetry::IDENTITY, targets.words(next));
-                if there.is_empty() {
-                    return;
+                let words = pending & !WordSet(passed) & targets.words(next).preimage(symmetry);
+                if !words.is_empty() {
+                    targets.prefetch_word(next, words.first().image(symmetry));
+                    moves.push((next, symmetry, passed, words));
                 }
-                let words = pending & !WordSet(passed) & there.preimage(symmetry);
-                if words.len() < if is_reflected { DENSE_IF_REFLECTED } else { DENSE_FOR_OUTER_MAN }
-                {
-                    for i in words.iter() {
-                        let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
-                        asked[i] &= !reached | passed;
-                        // A branch, so that reading the next row need not wait for this word.
-                        if asked[i] == 0 {
-                            pending.remove(i);
-                        }
-                    }
-                    return;
-                }
-                // The same move from the next row mostly leads to the next one there.
-                targets.prefetch(LocalRow(next.0 + 1));
-                let reached = targets.row(next);
-                let reached = reached.borrow().preimage(symmetry, spare.get_or_insert(Row::EMPTY));
-                if passed == 0 {
-                    asked.remove(reached);
-                } else {
-                    asked.update(|i, bits| bits & (!reached[i] | passed | all_if(i.is_on(passed))));
-                }
-                is_stale = true;
             },
         );
+        // Whole rows leave `pending` too large, and it is counted again only at the end.
+        let (mut is_stale, mut spare) = (false, None);
+        for &(next, symmetry, passed, words) in &moves {
+            let (is_reflected, words) = (symmetry != Symmetry::IDENTITY, words & pending);
+            if words.len() < if is_reflected { DENSE_IF_REFLECTED } else { DENSE_FOR_OUTER_MAN } {
+                for i in words.iter() {
+                    let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
+                    asked[i] &= !reached | passed;
+                    pending.remove_if(i, asked[i] == 0);
+                }
+                continue;
+            }
+            // The same move from the next row mostly leads to the next one there.
+            targets.prefetch(LocalRow(next.0 + 1));
+            let reached = targets.row(next);
+            let reached = reached.borrow().preimage(symmetry, spare.get_or_insert(Row::EMPTY));
+            if passed == 0 {
+                asked.remove(reached);
+            } else {
+                asked.update(|i, bits| bits & (!reached[i] | passed | all_if(i.is_on(passed))));
+            }
+            is_stale = true;
+        }
         if is_stale { asked.nonempty_words() & pending } else { pending }
     }
 }

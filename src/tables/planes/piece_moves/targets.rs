@@ -2,6 +2,8 @@
 
 use std::borrow::Borrow;
 
+use antitb_support::simd::prefetch;
+
 use crate::index::LocalRow;
 use crate::planes::sets::packed::SparsePlane;
 use crate::planes::sets::row::Row;
@@ -20,6 +22,9 @@ pub trait Targets {
 
     /// Starts to bring a row into the cache, if there is such a row and that helps.
     fn prefetch(&self, _: LocalRow) {}
+
+    /// The same for one word of a row that there is.
+    fn prefetch_word(&self, _: LocalRow, _: Word) {}
 }
 
 impl Targets for [Row] {
@@ -41,6 +46,11 @@ impl Targets for [Row] {
     #[inline(always)]
     fn prefetch(&self, row: LocalRow) {
         self.get(row.0).inspect(|row| row.prefetch());
+    }
+
+    #[inline(always)]
+    fn prefetch_word(&self, row: LocalRow, i: Word) {
+        prefetch(&self[row][i]);
     }
 }
 

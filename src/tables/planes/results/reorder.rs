@@ -29,7 +29,7 @@ impl Reordering {
         Reordering { slots, swapped }
     }
 
-    /// The same for values whose [inner men are exchanged](Values::with_inner_men_exchanged).
+    /// The same for values whose [inner men are exchanged](Values::exchange_inner_men).
     pub fn with_inner_men_exchanged(&self) -> Reordering {
         let (mut slots, count) = (self.slots.clone(), self.slots.len());
         slots.swap(count - 2, count - 1);
@@ -135,6 +135,7 @@ impl Reordering {
             let (row, symmetry) = layout.locate(address);
             let number = symmetry.after_turning(self.swapped).number();
             sources[i.index()] = (rows.local(row), images[number as usize % 8]);
+            values.prefetch_word(sources[i.index()].0, sources[i.index()].1);
             symmetries[i] = number.into();
             used |= number;
         }

@@ -219,47 +219,57 @@ impl Values {
         results.into_iter().map(|(result, _)| result).collect()
     }
 
-    /// A copy in which the row man is the word man, and the other way round.
-    pub fn with_inner_men_exchanged(&self, simd: Simd) -> Values {
-        let (mut copy, mut found) = (Values::unset(self.won.len()), RowValues::won());
-        kernel!(simd, exchange_inner_men, || for row in (0..self.won.len()).map(LocalRow) {
-            self.prefetch_after(row);
-            load(
-                row,
-                [&self.not_lost[row], &self.won[row]],
-                [&self.blessed, &self.cursed],
-                &mut found,
-            );
-            found.update(
-                false,
-                #[inline(always)]
-                |_, row| row.swap_inner_men(),
-            );
-            copy.set(row, &found);
+    /// Makes the row man the word man, and the other way round. These are all of the `rows`.
+    pub fn exchange_inner_men(&mut self, rows: Rows, simd: Simd) {
+        self.rewrite(&[rows], Workers::serial(simd), |rows, part| {
+            let mut found = RowValues::won();
+            kernel!(simd, exchange_inner_men, || for row in rows.iter() {
+                part.read(rows.local(row), &mut found);
+                found.update(
+                    false,
+                    #[inline(always)]
+                    |_, row| row.swap_inner_men(),
+                );
+                part.set(rows.local(row), &found);
+            });
         });
-        copy
     }
 }
 
 impl ValuesPart<'_> {
+    /// The place of a row in the part. It also sends for the next, which is seldom in the cache.
+    #[inline(always)]
+    fn reach(&self, row: LocalRow) -> usize {
+        let at = row.0 - self.first.0;
+        for plane in [&*self.not_lost, self.won] {
+            plane.get(at + 1).inspect(|next| next.prefetch());
+        }
+        at
+    }
+
     /// Sets `values` to a row as it was.
     #[inline(always)]
     pub fn read(&self, row: LocalRow, values: &mut RowValues) {
-        let at = row.0 - self.first.0;
-        load(row, [&self.not_lost[at], &self.won[at]], self.before, values);
+        let (at, [not_lost, won]) = (self.reach(row), values.reset());
+        not_lost.update(|i, _| self.not_lost[at][i]);
+        won.update(|i, _| self.won[at][i]);
+        for (sparse, wdl) in self.before.into_iter().zip(EXCEPTIONS) {
+            if !sparse.packed_row(row).words.is_empty() {
+                values.set(&sparse.packed_row(row).unpack(), wdl);
+            }
+        }
     }
 
     /// Sets a row to the worse of what it was and these `values`. Rows must come in rising order.
     #[inline(always)]
     pub fn lower(&mut self, row: LocalRow, values: &RowValues) {
-        let at = row.0 - self.first.0;
+        let at = self.reach(row);
         if values.has_cursed()
             || self.before.iter().any(|sparse| !sparse.packed_row(row).words.is_empty())
         {
             return self.lower_by_level(row, values);
         }
         for (plane, level) in [(&mut self.not_lost, Level::Blessed), (&mut self.won, Level::Win)] {
-            plane.get(at + 2).inspect(|later| later.prefetch());
             plane[at] &= values.at_least(level);
         }
     }
@@ -286,7 +296,7 @@ impl ValuesPart<'_> {
     /// Sets a row. Rows must come in rising order.
     #[inline(always)]
     pub fn set(&mut self, row: LocalRow, values: &RowValues) {
-        let at = row.0 - self.first.0;
+        let at = self.reach(row);
         store(row, values, [&mut self.not_lost[at], &mut self.won[at]], &mut self.after);
     }
 }
@@ -300,18 +310,6 @@ fn flipped(row: &Row, flips: PackedRow<'_>, symmetry: Symmetry) -> Row {
 }
 
 const EXCEPTIONS: [Wdl; 2] = [Wdl::BlessedLoss, Wdl::CursedWin];
-
-#[inline(always)]
-fn load(row: LocalRow, planes: [&Row; 2], exceptions: [&SparsePlane; 2], values: &mut RowValues) {
-    let [not_lost, won] = values.reset();
-    not_lost.update(|i, _| planes[0][i]);
-    won.update(|i, _| planes[1][i]);
-    for (sparse, wdl) in exceptions.into_iter().zip(EXCEPTIONS) {
-        if !sparse.packed_row(row).words.is_empty() {
-            values.set(&sparse.packed_row(row).unpack(), wdl);
-        }
-    }
-}
 
 #[inline(always)]
 fn store(

@@ -147,6 +147,13 @@ impl<'a> PackedRows<'a> {
         self.next_up_to(row).map_or(PackedRow::EMPTY, |found| found.1)
     }
 
+    /// One row, passing over any earlier ones.
+    #[inline(always)]
+    pub fn skip_to(&mut self, row: LocalRow) -> PackedRow<'a> {
+        let mut up_to = std::iter::from_fn(|| self.next_up_to(row));
+        up_to.find(|found| found.0 == row).map_or(PackedRow::EMPTY, |found| found.1)
+    }
+
     /// The next row, unless it comes after `last`.
     #[inline(always)]
     pub fn next_up_to(&mut self, last: LocalRow) -> Option<(LocalRow, PackedRow<'a>)> {

@@ -14,6 +14,9 @@ const HUGE_PAGE: usize = 2 << 20;
 /// waste more of the page that each is rounded up to.
 const MOST_HEAP_BYTES: usize = HUGE_PAGE * 7 / 8;
 
+/// A recycled mapping may be so many times as large as its plane.
+const MOST_SURPLUS: usize = 4;
+
 /// A set of positions, as a run of rows that [`LocalRow`](crate::index::LocalRow) indexes.
 #[derive(Default)]
 pub struct Plane {
@@ -44,8 +47,11 @@ impl Plane {
 
     /// One that was dropped, with whatever it held.
     fn recycled(rows: usize) -> Option<Plane> {
-        let Recycled { memory: (heap, mapped), .. } = DROPPED.take(rows)?;
-        Some(Plane { heap, mapped })
+        // Tables with like men have planes of many sizes, which a mapping can serve in turn.
+        let (bytes, most) =
+            (Plane::bytes(rows), if Plane::is_mapped(rows) { MOST_SURPLUS } else { 1 });
+        let Recycled { memory: (heap, map), .. } = DROPPED.take(bytes..=most * bytes)?;
+        Some(Plane { heap, mapped: map.map(|map| (map, 0..rows)) })
     }
 
     fn fresh(rows: usize) -> Plane {
@@ -86,9 +92,9 @@ impl Plane {
     }
 }
 
-static DROPPED: Dropped<(Vec<Row>, Mapped)> = Dropped::new();
+static DROPPED: Dropped<(Vec<Row>, Option<Arc<MmapRaw>>)> = Dropped::new();
 
-/// While one of these lives, planes that are dropped are kept for new ones of the same size.
+/// While one of these lives, planes that are dropped are kept for new ones.
 ///
 /// The system takes several times longer to supply fresh memory than it takes to clear some that
 /// was just in use, and the generator drops and makes planes of a few sizes all the time.
@@ -111,10 +117,13 @@ impl Drop for Recycling {
 impl Drop for Plane {
     fn drop(&mut self) {
         let rows = self.len();
-        // A small plane in a mapping shares that with others of an arena.
-        if self.mapped.is_none() || Plane::is_mapped(rows) {
-            let memory = (std::mem::take(&mut self.heap), self.mapped.take());
-            DROPPED.keep(Recycled { memory, rows, bytes: Plane::bytes(rows) });
+        // A small plane in a mapping shares that with others of an arena, and a large one is on the
+        // heap only if the system refused to map it.
+        if self.mapped.is_some() == Plane::is_mapped(rows) {
+            let (needed, map) = (Plane::bytes(rows), self.mapped.take().map(|(map, _)| map));
+            let bytes = map.as_ref().map_or(needed, |map| map.len());
+            let memory = (std::mem::take(&mut self.heap), map);
+            DROPPED.keep(Recycled { memory, bytes }, needed);
         }
     }
 }

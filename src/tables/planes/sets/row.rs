@@ -1,5 +1,6 @@
 //! A row: one bit for each placement of the two inner men.
 
+use std::hint::select_unpredictable;
 use std::ops::{BitAndAssign, BitOrAssign, Index, IndexMut};
 
 use antitb_rules::{Square, squares};
@@ -110,6 +111,14 @@ impl Row {
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
         self.0.as_chunks::<8>().0.iter().for_each(prefetch);
+    }
+
+    /// The same for the parts of it that have some `words`, without a branch.
+    #[inline(always)]
+    pub fn prefetch_words(&self, words: WordSet) {
+        for (rank, wanted) in self.0.as_chunks::<8>().0.iter().zip(words.0.to_le_bytes()) {
+            prefetch(select_unpredictable(wanted != 0, rank, &[0; 8]));
+        }
     }
 
     /// How many positions it holds.

@@ -155,12 +155,6 @@ impl WordSet {
         self.0 |= u64::from(condition) << word.index();
     }
 
-    /// Removes a word that is in the set.
-    #[inline(always)]
-    pub(crate) fn remove(&mut self, word: Word) {
-        self.0 ^= word.bit();
-    }
-
     /// Removes a word that is in the set if `condition` holds, without a branch.
     #[inline(always)]
     pub(crate) fn remove_if(&mut self, word: Word, condition: bool) {
