@@ -28,9 +28,9 @@ const USUAL_MEMORY: u64 = 2 << 30;
 const FRAGMENTATION: u64 = 5;
 /// Of what handovers and the cache share, at least one part in so many is for the cache.
 const CACHED_PART: u64 = 4;
-/// Up to so much of what is spare keeps the dropped planes of each table in hand, for its next slice and the
-/// next table. The three are for no pawn, one and more, with which the planes grow smaller.
-const RECYCLED_BYTES: [u64; 3] = [144 << 20, 64 << 20, 16 << 20];
+/// Up to so much of what is spare is recycled among the planes of each table in hand. The three are
+/// for no pawn, one and more, with which the planes grow smaller.
+const RECYCLED_BYTES: [u64; 3] = [96 << 20, 64 << 20, 16 << 20];
 
 /// How far a run has come.
 ///
@@ -59,7 +59,6 @@ pub struct Progress {
 
 struct PlanRun<'a> {
     generator: &'a Generator,
-    cache: TableCache<'a>,
     workers: Workers,
     /// The budget of the whole run.
     memory: u64,
@@ -106,7 +105,6 @@ impl Plan {
         let workers = Workers { simd: Simd::detect(), parallel: generator.threads > 1 };
         let run = PlanRun {
             generator,
-            cache: TableCache::new(folder, generator.rules, workers.simd),
             workers,
             memory: generator.memory.unwrap_or(USUAL_MEMORY.min(available)),
             done: Mutex::new(0.0),
@@ -157,24 +155,28 @@ impl PlanRun<'_> {
         let recycled = wanted.min(spare / 4);
         // Small tables have little to spill, and read the same ones again and again.
         let shared = if is_small { spare - recycled - spare / 12 } else { spare / 4 };
-        let _recycling = Recycling::new(to_usize(recycled));
         let tables = Vec::from_iter(steps.iter().map(|step| step.material));
         let may_hand_over = is_small && steps[0].metric == Metric::Dtz;
         let for_handovers = if may_hand_over { shared - shared / CACHED_PART } else { 0 };
         let plan = handovers::plan(&tables, [threads, at_once], to_usize(for_handovers));
         let (cached, handovers) = (shared - plan.bytes as u64, Handovers::new(plan));
         let least = |bytes| at_once as u64 * most(bytes);
+        let cache =
+            TableCache::new(&self.generator.folder, self.generator.rules, self.workers.simd);
         match steps[0].metric {
-            Metric::Dtz => self.cache.resize(least(memory::least_cache) + cached, 0),
-            Metric::Dtw => self.cache.resize(
+            Metric::Dtz => cache.resize(least(memory::least_cache) + cached, 0),
+            Metric::Dtw => cache.resize(
                 least(memory::least_cache) + cached / 2,
                 least(memory::least_depth_cache) + cached / 2,
             ),
         }
         let room = least(memory::least_scratch) + spare - shared - recycled;
         let scratch = Scratch::new(&self.generator.folder, to_usize(room));
+        // Nearly all that small tables keep in the cache or hand over is planes too.
+        let recycling = Recycling::new(to_usize(recycled + if may_hand_over { shared } else { 0 }));
+        rayon::broadcast(|_| Recycling::use_on_this_thread(recycling.clone()));
         queue::build_each(&tables, at_once, &|place| {
-            self.build(&steps[place], threads.div_ceil(at_once), &scratch, &handovers)
+            self.build(&steps[place], threads.div_ceil(at_once), (&cache, &scratch, &handovers))
         })
     }
 
@@ -182,8 +184,7 @@ impl PlanRun<'_> {
         &self,
         step: &BuildStep,
         threads: usize,
-        scratch: &Scratch<'_>,
-        handovers: &Handovers,
+        (cache, scratch, handovers): (&TableCache<'_>, &Scratch<'_>, &Handovers),
     ) -> Result<(), Error> {
         let (Generator { folder, rules, .. }, BuildStep { material, metric, .. }) =
             (self.generator, *step);
@@ -200,7 +201,7 @@ impl PlanRun<'_> {
             metric,
             rules: *rules,
             folder,
-            cache: &self.cache,
+            cache,
             handovers,
             workers: self.workers,
             threads,

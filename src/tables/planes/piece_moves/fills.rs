@@ -25,11 +25,19 @@ fn kogge_stone<const STEP: i32>(from: u64, empty: u64, landing: u64) -> u64 {
     shift(from | four & shift(from, 4 * STEP), STEP) & landing
 }
 
+/// The same toward the h-file, more cheaply. Subtracting the square beside a slider from the blockers
+/// borrows from the nearest one, and so flips all squares up to it. No borrow passes the h-file.
+#[inline(always)]
+fn rightward(from: u64, empty: u64) -> u64 {
+    let blockers = !empty | from | FILE_H;
+    blockers ^ blockers.wrapping_sub((from & !FILE_H) << 1)
+}
+
 #[inline(always)]
 fn rooks(from: u64, empty: u64) -> u64 {
     kogge_stone::<8>(from, empty, !0)
         | kogge_stone::<-8>(from, empty, !0)
-        | kogge_stone::<1>(from, empty, !FILE_A)
+        | rightward(from, empty)
         | kogge_stone::<-1>(from, empty, !FILE_H)
 }
 

@@ -7,7 +7,7 @@ pub(super) mod listing;
 pub mod masks;
 pub(super) mod packed;
 pub(super) mod plane;
-mod recycling;
+pub(super) mod recycling;
 pub(super) mod row;
 pub(super) mod word;
 pub(super) mod workers;

@@ -1,18 +1,21 @@
 //! Sets of positions that are mostly empty, held without their empty words.
 
+use std::cell::RefCell;
+
 use super::row::Row;
 use super::word::{Word, WordSet};
 use crate::index::LocalRow;
 
-/// A set starts with room for so many numbers, and then grows by this factor while it is small.
-/// Most sets are tiny, and the others would otherwise grow in many steps.
-const FIRST_ROOM: usize = 16;
-const EARLY_GROWTH: usize = 8;
-const SMALL: usize = 1024;
-/// To give back room for fewer numbers than this costs more than it is worth.
-const SPARE_WORTH_RETURNING: usize = 128;
+/// A thread keeps up to so many lists, of up to so many numbers, for its next sets to grow in. A set
+/// then asks the allocator only once, when its size is known.
+const SPARE_LISTS: usize = 8;
+const MOST_SPARE_NUMBERS: usize = 16 << 10;
 /// A row begins with its number and its [`WordSet`].
 const HEAD: usize = 2;
+
+thread_local! {
+    static SPARE: RefCell<Vec<Vec<u64>>> = const { RefCell::new(Vec::new()) };
+}
 
 /// The words of one row that hold some position.
 #[derive(Clone, Copy)]
@@ -104,8 +107,10 @@ impl Packed {
 
     #[cold]
     fn grow(&mut self, needed: usize) {
-        let more = (EARLY_GROWTH - 1) * self.numbers.capacity().min(SMALL);
-        self.numbers.reserve(needed.max(more).max(FIRST_ROOM));
+        if self.numbers.capacity() == 0 {
+            self.numbers = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        }
+        self.numbers.reserve(needed);
     }
 
     /// Adds a word that follows all others, and is not empty.
@@ -129,12 +134,19 @@ impl Packed {
         PackedRows(&self.numbers)
     }
 
-    /// Gives back its spare room if there is much, and tells the memory that it then holds.
+    /// Gives back its spare room, and tells the memory that it then holds.
     pub fn shrink(&mut self) -> usize {
-        let spare = self.numbers.capacity() - self.numbers.len();
-        if spare > SPARE_WORTH_RETURNING.max(self.numbers.len() / 2) {
-            // A copy leaves the allocator a whole block for the next set, and not a remnant.
-            self.numbers = self.numbers.clone();
+        let room = self.numbers.capacity();
+        if room <= MOST_SPARE_NUMBERS || room > self.numbers.len() * 3 / 2 {
+            // A copy leaves a whole block for the next set, and not a remnant.
+            let exact = self.numbers.clone();
+            let mut spare = std::mem::replace(&mut self.numbers, exact);
+            spare.clear();
+            SPARE.with_borrow_mut(|lists| {
+                lists.extend(
+                    (lists.len() < SPARE_LISTS && room <= MOST_SPARE_NUMBERS).then_some(spare),
+                );
+            });
         }
         self.numbers.capacity() * size_of::<u64>()
     }

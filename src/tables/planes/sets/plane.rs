@@ -4,18 +4,15 @@ use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 use antitb_support::pause::pause;
-use memmap2::{MmapMut, MmapRaw};
+use memmap2::MmapRaw;
 
-use super::recycling::{Dropped, Recycled};
+use super::recycling::{Recycling, map_huge_pages};
 use super::row::Row;
 
 const HUGE_PAGE: usize = 2 << 20;
 /// A plane of more bytes gets huge pages of its own. A lower bound would speed up more planes, and
 /// waste more of the page that each is rounded up to.
 const MOST_HEAP_BYTES: usize = HUGE_PAGE * 7 / 8;
-
-/// A recycled mapping may be so many times as large as its plane.
-const MOST_SURPLUS: usize = 4;
 
 /// A set of positions, as a run of rows that [`LocalRow`](crate::index::LocalRow) indexes.
 #[derive(Default)]
@@ -24,17 +21,9 @@ pub struct Plane {
     /// A large plane is mapped instead, so that it gets huge pages, is zeroed by whichever thread
     /// first writes there, and returns to the system when dropped. No other plane has these rows
     /// of the mapping.
-    mapped: Mapped,
-}
-
-type Mapped = Option<(Arc<MmapRaw>, Range<usize>)>;
-
-fn map_huge_pages(bytes: usize) -> Option<Arc<MmapRaw>> {
-    let map = MmapMut::map_anon(bytes).ok()?;
-    // Only a hint: without huge pages a plane is just slower.
-    #[cfg(target_os = "linux")]
-    let _ = map.advise(memmap2::Advice::HugePage);
-    Some(Arc::new(map.into()))
+    mapped: Option<(Arc<MmapRaw>, Range<usize>)>,
+    /// What it was cut from, if anything.
+    recycling: Option<Arc<Recycling>>,
 }
 
 impl Plane {
@@ -45,19 +34,17 @@ impl Plane {
         plane
     }
 
-    /// One that was dropped, with whatever it held.
+    /// One with whatever its memory held.
     fn recycled(rows: usize) -> Option<Plane> {
-        // Tables with like men have planes of many sizes, which a mapping can serve in turn.
-        let (bytes, most) =
-            (Plane::bytes(rows), if Plane::is_mapped(rows) { MOST_SURPLUS } else { 1 });
-        let Recycled { memory: (heap, map), .. } = DROPPED.take(bytes..=most * bytes)?;
-        Some(Plane { heap, mapped: map.map(|map| (map, 0..rows)) })
+        let (recycling, rows) = Recycling::take(rows)?;
+        let mapped = Some((recycling.map.clone(), rows));
+        Some(Plane { heap: Vec::new(), mapped, recycling: Some(recycling) })
     }
 
     fn fresh(rows: usize) -> Plane {
         match Plane::is_mapped(rows).then(|| map_huge_pages(Plane::bytes(rows))).flatten() {
-            Some(map) => Plane { heap: Vec::new(), mapped: Some((map, 0..rows)) },
-            None => Plane { heap: vec![Row::EMPTY; rows], mapped: None },
+            Some(map) => Plane { heap: Vec::new(), mapped: Some((map, 0..rows)), recycling: None },
+            None => Plane { heap: vec![Row::EMPTY; rows], mapped: None, recycling: None },
         }
     }
 
@@ -92,38 +79,10 @@ impl Plane {
     }
 }
 
-static DROPPED: Dropped<(Vec<Row>, Option<Arc<MmapRaw>>)> = Dropped::new();
-
-/// While one of these lives, planes that are dropped are kept for new ones.
-///
-/// The system takes several times longer to supply fresh memory than it takes to clear some that
-/// was just in use, and the generator drops and makes planes of a few sizes all the time.
-pub struct Recycling(usize);
-
-impl Recycling {
-    /// Allows so many more bytes to be kept.
-    pub fn new(bytes: usize) -> Recycling {
-        DROPPED.resize(|room| room + bytes);
-        Recycling(bytes)
-    }
-}
-
-impl Drop for Recycling {
-    fn drop(&mut self) {
-        DROPPED.resize(|room| room - self.0);
-    }
-}
-
 impl Drop for Plane {
     fn drop(&mut self) {
-        let rows = self.len();
-        // A small plane in a mapping shares that with others of an arena, and a large one is on the
-        // heap only if the system refused to map it.
-        if self.mapped.is_some() == Plane::is_mapped(rows) {
-            let (needed, map) = (Plane::bytes(rows), self.mapped.take().map(|(map, _)| map));
-            let bytes = map.as_ref().map_or(needed, |map| map.len());
-            let memory = (std::mem::take(&mut self.heap), map);
-            DROPPED.keep(Recycled { memory, bytes }, needed);
+        if let (Some(recycling), Some((_, rows))) = (&self.recycling, self.mapped.take()) {
+            recycling.give_back(rows);
         }
     }
 }
@@ -185,7 +144,7 @@ impl Arena {
         let Some((map, free)) = &mut self.open else { return 0 };
         let mapped = Some((map.clone(), free.start..free.start + rows));
         free.start += rows;
-        let old = std::mem::replace(plane, Plane { heap: Vec::new(), mapped });
+        let old = std::mem::replace(plane, Plane { heap: Vec::new(), mapped, recycling: None });
         plane.copy_from_slice(&old);
         slack
     }

@@ -1,132 +1,118 @@
-//! Keeps the memory of dropped planes, as far as there is room, for new ones of about their size.
+//! One stretch of memory from which planes are cut, and to which they return.
+//!
+//! The system takes several times longer to supply fresh memory than it takes to clear some that
+//! was just in use, and the generator drops and makes planes all the time. Small planes also get
+//! huge pages this way.
 
-use std::collections::VecDeque;
-use std::ops::RangeInclusive;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use memmap2::{MmapMut, MmapRaw};
+
+use super::row::Row;
 
 /// The allocator recycles smaller planes well enough.
-const FEWEST_BYTES: usize = 128 << 10;
+const FEWEST_ROWS: usize = 32;
+/// Planes of up to so many rows are cut from the end of the memory, and larger ones from its start.
+/// Many of the small ones live long, and would otherwise leave no gap for a large one.
+const SMALL_ROWS: usize = 64 * 64;
 
-/// The memory of one plane.
-pub(super) struct Recycled<T> {
-    pub(super) memory: T,
-    pub(super) bytes: usize,
+thread_local! {
+    static IN_USE: RefCell<Option<Arc<Recycling>>> = const { RefCell::new(None) };
 }
 
-/// Dropped planes that any thread may take.
-pub(super) struct Dropped<T>(Mutex<Queue<T>>);
-
-struct Queue<T> {
-    oldest_first: VecDeque<Recycled<T>>,
-    /// Theirs, and what the planes that are in use have beyond their needs.
-    bytes: usize,
-    room: usize,
+pub(super) fn map_huge_pages(bytes: usize) -> Option<Arc<MmapRaw>> {
+    let map = MmapMut::map_anon(bytes).ok()?;
+    // Only a hint: without huge pages a plane is just slower.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Some(Arc::new(map.into()))
 }
 
-impl<T> Queue<T> {
-    fn remove(&mut self, at: usize) -> Option<Recycled<T>> {
-        self.oldest_first.remove(at).inspect(|plane| self.bytes -= plane.bytes)
-    }
-
-    fn trim(&mut self) {
-        while self.bytes > self.room && self.remove(0).is_some() {}
-    }
+/// Memory for planes. It goes back to the system when no thread uses it and its planes are gone.
+pub struct Recycling {
+    pub(super) map: Arc<MmapRaw>,
+    /// Where each run of free rows starts and ends. No two touch.
+    free: Mutex<BTreeMap<usize, usize>>,
 }
 
-impl<T> Dropped<T> {
-    /// One that has no room yet.
-    pub(super) const fn new() -> Dropped<T> {
-        Dropped(Mutex::new(Queue { oldest_first: VecDeque::new(), bytes: 0, room: 0 }))
+impl Recycling {
+    /// One of so many bytes, which cost nothing before they are first used.
+    pub fn new(bytes: usize) -> Option<Arc<Recycling>> {
+        let rows = Some(bytes / size_of::<Row>()).filter(|&rows| rows >= FEWEST_ROWS)?;
+        let free = BTreeMap::from([(0, rows)]).into();
+        Some(Arc::new(Recycling { map: map_huge_pages(bytes)?, free }))
     }
 
-    fn lock(&self) -> MutexGuard<'_, Queue<T>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Makes the calling thread cut its new planes from this one, as far as there is room.
+    pub fn use_on_this_thread(recycling: Option<Arc<Recycling>>) {
+        IN_USE.set(recycling);
     }
 
-    /// Changes how many bytes it may keep.
-    pub(super) fn resize(&self, room: impl FnOnce(usize) -> usize) {
-        let mut queue = self.lock();
-        queue.room = room(queue.room);
-        queue.trim();
+    /// So many rows of the one that this thread uses, which nobody else has until they are given back.
+    pub(super) fn take(rows: usize) -> Option<(Arc<Recycling>, Range<usize>)> {
+        let recycling = IN_USE.with_borrow(Clone::clone).filter(|_| rows >= FEWEST_ROWS)?;
+        let mut free = recycling.free.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut fitting =
+            free.iter().map(|(&start, &end)| start..end).filter(|run| run.len() >= rows);
+        let (run, taken) = if rows <= SMALL_ROWS {
+            fitting.next_back().map(|run| (run.clone(), run.end - rows..run.end))?
+        } else {
+            fitting.next().map(|run| (run.clone(), run.start..run.start + rows))?
+        };
+        free.remove(&run.start);
+        let rest = [(run.start, taken.start), (taken.end, run.end)];
+        free.extend(rest.into_iter().filter(|(start, end)| start < end));
+        drop(free);
+        Some((recycling, taken))
     }
 
-    /// Takes back a plane that `needed` so many of its bytes.
-    pub(super) fn keep(&self, plane: Recycled<T>, needed: usize) {
-        if plane.bytes >= FEWEST_BYTES {
-            let mut queue = self.lock();
-            queue.bytes -= plane.bytes - needed;
-            if plane.bytes <= queue.room {
-                queue.bytes += plane.bytes;
-                queue.oldest_first.push_back(plane);
-                queue.trim();
-            }
-        }
-    }
-
-    /// The smallest plane with some `bytes`, of which the least are needed. Of equals, it is the
-    /// one that was dropped last.
-    pub(super) fn take(&self, bytes: RangeInclusive<usize>) -> Option<Recycled<T>> {
-        let mut queue = (*bytes.start() >= FEWEST_BYTES).then(|| self.lock())?;
-        let fitting = queue
-            .oldest_first
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, plane)| bytes.contains(&plane.bytes));
-        let (at, _) = fitting.min_by_key(|(_, plane)| plane.bytes)?;
-        queue.remove(at).inspect(|plane| queue.bytes += plane.bytes - bytes.start())
+    pub(super) fn give_back(&self, rows: Range<usize>) {
+        let mut free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = free.range(..rows.start).next_back().filter(|&(_, &end)| end == rows.start);
+        let start = before.map_or(rows.start, |(&start, _)| start);
+        let end = free.remove(&rows.end).unwrap_or(rows.end);
+        free.insert(start, end);
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::plane::{Plane, Recycling};
-    use super::super::row::Row;
+    use antitb_rules::testing::seeded;
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+
+    use super::super::plane::Plane;
     use super::*;
 
-    const MIB: usize = 1 << 20;
+    const ROWS: usize = 3 * SMALL_ROWS;
 
-    #[test]
-    fn the_newest_planes_are_kept_as_far_as_there_is_room() {
-        let dropped = Dropped::new();
-        dropped.resize(|_| 3 * MIB);
-        for (memory, size) in [('a', 1), ('b', 1), ('c', 1), ('d', 1), ('e', 4)] {
-            dropped.keep(Recycled { memory, bytes: size * MIB }, size * MIB);
-        }
-        let take = || dropped.take(MIB..=4 * MIB).map(|plane| plane.memory);
-        assert_eq!([take(), take()], [Some('d'), Some('c')]);
-        dropped.resize(|_| 0);
-        assert_eq!(take(), None);
-    }
+    proptest! {
+        #![proptest_config(seeded(20))]
 
-    #[test]
-    fn what_a_plane_has_to_spare_takes_room_until_it_comes_back() {
-        let dropped = Dropped::new();
-        dropped.resize(|_| 5 * MIB);
-        let keep = |memory, size| dropped.keep(Recycled { memory, bytes: size * MIB }, size * MIB);
-        let take = |size| dropped.take(size * MIB..=size * MIB).map(|plane| plane.memory);
-        keep('a', 3);
-        keep('b', 2);
-        let [smaller, larger] = [(); 2].map(|()| dropped.take(MIB..=3 * MIB).unwrap());
-        assert_eq!([smaller.memory, larger.memory], ['b', 'a']);
-        keep('c', 3);
-        assert_eq!(take(3), None);
-        dropped.keep(smaller, MIB);
-        dropped.keep(larger, MIB);
-        assert_eq!([take(2), take(3)], [Some('b'), Some('a')]);
-    }
-
-    #[test]
-    fn a_recycled_plane_is_empty() {
-        // No table has planes of about these sizes, so other tests take neither of them.
-        for rows in [301, 4099] {
-            let (_recycling, mut plane) = (Recycling::new(1 << 30), Plane::new(rows));
-            plane.fill(Row::FULL);
-            let address = plane.as_ptr();
-            drop(plane);
-            let plane = Plane::new(rows);
-            assert_eq!((plane.as_ptr(), plane.len()), (address, rows));
-            assert!(plane.iter().all(|row| *row == Row::EMPTY));
+        #[test]
+        fn planes_start_empty_share_no_row_and_give_all_back(
+            changes in vec((select(&[1, 32, 63, 700, 4096, 5000][..]), any::<Option<Index>>()), 0..30),
+        ) {
+            let recycling = Recycling::new(ROWS * size_of::<Row>()).unwrap();
+            Recycling::use_on_this_thread(Some(recycling.clone()));
+            let (mut planes, marked) = (Vec::new(), |mark| Row::from_fn(|_| mark));
+            for ((rows, dropped), mark) in changes.into_iter().zip(1..) {
+                let mut plane = Plane::new(rows);
+                prop_assert!(plane.len() == rows && plane.iter().all(|row| *row == Row::EMPTY));
+                plane.fill(marked(mark));
+                planes.push((plane, mark));
+                dropped.inspect(|at| drop(planes.swap_remove(at.index(planes.len()))));
+            }
+            for (plane, mark) in planes {
+                prop_assert!(plane.iter().all(|row| *row == marked(mark)));
+            }
+            let whole = Plane::new(ROWS);
+            prop_assert_eq!(whole.as_ptr().cast(), recycling.map.as_ptr());
+            Recycling::use_on_this_thread(None);
         }
     }
 }
