@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use antitb_rules::Material;
+use antitb_rules::{Color, Material};
 use antitb_support::files::remove_abandoned_files;
 use antitb_support::simd::Simd;
 use antitb_tables::Error;
@@ -10,6 +10,7 @@ use antitb_tables::planes::{Recycling, Workers};
 
 use crate::metric::Metric;
 use crate::one_table::build_table;
+use crate::planning::handovers::PawnSide;
 use crate::planning::memory::{self, SMALL_MEN};
 use crate::planning::plan::{BuildStep, Generator, Plan, check_memory, check_room};
 use crate::planning::{estimate, handovers};
@@ -191,7 +192,9 @@ impl PlanRun<'_> {
         self.report(step, 0.0, false);
         // Another generator may have built it meanwhile.
         if self.generator.is_sound(material, metric)? {
-            drop(handovers.take(material));
+            for turn in Color::ALL {
+                handovers.take(PawnSide { table: material, turn }, drop);
+            }
             self.report(step, 1.0, step.is_last);
             return Ok(());
         }

@@ -31,6 +31,17 @@ pub(crate) struct PawnSide {
     pub(crate) turn: Color,
 }
 
+impl PawnSide {
+    /// The men after its promotion, in the order in which their values are handed over. Pawns lead,
+    /// so that each slice comes from one slice of the other table.
+    pub(crate) fn handed_order(self, role: Role) -> Order {
+        let before = &Order::of(self.table);
+        let mut men = Promoting::all(before, self.turn)[0].order(before, role).men().to_vec();
+        men.sort_by_key(|man| !man.is_pawn());
+        Order::new(men)
+    }
+}
+
 /// The table that a promotion to some `role` leads to gives its values to the pawn's side.
 #[derive(Clone, Copy)]
 pub(crate) struct Handover {
@@ -52,7 +63,7 @@ pub(crate) struct HandoverPlan {
 }
 
 /// The handovers among some tables, which so many threads build in this order and so many at once.
-/// Where not all fit in the `room`, it takes those that wait the shortest.
+/// Where not all fit in the `room`, it takes those that save the most for how long they wait.
 pub(crate) fn plan(
     tables: &[Material],
     [threads, at_once]: [usize; 2],
@@ -64,7 +75,10 @@ pub(crate) fn plan(
         all.iter().map(|one| memory::handing_bytes(one.from, threads.div_ceil(at_once))).max();
     let extra = at_once * extra.unwrap_or(0);
     let room = room.saturating_sub(extra);
-    all.sort_by_key(|Handover { places: [from, to], .. }| to.saturating_sub(*from));
+    // Each further pawn makes the files about twice as slow to unpack.
+    all.sort_by_key(|Handover { to: side, places: [from, to], .. }| {
+        to.saturating_sub(*from) << (side.table.men() - side.table.pawns())
+    });
     // The bytes that wait at each place, and from which place on each side's do.
     let (mut waiting, mut since) = (vec![0; tables.len()], HashMap::new());
     all.retain(|&Handover { to: side, bytes, places: [from, to], .. }| {
@@ -84,18 +98,18 @@ pub(crate) fn plan(
     HandoverPlan { handovers: all, waiting_bytes, bytes }
 }
 
-/// With fewer than two pieces a pawn is an inner man, and one row would need many slices.
+/// A table of pawns alone gets none, because its promotions leave an inner pawn.
 fn possible(tables: &[Material]) -> Vec<Handover> {
     let places: HashMap<_, _> = tables.iter().copied().zip(0..).collect();
     let mut all = Vec::new();
-    for (place, &table) in tables.iter().enumerate() {
-        let order = &Order::of(table);
-        let sides = Color::ALL.into_iter().filter(|_| order.outer_pawns() == table.pawns());
-        for promoting in sides.flat_map(|turn| Promoting::all(order, turn)) {
-            let to = PawnSide { table, turn: promoting.turn };
-            let bytes = memory::promotion_bytes(order, &promoting);
+    for (place, &table) in
+        tables.iter().enumerate().filter(|(_, table)| table.pawns() < table.men())
+    {
+        for turn in Color::ALL.into_iter().filter(|&turn| table.count(turn, Role::Pawn) > 0) {
+            let to = PawnSide { table, turn };
+            let bytes = memory::handed_bytes(&Order::of(table), &to.handed_order(ROLES[0]));
             all.extend(ROLES.into_iter().filter_map(|role| {
-                let from = promoting.order(order, role).material().table();
+                let from = to.handed_order(role).material().table();
                 Some(Handover { from, to, role, bytes, places: [*places.get(&from)?, place] })
             }));
         }

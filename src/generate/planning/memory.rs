@@ -12,7 +12,7 @@ use antitb_tables::planes::{
 use antitb_tables::unpack::peak_bytes;
 
 use super::estimate;
-use super::promoting::Promoting;
+use super::promoting::{Promoting, new_piece};
 use super::waves::REACH;
 use crate::metric::Metric;
 
@@ -178,10 +178,12 @@ fn working(material: Material, smaller: &SmallerTables, threads: usize) -> usize
         loading_lanes(material, threads) * smaller.unpacking().max(Captures::passing_bytes(order));
     let (mut held, mut peak) =
         (Layout::bytes(order) + spilled_entries(order) * BYTES_PER_SPILLED, 0);
-    for promoting in Color::ALL.into_iter().flat_map(|turn| Promoting::all(order, turn)) {
-        let (kept, passing) = promotion(order, &promoting, threads, loading);
-        held += kept;
-        peak = peak.max(held + passing);
+    for turn in Color::ALL {
+        let all = Promoting::all(order, turn).into_iter();
+        let (kept, passing): (Vec<_>, Vec<_>) =
+            all.map(|promoting| promotion(order, &promoting, threads, loading)).unzip();
+        held += kept.iter().sum::<usize>();
+        peak = peak.max(held + passing.into_iter().max().unwrap_or(0));
     }
     peak.max(held + views(order) + loading.max(solving(order, threads)))
         + threads * BYTES_PER_THREAD
@@ -202,16 +204,17 @@ fn slice_values(rows: usize) -> usize {
     Values::bytes(rows) + BYTES_PER_SLICE
 }
 
-/// What a promotion keeps.
-pub(crate) fn promotion_bytes(before: &Order, promoting: &Promoting) -> usize {
-    Layout::bytes(&promoting.order(before, Role::Queen)) + promoted_values(before, promoting)
+/// What is handed over to one side of the table of some pawns, in the order `after` a promotion.
+pub(crate) fn handed_bytes(before: &Order, after: &Order) -> usize {
+    // With an inner pawn the slices are joined into a copy.
+    let copies = if before.outer_pawns() < before.material().pawns() { 2 } else { 1 };
+    Layout::bytes(after) + copies * promoted_values(before, after)
 }
 
-fn promoted_values(before: &Order, promoting: &Promoting) -> usize {
-    let order = &promoting.order(before, Role::Queen);
+fn promoted_values(before: &Order, order: &Order) -> usize {
     let slice = Layout::most_rows_beside(order, before.outer_pawns());
     // The new piece has the eight squares of a rank or, without pawns, the 28 of the edge.
-    let squares = match order.kind(promoting.piece) {
+    let squares = match order.kind(new_piece(order)) {
         SlotKind::Outer if order.has_pawns() => 8,
         SlotKind::Outer => 28,
         _ => 64,
@@ -235,13 +238,13 @@ fn promotion(
 ) -> (usize, usize) {
     let order = &promoting.order(before, Role::Queen);
     let slice = Layout::most_rows_beside(order, before.outer_pawns());
-    let values = promoted_values(before, promoting);
+    let values = promoted_values(before, order);
     let is_bare = has_bare_pawns(order, !promoting.turn);
     let region = if is_bare { Layout::most_rows_beside(order, order.outer_pawns()) } else { slice };
     let decoding =
         lanes(region, threads) * Workspace::bytes(region) + kept_shards(order.material()) / 2;
     (
-        promotion_bytes(before, promoting),
+        Layout::bytes(order) + values,
         usize::from(is_bare) * values + views(order) + loading.max(decoding),
     )
 }

@@ -1,7 +1,7 @@
 //! Which pawns of a table can promote, and the order of the men afterwards.
 
 use antitb_rules::{Color, Role};
-use antitb_tables::index::{Layout, Order, Placement, Slot, SlotKind, Symmetry, TableRow};
+use antitb_tables::index::{Layout, Order, Placement, Rows, Slot, SlotKind, Symmetry, TableRow};
 use antitb_tables::planes::masks::squares_in_row;
 use antitb_tables::planes::pawn_steps::seventh_rank;
 
@@ -56,11 +56,24 @@ impl Promoting {
             (pawn, placement)
         })
     }
+}
 
-    /// Where a row can have the new piece: on the last rank or, without pawns, any edge.
-    pub(crate) fn squares(&self, order: &Order) -> u64 {
-        let images = Symmetry::group(order.has_pawns())
-            .map(|symmetry| symmetry.image(self.turn.rank_mask(7)));
-        images.fold(0, |all, one| all | one)
-    }
+/// The slot of the new piece in an order after a promotion.
+pub(crate) fn new_piece(after: &Order) -> Slot {
+    after.slots().find(|&slot| after[slot].is_promoted).expect("a pawn has promoted")
+}
+
+/// Where a row can have that piece: on the last rank or, without pawns, any edge.
+pub(crate) fn promotion_squares(after: &Order) -> u64 {
+    let last_rank = after[new_piece(after)].color.rank_mask(7);
+    let images = Symmetry::group(after.has_pawns()).map(|symmetry| symmetry.image(last_rank));
+    images.fold(0, |all, one| all | one)
+}
+
+/// The runs of rows in which the first `men` men stand still, and the new piece can be there.
+pub(crate) fn promoted_slices(after: &Layout, men: usize) -> Vec<Rows> {
+    let (piece, squares) = (new_piece(after.order()), promotion_squares(after.order()));
+    let mut slices = after.runs(after.rows(), men);
+    slices.retain(|rows| squares_in_row(after, rows.first(), piece) & squares != 0);
+    slices
 }

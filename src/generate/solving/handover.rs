@@ -1,8 +1,8 @@
 //! Hands the values of a solved table straight to the tables whose pawns promote into it, so that
 //! they need not unpack its file.
 //!
-//! Each slice lowers their [`Promotion`]s as soon as it is solved. Those wait in memory until their
-//! own table begins, so a table hands over only to those that follow soon enough for the budget.
+//! Each slice is handed over as soon as it is solved. The values wait in memory until the pawn's own
+//! table begins, so a table hands over only to those that follow soon enough for the budget.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -16,10 +16,10 @@ use antitb_tables::planes::{Half, Region, Reordering, RowValues, Values, Workers
 
 use super::promotion::Promotion;
 use crate::planning::handovers::{Handover, HandoverPlan, PawnSide};
-use crate::planning::promoting::Promoting;
+use crate::planning::promoting::{ROLES, promoted_slices};
 use crate::scratch::lock;
 
-/// The handovers of a run, and the promotions that they have begun.
+/// The handovers of a run, and the values that wait.
 #[derive(Default)]
 pub(crate) struct Handovers {
     planned: Vec<Handover>,
@@ -29,51 +29,51 @@ pub(crate) struct Handovers {
 #[derive(Default)]
 struct Waiting {
     /// Each with its bytes. The first table that hands over makes it.
-    promotions: HashMap<PawnSide, (Arc<OnceLock<SharedPromotion>>, usize)>,
+    by_side: HashMap<PawnSide, (Arc<OnceLock<Handed>>, usize)>,
     room: usize,
 }
 
-/// A promotion that several tables may lower at once, and so has its values apart.
-struct SharedPromotion {
-    rest: Mutex<Promotion>,
+/// The opponent's worst values so far after a promotion of one side. Several tables may lower them
+/// at once.
+pub(crate) struct Handed {
     layout: Layout,
-    replies: Vec<(Rows, Mutex<Values>)>,
+    slices: Vec<(Rows, Mutex<Option<Values>>)>,
+    /// The roles whose tables have handed over every slice.
+    roles: Mutex<Vec<Role>>,
 }
 
 /// One handover of a table that is being solved.
 pub(crate) struct Delivery {
-    to: Arc<OnceLock<SharedPromotion>>,
+    to: Arc<OnceLock<Handed>>,
     role: Role,
     /// The table's side to move after the promotion.
     pub(crate) turn: Color,
     reordering: Reordering,
     /// Whether that is for the table's values with the inner men exchanged.
     exchanges_inner_men: bool,
-    /// For each slice of the promotion, a row of the table's slice that it comes from. They are
+    /// For each slice that is handed over, a row of the table's slice that it comes from. They are
     /// sorted by those rows.
     sources: Vec<(TableRow, usize)>,
-    /// How many are yet to be lowered. A table that is resumed never gets to all of them.
+    /// How many are yet to come. A table that is resumed never gets to all of them.
     left: AtomicUsize,
 }
 
 impl Handovers {
     pub(crate) fn new(plan: HandoverPlan) -> Handovers {
-        let waiting = Waiting { promotions: HashMap::new(), room: plan.waiting_bytes };
+        let waiting = Waiting { by_side: HashMap::new(), room: plan.waiting_bytes };
         Handovers { planned: plan.handovers, waiting: waiting.into() }
     }
 
     /// What the table of `layout` is to hand over, as far as there is room.
-    pub(crate) fn deliveries(&self, layout: &Layout, simd: Simd) -> Vec<Delivery> {
+    pub(crate) fn deliveries(&self, layout: &Layout) -> Vec<Delivery> {
         let own = self.planned.iter().filter(|plan| plan.from == layout.order().material());
-        own.filter_map(|handover| self.delivery(handover, layout, simd)).collect()
+        own.filter_map(|handover| self.delivery(handover, layout)).collect()
     }
 
-    fn delivery(&self, handover: &Handover, layout: &Layout, simd: Simd) -> Option<Delivery> {
-        let Handover { to: PawnSide { table, turn }, role, .. } = *handover;
-        let before = Order::of(table);
-        let promoting = Promoting::all(&before, turn).pop()?;
-        let after = promoting.order(&before, role);
-        let (half, swapped) = Half::of(after.material(), !turn);
+    fn delivery(&self, handover: &Handover, layout: &Layout) -> Option<Delivery> {
+        let (side, role) = (handover.to, handover.role);
+        let after = side.handed_order(role);
+        let (half, swapped) = Half::of(after.material(), !side.turn);
         let plain = Reordering::new(layout.order(), swapped, &after);
         let (reordering, exchanges_inner_men) =
             [(plain.clone(), false), (plain.with_inner_men_exchanged(), true)]
@@ -81,81 +81,117 @@ impl Handovers {
                 .find(|(reordering, _)| reordering.word_man() >= after.row_man())?;
 
         let to = self.begin(handover)?;
-        let shared =
-            to.get_or_init(|| Promotion::new(&Layout::new(before), promoting, simd).into());
-        let source = |rows: &Rows| reordering.some_row(layout, &shared.layout, rows.first());
+        let handed = to.get_or_init(|| Handed::new(side));
+        let source = |rows: &Rows| reordering.some_row(layout, &handed.layout, rows.first());
         let mut sources =
-            Vec::from_iter(shared.replies.iter().map(|(rows, _)| source(rows)).zip(0..));
+            Vec::from_iter(handed.slices.iter().map(|(rows, _)| source(rows)).zip(0..));
         sources.sort_unstable();
         let (turn, left) = (half.turn, sources.len().into());
         Some(Delivery { to, role, turn, reordering, exchanges_inner_men, sources, left })
     }
 
     /// The plan has left room for it, but threads don't finish their tables quite in order.
-    fn begin(
-        &self,
-        &Handover { to, bytes, .. }: &Handover,
-    ) -> Option<Arc<OnceLock<SharedPromotion>>> {
-        let Waiting { promotions, room } = &mut *lock(&self.waiting);
-        if !promotions.contains_key(&to) {
+    fn begin(&self, &Handover { to, bytes, .. }: &Handover) -> Option<Arc<OnceLock<Handed>>> {
+        let Waiting { by_side, room } = &mut *lock(&self.waiting);
+        if !by_side.contains_key(&to) {
             *room = room.checked_sub(bytes)?;
         }
-        Some(promotions.entry(to).or_insert((Arc::default(), bytes)).0.clone())
+        Some(by_side.entry(to).or_insert((Arc::default(), bytes)).0.clone())
     }
 
-    /// What has been handed to each side of a table, once all tables that it depends on are done.
-    pub(crate) fn take(&self, table: Material) -> [Option<Promotion>; 2] {
-        Color::ALL.map(|turn| self.take_side(PawnSide { table, turn }))
+    pub(crate) fn has(&self, side: &PawnSide) -> bool {
+        lock(&self.waiting).by_side.contains_key(side)
     }
 
-    fn take_side(&self, side: PawnSide) -> Option<Promotion> {
-        let Waiting { promotions, room } = &mut *lock(&self.waiting);
-        let (shared, bytes) = promotions.remove(&side)?;
-        *room += bytes;
-        let SharedPromotion { rest, replies, .. } = Arc::into_inner(shared)?.into_inner()?;
-        let replies =
-            replies.into_iter().map(|(rows, values)| Some((rows, values.into_inner().ok()?)));
-        Some(Promotion { replies: replies.collect::<Option<_>>()?, ..rest.into_inner().ok()? })
+    /// Gives `work` what has been handed to one side of a table, if anything, and then frees its room.
+    /// All tables that it depends on must be done.
+    pub(crate) fn take(&self, side: PawnSide, work: impl FnOnce(Handed)) {
+        let Some((handed, bytes)) = lock(&self.waiting).by_side.remove(&side) else { return };
+        Arc::into_inner(handed).and_then(OnceLock::into_inner).map(work);
+        lock(&self.waiting).room += bytes;
     }
 }
 
-impl From<Promotion> for SharedPromotion {
-    fn from(mut promotion: Promotion) -> SharedPromotion {
-        let replies = promotion.replies.drain(..).map(|(rows, values)| (rows, values.into()));
-        let replies = replies.collect();
-        SharedPromotion { layout: promotion.layout.clone(), replies, rest: promotion.into() }
+impl Handed {
+    fn new(side: PawnSide) -> Handed {
+        let layout = Layout::new(side.handed_order(ROLES[0]));
+        let slices = promoted_slices(&layout, Order::of(side.table).outer_pawns());
+        let slices = slices.into_iter().map(|rows| (rows, Mutex::default())).collect();
+        Handed { layout, slices, roles: Mutex::default() }
     }
+
+    /// Lowers the side's promotions, which then lack only the roles that were not handed over.
+    pub(crate) fn lower(self, promotions: &mut [Promotion], simd: Simd) {
+        let slices = self.slices.iter().map(|(rows, values)| Some((*rows, lock(values).take()?)));
+        let Some(mut slices) = slices.collect::<Option<Vec<_>>>() else { return };
+        // A row with an inner pawn has positions of many slices.
+        if promotions.iter().any(|promotion| has_inner_pawn(promotion.layout.order())) {
+            slices = vec![(self.layout.rows(), Values::joined(slices))];
+        }
+        for Promotion { layout, replies, lacking, .. } in promotions {
+            let reordering = Reordering::new(self.layout.order(), false, layout.order());
+            for (rows, replies) in replies {
+                let source = reordering.some_row(&self.layout, layout, rows.first());
+                let (from, values) =
+                    &slices[slices.partition_point(|(rows, _)| rows.end_before(source))];
+                let slice = Region { layout, rows: *rows, simd };
+                enter(slice, (replies, false), &reordering, (&self.layout, *from, values));
+            }
+            lacking.retain(|role| !lock(&self.roles).contains(role));
+        }
+    }
+}
+
+fn has_inner_pawn(order: &Order) -> bool {
+    order.outer_pawns() < order.material().pawns()
+}
+
+/// Lowers the values of a slice to those of a table in another order, or sets them if they are new.
+/// It uses one thread, since one that holds a lock must not take up other work while it waits for help.
+fn enter(
+    Region { layout, rows, simd }: Region<'_>,
+    (values, are_new): (&mut Values, bool),
+    reordering: &Reordering,
+    table: (&Layout, Rows, &Values),
+) {
+    let inner = [layout.order().row_man(), layout.order().word_man()];
+    values.rewrite(&[rows], Workers::serial(simd), |rows, part| {
+        let mut found = RowValues::won();
+        kernel!(simd, hand_over, || for row in rows.iter() {
+            reordering.read(table, (layout.placement(row), inner), &mut found);
+            if are_new {
+                part.set(rows.local(row), &found);
+            } else {
+                part.lower(rows.local(row), &found);
+            }
+        });
+    });
 }
 
 impl Delivery {
     /// Hands over the values of a solved slice.
     pub(crate) fn hand_over(&self, slice: Region<'_>, values: &mut Values, workers: Workers) {
-        let shared = self.to.get().expect("it was made with the delivery");
+        let Handed { layout, slices, roles } =
+            self.to.get().expect("it was made with the delivery");
         let first = self.sources.partition_point(|&(row, _)| row < slice.rows.first());
         let own = self.sources[first..].iter().take_while(|(row, _)| slice.rows.contains(*row));
-        let targets = Vec::from_iter(own.map(|&(_, at)| &shared.replies[at]));
+        let targets = Vec::from_iter(own.map(|&(_, at)| &slices[at]));
         if self.exchanges_inner_men {
             values.exchange_inner_men(slice.rows, slice.simd);
         }
         let (table, count) = ((slice.layout, slice.rows, &*values), targets.len());
-        let (layout, order) = (&shared.layout, shared.layout.order());
-        workers.map(targets, |(rows, replies)| {
-            // A thread that holds a lock must not take up other work while it waits for help.
-            lock(replies).rewrite(&[*rows], Workers::serial(slice.simd), |rows, part| {
-                let mut found = RowValues::won();
-                kernel!(slice.simd, hand_over, || for row in rows.iter() {
-                    let viewer = (layout.placement(row), [order.row_man(), order.word_man()]);
-                    self.reordering.read(table, viewer, &mut found);
-                    part.lower(rows.local(row), &found);
-                });
-            });
+        workers.map(targets, |&(rows, ref handed)| {
+            let handed = &mut *lock(handed);
+            let is_new = handed.is_none();
+            let handed = handed.get_or_insert_with(|| Values::unset(rows.count()));
+            enter(Region { layout, rows, ..slice }, (handed, is_new), &self.reordering, table);
         });
         // Pushes and other deliveries may read them yet.
         if self.exchanges_inner_men {
             values.exchange_inner_men(slice.rows, slice.simd);
         }
-        if self.left.fetch_sub(count, Relaxed) == count {
-            lock(&shared.rest).lacking.retain(|&role| role != self.role);
+        if count > 0 && self.left.fetch_sub(count, Relaxed) == count {
+            lock(roles).push(self.role);
         }
     }
 }

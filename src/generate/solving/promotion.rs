@@ -8,11 +8,11 @@ use antitb_rules::Role;
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 use antitb_tables::index::{Layout, Rows, TableRow};
-use antitb_tables::planes::masks::{squares_in_row, standing};
+use antitb_tables::planes::masks::standing;
 use antitb_tables::planes::pawn_steps::{add_pushes_avoiding, pushed, seventh_rank};
 use antitb_tables::planes::{QuietPositions, Row, RowValues, Solved, Values};
 
-use crate::planning::promoting::{Promoting, ROLES};
+use crate::planning::promoting::{Promoting, ROLES, promoted_slices};
 
 pub(crate) type Slices = Vec<(Rows, Values)>;
 
@@ -31,9 +31,7 @@ impl Promotion {
     /// One that no table has lowered yet, for the table of some `pawns`.
     pub(crate) fn new(pawns: &Layout, promoting: Promoting, simd: Simd) -> Promotion {
         let layout = Layout::new(promoting.order(pawns.order(), ROLES[0]));
-        let squares = promoting.squares(layout.order());
-        let mut slices = layout.runs(layout.rows(), pawns.order().outer_pawns());
-        slices.retain(|rows| squares_in_row(&layout, rows.first(), promoting.piece) & squares != 0);
+        let slices = promoted_slices(&layout, pawns.order().outer_pawns());
         let replies = slices.into_iter().map(|rows| (rows, Values::new(rows.count()))).collect();
         let mut promotion = Promotion { promoting, layout, replies, lacking: ROLES.into() };
         promotion.mark_reached(pawns, simd);

@@ -2,4 +2,5 @@
 
 mod definition;
 mod example;
+mod handover;
 mod resume;

@@ -28,6 +28,7 @@ use self::stored::pick_stored;
 use self::zeroing::{Stalemates, Zeroing};
 use crate::counting::histogram::Bin;
 use crate::counting::zugzwangs::Zugzwangs;
+use crate::planning::handovers::PawnSide;
 use crate::planning::memory;
 use crate::planning::promoting::Promoting;
 use crate::solving::handover::Delivery;
@@ -49,25 +50,21 @@ pub(crate) struct Dtz {
 impl Dtz {
     pub(crate) fn new(task: &TableTask<'_>, layout: &Layout) -> Result<Dtz, Error> {
         let (order, workers) = (layout.order(), task.workers);
-        let handed = task.handovers.take(task.material);
-        if task.threads > 1
-            && task.material.men() <= memory::SMALL_MEN
-            && handed.iter().all(Option::is_none)
-        {
+        let sides = Color::ALL.map(|turn| PawnSide { table: task.material, turn });
+        let is_small = task.material.men() <= memory::SMALL_MEN;
+        if task.threads > 1 && is_small && !sides.iter().any(|side| task.handovers.has(side)) {
             read_ahead(task, order)?;
         }
         // Promotions come first, because they need the most memory for a while.
-        let mut promotions = [Vec::new(), Vec::new()];
-        for (turn, mut handed) in Color::ALL.into_iter().zip(handed) {
-            for pawns in Promoting::all(order, turn) {
-                let mut promotion =
-                    handed.take().unwrap_or_else(|| Promotion::new(layout, pawns, workers.simd));
-                unpack_lacking(&mut promotion, order, task)?;
-                promotions[turn as usize].push(promotion);
-            }
-        }
-        let (captures, deliveries) =
-            (task.captures(order)?, task.handovers.deliveries(layout, workers.simd));
+        let promotions = |side: PawnSide| {
+            let all = Promoting::all(order, side.turn).into_iter();
+            let mut all =
+                Vec::from_iter(all.map(|pawns| Promotion::new(layout, pawns, workers.simd)));
+            task.handovers.take(side, |handed| handed.lower(&mut all, workers.simd));
+            all.iter_mut().try_for_each(|one| unpack_lacking(one, order, task)).map(|()| all)
+        };
+        let promotions = [promotions(sides[0])?, promotions(sides[1])?];
+        let (captures, deliveries) = (task.captures(order)?, task.handovers.deliveries(layout));
         Ok(Dtz { rules: task.rules, captures, promotions, deliveries, workers })
     }
 

@@ -11,7 +11,7 @@ use antitb_tables::planes::{
 };
 use antitb_tables::unpack::{Decoder, Lookups};
 
-use crate::planning::promoting::Promoting;
+use crate::planning::promoting::{Promoting, promotion_squares};
 use crate::scratch::Spares;
 use crate::solving::promotion::{Promotion, Slices};
 use crate::solving::task::TableTask;
@@ -124,12 +124,8 @@ impl Unpacking<'_> {
     ) -> Result<(), Error> {
         let (layout, workers) = (self.layout, self.task.workers);
         // What starts as lost costs no work.
-        let wanted = standing(
-            layout,
-            rows.first(),
-            self.promoting.piece,
-            self.promoting.squares(layout.order()),
-        );
+        let wanted =
+            standing(layout, rows.first(), self.promoting.piece, promotion_squares(layout.order()));
         let lower_block =
             |block: Rows,
              part: &mut ValuesPart<'_>,

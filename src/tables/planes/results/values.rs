@@ -65,6 +65,21 @@ impl Values {
         values
     }
 
+    /// The values of a whole table, from those of all its slices in order.
+    pub fn joined(mut slices: Vec<(Rows, Values)>) -> Values {
+        let mut all = Values::unset(slices.iter().map(|(rows, _)| rows.count()).sum());
+        let mut found = RowValues::won();
+        for (rows, Values { not_lost, won, blessed, cursed }) in &mut slices {
+            let (before, after) = ([&*blessed, cursed], Default::default());
+            let part = ValuesPart { first: LocalRow(0), not_lost, won, before, after };
+            for row in rows.iter() {
+                part.read(rows.local(row), &mut found);
+                all.set(row.in_whole_table(), &found);
+            }
+        }
+        all
+    }
+
     pub(crate) async fn in_pieces(rows: usize) -> Values {
         let (not_lost, won) = (Plane::in_pieces(rows).await, Plane::in_pieces(rows).await);
         Values { not_lost, won, ..Values::default() }
