@@ -10,7 +10,7 @@ use std::error::Error;
 use std::process::{Command, Stdio};
 
 /// Each phase, with parts of the names of its functions. The first that matches counts.
-const PHASES: [(&str, &[&str]); 12] = [
+const PHASES: [(&str, &[&str]); 13] = [
     ("the system, mostly for fresh memory", &["[k]"]),
     ("compressing: solving ribbons", &["encode::ribbon", "encode::elimination"]),
     ("compressing: sifting spots", &["keep_passing", "keep_zeros", "list_questions"]),
@@ -18,8 +18,9 @@ const PHASES: [(&str, &[&str]); 12] = [
     ("asking ribbons and partitioning, to compress or unpack", &["partition::", "answers::"]),
     (
         "unpacking promoted and smaller tables",
-        &["unpack::", "promotions::Unpacking", "mark_reached", "format::"],
+        &["unpack::", "promoted::", "promotion::", "format::"],
     ),
+    ("handing values over to promotions", &["handover::", "exchange_inner_men"]),
     ("putting smaller tables in order", &["view::", "index::"]),
     ("captures and pawn moves, to solve or unpack", &["zeroing::", "replies::"]),
     ("piece moves, to solve or unpack", &["piece_moves::"]),

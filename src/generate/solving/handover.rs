@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use antitb_rules::{Color, Material, Role};
+use antitb_rules::{Color, Role};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 use antitb_tables::index::{Layout, Order, Rows, TableRow};

@@ -30,7 +30,7 @@ fn a_table_needs_no_file_of_those_that_handed_over_to_it() {
     // Between them: cursed wins, exchanged colours, like men, a pawn of each side, bare pawns, and an
     // inner pawn.
     let wanted =
-        ["KBPvK", "QPvRN", "NNvNP", "KPvKP", "RRvPP", "KPvPP"].map(|name| name.parse().unwrap());
+        ["KBPvK", "QPvRN", "NNvNP", "KPvKP", "RRvPP", "BPvPP"].map(|name| name.parse().unwrap());
     let [handed, unpacked] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     generator(unpacked.path(), 2).plan(&wanted).unwrap().run(|_| ()).unwrap();
     let plan = generator(handed.path(), 3).plan(&wanted).unwrap();
