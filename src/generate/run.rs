@@ -10,8 +10,8 @@ use antitb_tables::planes::{Recycling, Workers};
 
 use crate::metric::Metric;
 use crate::one_table::build_table;
+use crate::planning::budget::{self, GroupBudget};
 use crate::planning::handovers::PawnSide;
-use crate::planning::memory::{self, SMALL_MEN};
 use crate::planning::plan::{BuildStep, Generator, Plan, check_memory, check_room};
 use crate::planning::{estimate, handovers};
 use crate::queue;
@@ -23,15 +23,7 @@ use crate::storing::checkpoint::{EVERY_TWO_MINUTES, TableCheckpoint};
 
 /// Without a stated limit, a run may take this much. More would unpack fewer tables twice, but
 /// [`Generator::memory`] promises 2 GiB.
-const USUAL_MEMORY: u64 = 2 << 30;
-/// What is spare goes to the cache and the scratch, but for one part in so many. That is for the
-/// memory that the allocator holds back when they free it.
-const FRAGMENTATION: u64 = 5;
-/// Of what handovers and the cache share, at least one part in so many is for the cache.
-const CACHED_PART: u64 = 4;
-/// Up to so much of what is spare is recycled among the planes of each table in hand. The three are
-/// for no pawn, one and more, with which the planes grow smaller.
-const RECYCLED_BYTES: [u64; 3] = [96 << 20, 64 << 20, 16 << 20];
+const USUAL_MEMORY: u64 = 1920 << 20;
 
 /// How far a run has come.
 ///
@@ -123,10 +115,6 @@ impl Plan {
     }
 }
 
-fn to_usize(bytes: u64) -> usize {
-    bytes.try_into().unwrap_or(usize::MAX)
-}
-
 fn checkpoint(
     generator: &Generator,
     material: Material,
@@ -138,46 +126,28 @@ fn checkpoint(
 impl PlanRun<'_> {
     /// Builds a group of tables, as many at once as threads and memory allow.
     fn build_all(&self, steps: &[BuildStep]) -> Result<(), Error> {
-        let (threads, is_small) = (self.generator.threads, steps[0].material.men() <= SMALL_MEN);
-        let most = |bytes: fn(Material) -> u64| {
-            steps.iter().map(|step| bytes(step.material)).max().unwrap_or(0)
-        };
-        let needed = |at_once: usize| {
-            let floors = steps.iter().map(|step| step.floor(threads.div_ceil(at_once)));
-            at_once as u64 * floors.max().unwrap_or(0)
-        };
-        let side_by_side = if is_small { threads.min(steps.len()) } else { 1 };
-        let at_once =
-            (2..=side_by_side).rfind(|&at_once| needed(at_once) <= self.memory).unwrap_or(1);
-
-        let spare = self.memory.saturating_sub(needed(at_once));
-        let spare = spare - spare / FRAGMENTATION;
-        let wanted = at_once as u64 * most(|table| RECYCLED_BYTES[table.pawns().min(2)]);
-        let recycled = wanted.min(spare / 4);
-        // Small tables have little to spill, and read the same ones again and again.
-        let shared = if is_small { spare - recycled - spare / 12 } else { spare / 4 };
-        let tables = Vec::from_iter(steps.iter().map(|step| step.material));
-        let may_hand_over = is_small && steps[0].metric == Metric::Dtz;
-        let for_handovers = if may_hand_over { shared - shared / CACHED_PART } else { 0 };
-        let plan = handovers::plan(&tables, [threads, at_once], to_usize(for_handovers));
-        let (cached, handovers) = (shared - plan.bytes as u64, Handovers::new(plan));
-        let least = |bytes| at_once as u64 * most(bytes);
-        let cache =
-            TableCache::new(&self.generator.folder, self.generator.rules, self.workers.simd);
-        match steps[0].metric {
-            Metric::Dtz => cache.resize(least(memory::least_cache) + cached, 0),
-            Metric::Dtw => cache.resize(
-                least(memory::least_cache) + cached / 2,
-                least(memory::least_depth_cache) + cached / 2,
-            ),
+        let Generator { ref folder, rules, threads, .. } = *self.generator;
+        // Tables with as many pawns are more alike in their needs, and so fit a tighter budget.
+        let pawns = |step: &BuildStep| step.material.pawns();
+        let is_mixed = steps.iter().any(|step| pawns(step) != pawns(&steps[0]));
+        if is_mixed && budget::least_memory(steps, threads) > self.memory {
+            let mut steps = steps.to_vec();
+            steps.sort_by_key(pawns);
+            return steps
+                .chunk_by(|a, b| pawns(a) == pawns(b))
+                .try_for_each(|steps| self.build_all(steps));
         }
-        let room = least(memory::least_scratch) + spare - shared - recycled;
-        let scratch = Scratch::new(&self.generator.folder, to_usize(room));
-        // Nearly all that small tables keep in the cache or hand over is planes too.
-        let recycling = Recycling::new(to_usize(recycled + if may_hand_over { shared } else { 0 }));
+        let GroupBudget { at_once, cache: [results, depths], scratch, recycling, handovers } =
+            GroupBudget::new(steps, threads, self.memory);
+        let cache = TableCache::new(folder, rules, self.workers.simd);
+        cache.resize(results, depths);
+        let (scratch, handovers) = (Scratch::new(folder, scratch), Handovers::new(handovers));
+        let recycling = Recycling::new(recycling);
         rayon::broadcast(|_| Recycling::use_on_this_thread(recycling.clone()));
-        queue::build_each(&tables, at_once, &|place| {
-            self.build(&steps[place], threads.div_ceil(at_once), (&cache, &scratch, &handovers))
+        let tables = Vec::from_iter(steps.iter().map(|step| step.material));
+        queue::build_each(&tables, at_once, &|place, shares| {
+            let own_threads = threads.min(shares * threads.div_ceil(at_once));
+            self.build(&steps[place], own_threads, (&cache, &scratch, &handovers))
         })
     }
 

@@ -20,8 +20,6 @@ pub(super) struct Fork<'a> {
     pub(super) rare: &'a mut [SymbolGroup],
     pub(super) common: &'a mut [SymbolGroup],
     pub(super) tests: u32,
-    /// How many questions the ribbons must answer for it.
-    pub(super) questions: usize,
 }
 
 impl Fork<'_> {
@@ -45,6 +43,6 @@ impl Fork<'_> {
         let tests = (0..FINAL_TEST - 1)
             .take_while(|&tests| questions(tests + 1) < questions(tests))
             .count() as u32;
-        Fork { rare, common, tests, questions: questions(tests) }
+        Fork { rare, common, tests }
     }
 }

@@ -33,8 +33,6 @@ pub(super) struct TreeBuilder {
     pub(super) spots: Vec<u32>,
     pub(super) leaves: Vec<Range<usize>>,
     pub(super) choices: Vec<ChoiceNode>,
-    /// How many questions those choices ask.
-    questions: usize,
     pub(super) sorter: Sorter,
     pub(super) simd: Simd,
     varint: Vec<u8>,
@@ -43,25 +41,18 @@ pub(super) struct TreeBuilder {
     spare: Vec<Box<Tally>>,
 }
 
-/// How far a tree has grown.
-#[derive(Clone, Copy, Default)]
-struct TreeMark {
-    bytes: usize,
-    leaves: usize,
-    choices: usize,
-    questions: usize,
-}
-
 impl TreeBuilder {
     pub(super) fn new(simd: Simd) -> TreeBuilder {
         let (backward, spots, leaves, choices, varint, spare) = Default::default();
         let sorter = Sorter::new(simd);
-        TreeBuilder { backward, spots, leaves, choices, questions: 0, sorter, simd, varint, spare }
+        TreeBuilder { backward, spots, leaves, choices, sorter, simd, varint, spare }
     }
 
     /// Grows a whole new tree, which first splits on the hint if both of its values occur.
     pub(super) fn grow(&mut self, symbols: &SortedSymbols) {
-        self.take_back(TreeMark::default());
+        self.backward.clear();
+        self.leaves.clear();
+        self.choices.clear();
         self.spots.clear();
         let [plain, hinted] = [false, true].map(|hint| symbols.with_hint(hint));
         if plain.is_empty() || hinted.is_empty() {
@@ -193,14 +184,13 @@ impl TreeBuilder {
             self.leaves.push(group.spots());
             return self.put_leaf(group.symbol);
         }
-        let (Fork { rare, common, tests, questions }, start) = (Fork::new(groups), self.mark());
+        let (Fork { rare, common, tests }, start) = (Fork::new(groups), self.leaves.len());
         self.choose(common, depth + 1);
-        let middle = self.mark();
+        let (middle, end) = (self.leaves.len(), self.backward.len());
         self.choose(rare, depth + 1);
-        let (common, rare) = (start.leaves..middle.leaves, middle.leaves..self.leaves.len());
+        let (common, rare) = (start..middle, middle..self.leaves.len());
         self.choices.push(ChoiceNode { rare, common, depth, tests });
-        self.questions += questions;
-        self.put_node(CHOICE + tests as u8, &[], middle.bytes);
+        self.put_node(CHOICE + tests as u8, &[], end);
     }
 
     fn put_leaf(&mut self, symbol: u16) {
@@ -222,30 +212,6 @@ impl TreeBuilder {
     fn put_varint(&mut self, number: u64) {
         varint::put(&mut self.varint, number);
         self.backward.extend(self.varint.drain(..).rev());
-    }
-
-    fn mark(&self) -> TreeMark {
-        TreeMark {
-            bytes: self.backward.len(),
-            leaves: self.leaves.len(),
-            choices: self.choices.len(),
-            questions: self.questions,
-        }
-    }
-
-    /// What the newest nodes add to the shard. A ribbon has about a sixteenth to spare.
-    fn bits_since(&self, start: TreeMark) -> usize {
-        8 * (self.backward.len() - start.bytes) + (self.questions - start.questions) * 17 / 16
-    }
-
-    /// Removes the newest nodes, and gives their bits.
-    fn take_back(&mut self, start: TreeMark) -> usize {
-        let bits = self.bits_since(start);
-        self.backward.truncate(start.bytes);
-        self.leaves.truncate(start.leaves);
-        self.choices.truncate(start.choices);
-        self.questions = start.questions;
-        bits
     }
 }
 

@@ -160,6 +160,16 @@ impl SmallerTables {
     }
 }
 
+/// What all tables with fewer men that these depend on take, when they are unpacked.
+pub(crate) fn smaller_bytes(tables: &[Material]) -> u64 {
+    let mut smaller = Material::closure(tables.iter().copied());
+    smaller.retain(|table| tables.iter().any(|own| table.men() < own.men()));
+    smaller
+        .into_iter()
+        .map(|table| (Color::ALL.len() * Grid::bytes(&Order::of(table))) as u64)
+        .sum()
+}
+
 /// The least room in the cache of smaller tables.
 pub(crate) fn least_cache(material: Material) -> u64 {
     SmallerTables::of(material).least_cache()

@@ -10,7 +10,7 @@ use antitb_tables::planes::{Region, Row, WordSet};
 
 /// So many rows are searched for dirty words at a time.
 const LISTED: usize = 128;
-/// A dirty row is sent for while the one so many before it is worked on.
+/// A dirty row is prefetched while the one so many before it is worked on.
 const AHEAD: usize = 2;
 
 /// A set of words for each row. Threads meet at the end of each step of a ply, so no access needs
@@ -57,7 +57,7 @@ impl DirtyWords {
     ) {
         let mut found = [(chunk.first(), WordSet::EMPTY); LISTED];
         for rows in chunk.chunks(LISTED) {
-            // A list spares a branch for each row, and tells which rows to send for.
+            // A list spares a branch for each row, and tells which rows to prefetch.
             let mut count = 0;
             for row in rows.iter() {
                 let local = region.rows.local(row);
@@ -66,14 +66,14 @@ impl DirtyWords {
                 found[count % LISTED] = (row, dirty);
                 count += usize::from(!dirty.is_empty());
             }
-            let send_for = |plane: &[Row], at: usize| {
+            let prefetch = |plane: &[Row], at: usize| {
                 found[..count]
                     .get(at)
                     .inspect(|&&(row, dirty)| plane[chunk.local(row)].prefetch_words(dirty));
             };
-            (0..AHEAD).for_each(|at| send_for(plane, at));
+            (0..AHEAD).for_each(|at| prefetch(plane, at));
             for (at, &(row, dirty)) in found[..count].iter().enumerate() {
-                send_for(plane, at + AHEAD);
+                prefetch(plane, at + AHEAD);
                 visit(row, dirty, &mut plane[chunk.local(row)]);
             }
         }

@@ -29,13 +29,13 @@ pub(crate) struct Handovers {
 #[derive(Default)]
 struct Waiting {
     /// Each with its bytes. The first table that hands over makes it.
-    by_side: HashMap<PawnSide, (Arc<OnceLock<Handed>>, usize)>,
+    by_side: HashMap<PawnSide, (Arc<OnceLock<WaitingValues>>, usize)>,
     room: usize,
 }
 
 /// The opponent's worst values so far after a promotion of one side. Several tables may lower them
 /// at once.
-pub(crate) struct Handed {
+pub(crate) struct WaitingValues {
     layout: Layout,
     slices: Vec<(Rows, Mutex<Option<Values>>)>,
     /// The roles whose tables have handed over every slice.
@@ -44,7 +44,7 @@ pub(crate) struct Handed {
 
 /// One handover of a table that is being solved.
 pub(crate) struct Delivery {
-    to: Arc<OnceLock<Handed>>,
+    to: Arc<OnceLock<WaitingValues>>,
     role: Role,
     /// The table's side to move after the promotion.
     pub(crate) turn: Color,
@@ -81,7 +81,7 @@ impl Handovers {
                 .find(|(reordering, _)| reordering.word_man() >= after.row_man())?;
 
         let to = self.begin(handover)?;
-        let handed = to.get_or_init(|| Handed::new(side));
+        let handed = to.get_or_init(|| WaitingValues::new(side));
         let source = |rows: &Rows| reordering.some_row(layout, &handed.layout, rows.first());
         let mut sources =
             Vec::from_iter(handed.slices.iter().map(|(rows, _)| source(rows)).zip(0..));
@@ -91,7 +91,10 @@ impl Handovers {
     }
 
     /// The plan has left room for it, but threads don't finish their tables quite in order.
-    fn begin(&self, &Handover { to, bytes, .. }: &Handover) -> Option<Arc<OnceLock<Handed>>> {
+    fn begin(
+        &self,
+        &Handover { to, bytes, .. }: &Handover,
+    ) -> Option<Arc<OnceLock<WaitingValues>>> {
         let Waiting { by_side, room } = &mut *lock(&self.waiting);
         if !by_side.contains_key(&to) {
             *room = room.checked_sub(bytes)?;
@@ -105,19 +108,19 @@ impl Handovers {
 
     /// Gives `work` what has been handed to one side of a table, if anything, and then frees its room.
     /// All tables that it depends on must be done.
-    pub(crate) fn take(&self, side: PawnSide, work: impl FnOnce(Handed)) {
+    pub(crate) fn take(&self, side: PawnSide, work: impl FnOnce(WaitingValues)) {
         let Some((handed, bytes)) = lock(&self.waiting).by_side.remove(&side) else { return };
         Arc::into_inner(handed).and_then(OnceLock::into_inner).map(work);
         lock(&self.waiting).room += bytes;
     }
 }
 
-impl Handed {
-    fn new(side: PawnSide) -> Handed {
+impl WaitingValues {
+    fn new(side: PawnSide) -> WaitingValues {
         let layout = Layout::new(side.handed_order(ROLES[0]));
         let slices = promoted_slices(&layout, Order::of(side.table).outer_pawns());
         let slices = slices.into_iter().map(|rows| (rows, Mutex::default())).collect();
-        Handed { layout, slices, roles: Mutex::default() }
+        WaitingValues { layout, slices, roles: Mutex::default() }
     }
 
     /// Lowers the side's promotions, which then lack only the roles that were not handed over.
@@ -171,7 +174,7 @@ fn enter(
 impl Delivery {
     /// Hands over the values of a solved slice.
     pub(crate) fn hand_over(&self, slice: Region<'_>, values: &mut Values, workers: Workers) {
-        let Handed { layout, slices, roles } =
+        let WaitingValues { layout, slices, roles } =
             self.to.get().expect("it was made with the delivery");
         let first = self.sources.partition_point(|&(row, _)| row < slice.rows.first());
         let own = self.sources[first..].iter().take_while(|(row, _)| slice.rows.contains(*row));

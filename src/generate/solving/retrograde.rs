@@ -60,6 +60,11 @@ impl Targets for Marked<'_> {
     fn prefetch(&self, row: LocalRow) {
         self.rows.prefetch(row);
     }
+
+    #[inline(always)]
+    fn prefetch_word(&self, row: LocalRow, i: Word) {
+        self.rows.prefetch_word(row, i);
+    }
 }
 
 /// The search for the wins of one side and the losses of the other.

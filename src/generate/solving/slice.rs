@@ -102,7 +102,7 @@ impl<M: Measure> SliceSolver<'_, M> {
                 counts.histogram.extend(found);
             }
             self.iterate(Stage { workers: iterators, ..stage }, first, space, counts)?;
-            for turn in Color::ALL.into_iter().filter(|&turn| is_kept(turn)) {
+            for turn in Color::ALL.into_iter().filter(|&turn| is_kept(turn) && !is_resumed) {
                 self.measure.enter_values(stage, turn, &mut values[turn as usize])?;
             }
             match self.recipient {

@@ -29,7 +29,7 @@ const REST_PER_SAVE: u32 = 10;
 
 /// Raise this with any change to the order of men or rows, to the chunks, to the encoding, or to
 /// what is saved.
-const REVISION: u32 = 3;
+const REVISION: u32 = 4;
 
 /// No save may leave less free than so many times a table's estimated files. A smaller margin saves
 /// on fuller disks, and risks that the table itself does not fit.

@@ -1,8 +1,8 @@
 //! Solves a table for its results and its distances to zeroing.
 //!
 //! The `lookahead` decides the first two plies, from the `zeroing` moves: captures, pushes, and
-//! promotions, for which it reads the `promoted` tables. After the iteration, `results` reads the result of each position back from the sets,
-//! and `stored` picks out those that the files need.
+//! promotions, for which it reads the `promoted` tables. After the iteration, `results` reads the result
+//! of each position back from the sets, and `stored` picks out those that the files need.
 
 mod lookahead;
 mod promoted;

@@ -72,7 +72,7 @@ impl Region<'_> {
         asked: &mut Row,
         mut pending: WordSet,
     ) -> WordSet {
-        // The rows reached are seldom in the nearest caches, so all are sent for first.
+        // The rows reached are seldom in the nearest caches, so all are prefetched first.
         let mut moves = ArrayVec::<_, MOST_MOVES>::new();
         self.for_each_outer_move(
             row,

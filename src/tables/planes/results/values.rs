@@ -252,7 +252,7 @@ impl Values {
 }
 
 impl ValuesPart<'_> {
-    /// The place of a row in the part. It also sends for the next, which is seldom in the cache.
+    /// The place of a row in the part. It also prefetches the next, which is seldom in the cache.
     #[inline(always)]
     fn reach(&self, row: LocalRow) -> usize {
         let at = row.0 - self.first.0;

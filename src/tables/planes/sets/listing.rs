@@ -17,7 +17,7 @@ pub fn list_bits(words: &[(u32, u64)], list: &mut Vec<u32>) {
         let (room, mut at) = (&mut list[count..][..ROOM], 0);
         for (rank, byte) in (0..).zip(bits.to_le_bytes()) {
             let numbers = &BITS_OF_BYTE[usize::from(byte)];
-            room[at..][..8].copy_from_slice(&numbers.map(|file| high | 8 * rank | file));
+            room[at..][..8].copy_from_slice(&numbers.map(|file| high | rank << 3 | file));
             at += byte.count_ones() as usize;
         }
         count += at;

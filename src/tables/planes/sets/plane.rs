@@ -18,9 +18,9 @@ const MOST_HEAP_BYTES: usize = HUGE_PAGE * 7 / 8;
 #[derive(Default)]
 pub struct Plane {
     heap: Vec<Row>,
-    /// A large plane is mapped instead, so that it gets huge pages, is zeroed by whichever thread
-    /// first writes there, and returns to the system when dropped. No other plane has these rows
-    /// of the mapping.
+    /// A recycled plane is in a mapping instead. So is a large one, so that it gets huge pages, is
+    /// zeroed by whichever thread first writes there, and returns to the system when dropped. No
+    /// other plane has these rows of the mapping.
     mapped: Option<(Arc<MmapRaw>, Range<usize>)>,
     /// What it was cut from, if anything.
     recycling: Option<Arc<Recycling>>,

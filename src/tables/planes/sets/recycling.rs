@@ -39,7 +39,7 @@ pub struct Recycling {
 }
 
 impl Recycling {
-    /// One of so many bytes, which cost nothing before they are first used.
+    /// One of so many bytes, unless they are too few or the system refuses them.
     pub fn new(bytes: usize) -> Option<Arc<Recycling>> {
         let rows = Some(bytes / size_of::<Row>()).filter(|&rows| rows >= FEWEST_ROWS)?;
         let free = BTreeMap::from([(0, rows)]).into();

@@ -160,7 +160,7 @@ impl Captures {
     ) {
         let (occupied, Captured { quiet, values, available, spare }) =
             (self.order.occupied(placement), found);
-        // The rows that follow are seldom in the nearest caches, so all are sent for first.
+        // The rows that follow are seldom in the nearest caches, so all are prefetched first.
         let mut possible = ArrayVec::<_, MOST_CAPTURES>::new();
         for (capture, view) in &self.captures {
             let Some(openings) =
