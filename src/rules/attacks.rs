@@ -60,13 +60,16 @@ const fn on_empty_board(steps: &[Step], reach: usize) -> [u64; 64] {
     table
 }
 
-static KING: [u64; 64] = on_empty_board(&KING_STEPS, 1);
-static KNIGHT: [u64; 64] = on_empty_board(&KNIGHT_STEPS, 1);
-static PAWN: [[u64; 64]; 2] =
-    [on_empty_board(&[(-1, 1), (1, 1)], 1), on_empty_board(&[(-1, -1), (1, -1)], 1)];
-static ROOK: [u64; 64] = on_empty_board(KING_STEPS.split_at(4).0, 7);
-static BISHOP: [u64; 64] = on_empty_board(KING_STEPS.split_at(4).1, 7);
-static QUEEN: [u64; 64] = on_empty_board(&KING_STEPS, 7);
+/// By [`Reach`].
+static UNBLOCKED: [[u64; 64]; 7] = [
+    on_empty_board(&KING_STEPS, 1),
+    on_empty_board(&KING_STEPS, 7),
+    on_empty_board(KING_STEPS.split_at(4).0, 7),
+    on_empty_board(KING_STEPS.split_at(4).1, 7),
+    on_empty_board(&KNIGHT_STEPS, 1),
+    on_empty_board(&[(-1, 1), (1, 1)], 1),
+    on_empty_board(&[(-1, -1), (1, -1)], 1),
+];
 static RANK: [u64; 64] = on_empty_board(&[(1, 0), (-1, 0)], 7);
 static RISING: [u64; 64] = on_empty_board(&[(1, 1), (-1, -1)], 7);
 static FALLING: [u64; 64] = on_empty_board(&[(-1, 1), (1, -1)], 7);
@@ -161,18 +164,18 @@ pub(crate) fn bishop(from: Square, occupied: u64) -> u64 {
 
 #[inline(always)]
 pub(crate) fn king(from: Square) -> u64 {
-    KING[from.index()]
+    Reach::King.unblocked(from)
 }
 
 #[inline(always)]
 pub(crate) fn knight(from: Square) -> u64 {
-    KNIGHT[from.index()]
+    Reach::Knight.unblocked(from)
 }
 
 /// The squares that one pawn attacks.
 #[inline(always)]
 pub fn pawn(color: Color, from: Square) -> u64 {
-    PAWN[color as usize][from.index()]
+    Reach::of(color, Role::Pawn).unblocked(from)
 }
 
 /// The squares that any of `pawns` attacks.
@@ -194,18 +197,42 @@ pub fn of(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
     }
 }
 
-/// [`of`] without a branch, for callers whose roles are too varied to predict.
-#[inline(always)]
-pub fn of_any(color: Color, role: Role, from: Square, occupied: u64) -> u64 {
-    // 0 or 1, negated, is no bits or all.
-    let only_if = |condition: bool| u64::from(condition).wrapping_neg();
-    let straight = only_if(role == Role::Queen) | only_if(role == Role::Rook);
-    let diagonal = only_if(role == Role::Queen) | only_if(role == Role::Bishop);
-    rook(from, occupied) & straight
-        | bishop(from, occupied) & diagonal
-        | king(from) & only_if(role == Role::King)
-        | knight(from) & only_if(role == Role::Knight)
-        | pawn(color, from) & only_if(role == Role::Pawn)
+/// How a man attacks. It gives [`of`] without a branch, for callers whose roles are too varied to predict.
+#[derive(Clone, Copy, Default)]
+#[allow(missing_docs)]
+pub enum Reach {
+    #[default]
+    King,
+    Queen,
+    Rook,
+    Bishop,
+    Knight,
+    WhitePawn,
+    BlackPawn,
+}
+
+impl Reach {
+    /// That of a man.
+    #[inline(always)]
+    pub fn of(color: Color, role: Role) -> Reach {
+        use Reach::*;
+        let is_black_pawn = (role == Role::Pawn) & (color == Color::Black);
+        [King, Queen, Rook, Bishop, Knight, WhitePawn, BlackPawn]
+            [role as usize + usize::from(is_black_pawn)]
+    }
+
+    /// The squares that it attacks on an empty board.
+    #[inline(always)]
+    pub fn unblocked(self, from: Square) -> u64 {
+        UNBLOCKED[self as usize][from.index()]
+    }
+
+    /// The squares that it attacks: those, but for the ones that are hidden from a queen.
+    #[inline(always)]
+    pub fn from(self, from: Square, occupied: u64) -> u64 {
+        let hidden = Reach::Queen.unblocked(from) ^ (rook(from, occupied) | bishop(from, occupied));
+        self.unblocked(from) & !hidden
+    }
 }
 
 /// For each other square, the squares strictly between it and `from`: none unless they share a line.
@@ -229,14 +256,7 @@ pub fn hidden_by(blocker: Square) -> &'static [u64; 64] {
 /// For each square of a man, what it attacks on an empty board.
 #[inline(always)]
 pub fn unblocked(color: Color, role: Role) -> &'static [u64; 64] {
-    match role {
-        Role::King => &KING,
-        Role::Queen => &QUEEN,
-        Role::Rook => &ROOK,
-        Role::Bishop => &BISHOP,
-        Role::Knight => &KNIGHT,
-        Role::Pawn => &PAWN[color as usize],
-    }
+    &UNBLOCKED[Reach::of(color, role) as usize]
 }
 
 #[cfg(test)]
@@ -254,6 +274,9 @@ mod tests {
             let (square, occupied) = (Square::at(from), a & b);
             prop_assert_eq!(rook(square, occupied), walk(from, &KING_STEPS[..4], 7, occupied));
             prop_assert_eq!(bishop(square, occupied), walk(from, &KING_STEPS[4..], 7, occupied));
+            for (color, role) in Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role))) {
+                prop_assert_eq!(Reach::of(color, role).from(square, occupied), of(color, role, square, occupied));
+            }
         }
     }
 }

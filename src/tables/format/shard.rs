@@ -35,10 +35,6 @@ enum Node<'a> {
 impl<'a> Node<'a> {
     #[inline(always)]
     fn read(mut bytes: &'a [u8]) -> Option<Node<'a>> {
-        let branches = |mut bytes: &'a [u8]| {
-            let first = varint::take(&mut bytes)?;
-            bytes.split_at_checked(first).map(<[_; 2]>::from)
-        };
         match *bytes.split_off_first()? {
             LONG_LEAF => Some(Node::Leaf(varint::take(&mut bytes)?)),
             tag @ LEAF.. => Some(Node::Leaf((tag - LEAF).into())),
@@ -52,6 +48,14 @@ impl<'a> Node<'a> {
             _ => None,
         }
     }
+}
+
+/// The two subtrees that follow the length of the first.
+#[inline(always)]
+fn branches(mut bytes: &[u8]) -> Option<[&[u8]; 2]> {
+    let first = varint::take(&mut bytes)?;
+    let (first, second) = bytes.split_at_checked(first)?;
+    Some([first, second])
 }
 
 /// The values of one side to move and placement of all but the last three men.

@@ -263,6 +263,7 @@ impl Order {
     }
 
     /// The position that a key stands for.
+    #[inline]
     pub fn position(&self, key: Key, turn: Color) -> Position {
         let mut position = Position::empty(turn);
         for (man, square) in self.men.iter().zip(self.unpack(key)) {

@@ -1,15 +1,19 @@
 //! Finds a position's table without hashing or locking, and opens its files on first use.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use antitb_rules::{Color, MAX_MEN, Material, Position, Rules};
 
 use super::heat::Heat;
 use super::numbering::{self, USUAL_MEN};
+use super::recent::TableTag;
+use super::roster::{Removal, Roster};
 use crate::error::{Error, TableFile};
 use crate::format::storage::Storage;
 use crate::format::{Kind, Reader};
+use crate::index::Order;
 use crate::planes::{Grid, Half};
 
 /// Errors are boxed within the search, whose results then fit in registers.
@@ -25,19 +29,27 @@ pub(super) struct Catalog {
     tables: Tables,
     /// Those with more than the usual men, from when one is first asked for.
     largest_tables: OnceLock<Tables>,
+    /// How many tables have been asked for.
+    tagged: AtomicU16,
 }
 
-type Tables = Box<[OnceLock<Box<Table>>]>;
+type Tables = Box<[OnceLock<Arc<Table>>]>;
 
 fn unopened(count: usize) -> Tables {
     (0..count).map(|_| OnceLock::new()).collect()
 }
 
-#[repr(C)]
+/// What a probe reads first lies first, and together.
+#[repr(C, align(64))]
 pub(super) struct Table {
     /// By side to move, once unpacked.
     pub(super) grids: [OnceLock<Arc<Grid>>; 2],
+    pub(super) tag: TableTag,
+    pub(super) roster: Roster,
     pub(super) heat: Heat,
+    pub(super) order: Order,
+    /// Where the capture of each man leads.
+    pub(super) smaller: [Option<(Arc<Table>, Removal)>; MAX_MEN],
     readers: [OnceLock<Opened>; Kind::ALL.len()],
     failures: Mutex<Failures>,
     pub(super) files: [Arc<TableFile>; Kind::ALL.len()],
@@ -82,6 +94,7 @@ impl Catalog {
             storage,
             tables: unopened(numbering::tables()),
             largest_tables: OnceLock::new(),
+            tagged: AtomicU16::new(0),
         }
     }
 
@@ -107,7 +120,7 @@ impl Catalog {
         Ok(Place { table: self.by_material(material)?, swapped, turn })
     }
 
-    pub(super) fn by_material(&self, material: Material) -> Result<&Table, Error> {
+    pub(super) fn by_material(&self, material: Material) -> Result<&Arc<Table>, Error> {
         if material.men() > MAX_MEN {
             return Err(Error::TooManyMen { men: material.men() });
         } else if !material.has_both_sides() {
@@ -125,16 +138,25 @@ impl Catalog {
     }
 
     #[inline(always)]
-    fn table(&self, white: usize, black: usize, material: impl Fn() -> Material) -> &Table {
+    fn table(&self, white: usize, black: usize, material: impl Fn() -> Material) -> &Arc<Table> {
         let pair = numbering::table(white, black);
         self.tables[pair].get_or_init(|| self.new_table(material().table()))
     }
 
     #[cold]
-    fn new_table(&self, material: Material) -> Box<Table> {
-        Box::new(Table {
+    fn new_table(&self, material: Material) -> Arc<Table> {
+        let order = Order::of(material);
+        let smaller = std::array::from_fn(|victim| {
+            let (table, removal) = Removal::new(&order, victim)?;
+            Some((self.by_material(table).expect("a smaller table").clone(), removal))
+        });
+        Arc::new(Table {
             grids: Default::default(),
-            heat: Heat::new(material),
+            tag: TableTag::new(self.tagged.fetch_add(1, Relaxed)),
+            roster: Roster::new(&order),
+            heat: Heat::new(&order),
+            order,
+            smaller,
             readers: Default::default(),
             failures: Mutex::default(),
             files: Kind::ALL.map(|kind| kind.file(&self.folder, material, self.rules)),

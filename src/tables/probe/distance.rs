@@ -1,60 +1,65 @@
 //! The exact distance. Files store it only for losses; a win looks one move ahead.
 
-use antitb_rules::{Move, Position, Value, Wdl, squares};
+use antitb_rules::{Position, Value, Wdl, squares};
 use antitb_support::kernel;
 
-use super::catalog::{Place, Probed};
-use super::search::{Prober, exposing_moves, has_other_move, pieces};
+use super::board::{Board, each};
+use super::catalog::Probed;
+use super::search::Prober;
 use crate::format::Kind;
 
 impl Prober {
     /// The distance of a game that is not over.
     pub(super) fn distance(&self, position: &Position) -> Probed<i32> {
-        let place = self.catalog.place(position)?;
-        place.table.reader(Kind::Dtz)?;
-        let wdl = self.probe(position)?;
         kernel!(self.simd, distance, || {
-            if wdl == Wdl::Draw || position.has_capture() {
+            let place = self.catalog.place(position)?;
+            place.table.reader(Kind::Dtz)?;
+            if position.en_passant().is_some() {
+                return Ok(self.probe(position)?.zeroing_dtz());
+            }
+            let board = &Board::new(position, place);
+            let wdl = self.result(*board)?;
+            if wdl == Wdl::Draw || board.has_capture() {
                 Ok(wdl.zeroing_dtz())
             } else if wdl < Wdl::Draw {
-                losing_distance(position, place, wdl)
+                losing_distance(board, wdl)
+            } else if board.can_push() && self.best_push(position)? == wdl {
+                Ok(wdl.zeroing_dtz())
             } else {
-                self.winning_distance(position, place, wdl)
+                self.distance_by_piece_moves(board, wdl)
             }
-        },)
+        })
     }
 
+    /// The distance of a win that no capture or pawn move keeps.
     #[inline(always)]
-    fn winning_distance(&self, position: &Position, place: Place<'_>, wdl: Wdl) -> Probed<i32> {
-        let mut pushed = Ok(false);
-        position.for_each_pawn_push(|m| {
-            if matches!(pushed, Ok(false)) {
-                pushed = self.probe(&position.after(m)).map(|reply| -reply == wdl);
-            }
-        });
-        if pushed? {
-            return Ok(wdl.zeroing_dtz());
-        }
+    fn distance_by_piece_moves(&self, board: &Board<'_>, wdl: Wdl) -> Probed<i32> {
         // Short of a stalemate that wins, nothing is quicker than a winning threat.
-        let (us, them) = (position.side(position.turn()), position.side(!position.turn()));
         let stalemate_wins =
-            self.catalog.rules.stalemate(them.count_ones(), us.count_ones()) == Wdl::Loss;
+            self.catalog.rules.stalemate(board.them.count_ones(), board.us.count_ones())
+                == Wdl::Loss;
         let least = if stalemate_wins { 1 } else { 2 };
-        if wdl == Wdl::Win && !stalemate_wins && self.threats(position)?.best == Some(Wdl::Win) {
+        if wdl == Wdl::Win && !stalemate_wins && self.threats(board)?.best == Some(Wdl::Win) {
             return Ok(least);
         }
-        let mut best = i32::MAX;
-        'moves: for from in pieces(position) {
-            for to in squares(exposing_moves(position, from).0) {
-                let next = position.after(Move::new(from, to, None));
-                let reply = self.probe(&next)?;
+        let (mut best, is_symmetric) = (i32::MAX, board.table.material().is_symmetric());
+        'moves: for piece in each(board.pieces()) {
+            for to in squares(board.quiet_moves(piece)) {
+                let mut next = board.after(piece, to);
+                if is_symmetric {
+                    let position = &next.position();
+                    next = Board::new(position, self.catalog.place(position)?);
+                }
+                let reply = self.result(next)?;
                 if reply >= Wdl::Draw {
                     continue;
                 }
                 let dtz = if next.has_capture() {
                     reply.zeroing_dtz()
-                } else if next.has_quiet_move() {
-                    losing_distance(&next, self.catalog.place(&next)?, reply)?
+                } else if each(next.pieces()).any(|piece| next.quiet_moves(piece) != 0)
+                    || next.can_push()
+                {
+                    losing_distance(&next, reply)?
                 } else {
                     0
                 };
@@ -65,7 +70,7 @@ impl Prober {
             }
         }
         if best == i32::MAX || Value::from_dtz(best).wdl != wdl {
-            return Err(place.table.files[0]
+            return Err(board.table.files[0]
                 .damaged("a win in it has no move that keeps its value")
                 .into());
         }
@@ -75,15 +80,13 @@ impl Prober {
 
 /// The distance of a lost position that has a move but no capture.
 #[inline(always)]
-fn losing_distance(position: &Position, place: Place<'_>, wdl: Wdl) -> Probed<i32> {
-    if pieces(position).next().is_none() {
+fn losing_distance(board: &Board<'_>, wdl: Wdl) -> Probed<i32> {
+    if board.pieces() == 0 {
         return Ok(wdl.zeroing_dtz());
-    } else if !has_other_move(position) {
+    } else if !board.has_other_move() {
         return Ok(wdl.zeroing_dtz() - 1);
     }
-    let reader = place.table.reader(Kind::Dtz)?;
-    let key = reader.order().key(position, place.swapped);
-    reader.lookup(key, place.turn, wdl == Wdl::BlessedLoss, |plies| {
+    board.table.reader(Kind::Dtz)?.lookup(board.key, board.turn, wdl == Wdl::BlessedLoss, |plies| {
         Some(-i32::from(plies)).filter(|&dtz| Value::from_dtz(dtz).wdl == wdl)
     })
 }

@@ -2,12 +2,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use antitb_rules::{Material, Position};
-
+use super::recent::Identity;
 use crate::index::{Layout, Order};
 
 /// One probe in so many is counted, so that threads seldom write to a shared counter.
-const SAMPLE: u64 = 16;
+const SAMPLE: u32 = 16;
 /// A probe of a file costs about as much as unpacking 64 placements. A table comes due somewhat
 /// sooner, because probes go on between the pieces of the work.
 const PLACEMENTS_PER_PROBE: usize = 80;
@@ -17,19 +16,16 @@ const PLACEMENTS_PER_PROBE: usize = 80;
 pub(super) struct Heat(AtomicU32);
 
 impl Heat {
-    pub(super) fn new(material: Material) -> Heat {
-        let placements = Layout::most_rows(&Order::of(material)) * 64 * 64;
+    pub(super) fn new(order: &Order) -> Heat {
+        let placements = Layout::most_rows(order) * 64 * 64;
         Heat(AtomicU32::new((placements / PLACEMENTS_PER_PROBE / SAMPLE as usize) as u32 + 1))
     }
 
     /// Notes a probe, and says whether it is a counted one of a table that is due.
     #[inline(always)]
-    pub(super) fn note(&self, position: &Position) -> bool {
-        // Multiplying by large odd numbers stirs every square into the top bits, so the position
-        // itself draws the sample, and threads need no random state.
-        let hash = position.occupied().wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            ^ position.side(position.turn()).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        !self.has_stopped() && hash < u64::MAX / SAMPLE && self.count()
+    pub(super) fn note(&self, position: Identity) -> bool {
+        // The position itself draws the sample, so threads need no random state.
+        !self.has_stopped() && position.hash().is_multiple_of(SAMPLE) && self.count()
     }
 
     #[cold]

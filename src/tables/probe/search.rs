@@ -2,134 +2,133 @@
 //!
 //! This is `planes::threats` for a single position, and the two must agree exactly.
 
-use antitb_rules::{Move, PAWN_SQUARES, Position, Role, Square, Wdl, attacks, squares};
+use antitb_rules::{Move, Position, Role, Square, Wdl, squares};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
+use super::board::{Board, each};
 use super::cache::Cache;
-use super::catalog::{Catalog, Place, Probed};
+use super::catalog::{Catalog, Probed};
+use super::recent::{Identity, Recent};
 use crate::format::Kind;
 
 /// What the threats of a position without captures come to.
 pub(super) struct Threats {
     /// The best of them, if there is any. The search stops at a win.
     pub(super) best: Option<Wdl>,
-    /// Whether there is some other move.
-    pub(super) has_other_move: bool,
+    /// Whether some piece has another move.
+    has_other_move: bool,
 }
 
 /// All that a probe needs.
 pub(super) struct Prober {
     pub(super) catalog: Catalog,
+    /// The budget that the cache and the recent results share.
+    pub(super) memory: usize,
     pub(super) cache: Cache,
+    recent: Recent,
     pub(super) simd: Simd,
 }
 
 impl Prober {
     pub(super) fn new(catalog: Catalog, memory: usize) -> Prober {
-        let simd = Simd::detect();
-        Prober { catalog, cache: Cache::new(memory, simd), simd }
+        let (simd, recent) = (Simd::detect(), Recent::within(memory));
+        Prober { catalog, memory, cache: Cache::new(memory - recent.bytes(), simd), recent, simd }
     }
 
     /// The result at clock 0.
     #[inline]
     pub(super) fn probe(&self, position: &Position) -> Probed<Wdl> {
-        kernel!(self.simd, look_up, || self.probe_inline(position),)
+        kernel!(self.simd, look_up, || {
+            if position.side(position.turn()) == 0 {
+                return Ok(Wdl::Win);
+            } else if position.side(!position.turn()) == 0 {
+                return Ok(Wdl::Loss);
+            }
+            let place = self.catalog.place(position)?;
+            if position.en_passant().is_some() {
+                place.table.reader(Kind::Wdl)?;
+                return self.best_of(position, position.legal_moves());
+            }
+            self.result(Board::new(position, place))
+        })
+    }
+
+    /// The result of a board with a side to move that its table stores.
+    #[inline(always)]
+    pub(super) fn result(&self, board: Board<'_>) -> Probed<Wdl> {
+        if let Some(grid) = board.table.grids[board.turn as usize].get() {
+            return Ok(grid.wdl_of_key(board.key));
+        }
+        let identity = Identity::new(board.table.tag, board.key, board.turn);
+        match self.recent.get(identity) {
+            Some(wdl) => Ok(wdl),
+            None => self.search(&board, identity),
+        }
     }
 
     #[inline(always)]
-    fn probe_inline(&self, position: &Position) -> Probed<Wdl> {
-        if position.side(position.turn()) == 0 {
-            return Ok(Wdl::Win);
-        } else if position.side(!position.turn()) == 0 {
-            return Ok(Wdl::Loss);
-        }
-        self.probe_ongoing(position)
-    }
-
-    /// The result where both sides have men.
-    #[inline(always)]
-    fn probe_ongoing(&self, position: &Position) -> Probed<Wdl> {
-        let place = self.catalog.place(position)?;
-        match place.table.grids[place.turn as usize].get() {
-            Some(grid) if position.en_passant().is_none() => Ok(grid.wdl(position, place.swapped)),
-            _ => self.search(position, place),
-        }
-    }
-
-    #[inline(never)]
-    fn search(&self, position: &Position, place: Place<'_>) -> Probed<Wdl> {
+    fn search(&self, board: &Board<'_>, identity: Identity) -> Probed<Wdl> {
         kernel!(self.simd, search_file, || {
-            let reader = place.table.reader(Kind::Wdl)?;
-            if place.table.heat.note(position) {
-                self.cache.offer(&self.catalog, place.table);
+            if board.table.heat.note(identity) {
+                self.cache.offer(&self.catalog, board.table);
             }
-            if let Some(wdl) = self.best_capture(position, Wdl::Win)? {
-                return Ok(wdl);
-            }
-            let Threats { best, has_other_move } = self.threats(position)?;
-            if best == Some(Wdl::Win) || !has_other_move {
-                let [own, other] = [position.turn(), !position.turn()]
-                    .map(|side| position.side(side).count_ones());
-                return Ok(best.unwrap_or(self.catalog.rules.stalemate(own, other)));
-            }
-            if has_bare_pawns_short_of_promotion(position) {
-                return self.best_push(position);
-            }
-            let key = reader.order().key(position, place.swapped);
-            reader.lookup(key, place.turn, best >= Some(Wdl::Draw), |symbol| {
-                Wdl::ALL.get(usize::from(symbol)).copied()
-            })
-        },)
+            let wdl = self.search_and_look_up(board)?;
+            self.recent.set(identity, wdl);
+            Ok(wdl)
+        })
+    }
+
+    #[inline(always)]
+    fn search_and_look_up(&self, board: &Board<'_>) -> Probed<Wdl> {
+        let reader = board.table.reader(Kind::Wdl)?;
+        if let Some(wdl) = self.best_capture(board, Wdl::Win)? {
+            return Ok(wdl);
+        }
+        let Threats { best, has_other_move } = self.threats(board)?;
+        if best == Some(Wdl::Win) || !(has_other_move || board.can_push()) {
+            let (own, other) = (board.us.count_ones(), board.them.count_ones());
+            return Ok(best.unwrap_or(self.catalog.rules.stalemate(own, other)));
+        }
+        if has_bare_pawns_short_of_promotion(board) {
+            return self.best_push(&board.position());
+        }
+        reader.lookup(board.key, board.turn, best >= Some(Wdl::Draw), |symbol| {
+            Wdl::ALL.get(usize::from(symbol)).copied()
+        })
     }
 
     /// The best capture, if there is one, or the first that is as good as `enough`.
     #[inline(always)]
-    fn best_capture(&self, position: &Position, enough: Wdl) -> Probed<Option<Wdl>> {
-        let (us, mut best) = (position.turn(), None);
-        for from in squares(position.side(us)) {
-            let role = position.role_at(from);
-            let passed =
-                position.en_passant().filter(|_| role == Role::Pawn).map_or(0, Square::bit);
-            let reach = attacks::of_any(us, role, from, position.occupied());
-            for to in squares(reach & (position.side(!us) | passed)) {
-                if position.side(!us).is_power_of_two() {
-                    return Ok(Some(Wdl::Loss));
+    fn best_capture(&self, board: &Board<'_>, enough: Wdl) -> Probed<Option<Wdl>> {
+        let mut best = None;
+        for man in each(board.attackers()) {
+            for to in squares(board.targets(man)) {
+                if board.is_blocked(man, to) {
+                    continue;
                 }
-                let promotes = (role == Role::Pawn) & (to.bit() & PAWN_SQUARES == 0);
-                for becomes in &Role::PIECES[..if promotes { 5 } else { 1 }] {
-                    let next = position.after(Move::new(from, to, promotes.then_some(*becomes)));
-                    best = best.max(Some(-self.probe_ongoing(&next)?));
-                    if best >= Some(enough) {
-                        return Ok(best);
-                    }
+                best = best.max(Some(match board.after_capture(man, to) {
+                    None => return Ok(Some(Wdl::Loss)),
+                    Some(_) if board.promotes(man, to) => self.best_promotion(*board, man, to)?,
+                    Some(next) => -self.result(next)?,
+                }));
+                if best >= Some(enough) {
+                    return Ok(best);
                 }
             }
         }
         Ok(best)
     }
 
-    fn best_push(&self, position: &Position) -> Probed<Wdl> {
-        let mut best = Ok(Wdl::Loss);
-        position.for_each_pawn_push(|m| {
-            if let Ok(so_far) = best
-                && so_far < Wdl::Win
-            {
-                best = self.probe(&position.after(m)).map(|reply| so_far.max(-reply));
-            }
-        });
-        best
-    }
-
     #[inline(always)]
-    pub(super) fn threats(&self, position: &Position) -> Probed<Threats> {
-        let mut found = Threats { best: None, has_other_move: can_push(position) };
-        for from in pieces(position) {
-            let (moves, exposed) = exposing_moves(position, from);
+    pub(super) fn threats(&self, board: &Board<'_>) -> Probed<Threats> {
+        let mut found = Threats { best: None, has_other_move: false };
+        for piece in each(board.pieces()) {
+            let (moves, exposed) = board.exposing_moves(piece);
             found.has_other_move |= moves != exposed;
             for to in squares(exposed) {
                 let enough = found.best.map_or(Wdl::Win, |best| -best);
-                match self.best_capture(&position.after(Move::new(from, to, None)), enough)? {
+                match self.best_capture(&board.after(piece, to), enough)? {
                     Some(reply) => found.best = found.best.max(Some(-reply)),
                     None => found.has_other_move = true,
                 }
@@ -140,49 +139,38 @@ impl Prober {
         }
         Ok(found)
     }
-}
 
-/// The squares of the mover's pieces.
-#[inline(always)]
-pub(super) fn pieces(position: &Position) -> impl Iterator<Item = Square> {
-    squares(position.side(position.turn()) & !position.role(Role::Pawn))
+    #[inline(never)]
+    fn best_promotion(&self, board: Board<'_>, pawn: usize, to: Square) -> Probed<Wdl> {
+        let promotions = Role::PIECES.map(|role| Move::new(board.square(pawn), to, Some(role)));
+        self.best_of(&board.position(), promotions)
+    }
+
+    /// A loss if there is none.
+    pub(super) fn best_push(&self, position: &Position) -> Probed<Wdl> {
+        let mut pushes = antitb_rules::MoveList::new();
+        position.for_each_pawn_push(|m| pushes.push(m));
+        self.best_of(position, pushes.iter().copied())
+    }
+
+    /// The best of some moves that a board can't play: those that promote or touch en passant.
+    #[inline(never)]
+    fn best_of(&self, position: &Position, moves: impl IntoIterator<Item = Move>) -> Probed<Wdl> {
+        let mut best = Wdl::Loss;
+        for m in moves {
+            best = best.max(-self.probe(&position.after(m))?);
+            if best == Wdl::Win {
+                break;
+            }
+        }
+        Ok(best)
+    }
 }
 
 /// Whether the mover has only pawns, none on its seventh rank, and the opponent has a piece.
 #[inline(always)]
-fn has_bare_pawns_short_of_promotion(position: &Position) -> bool {
-    let (us, pawns) = (position.turn(), position.role(Role::Pawn));
-    position.side(us) & (!pawns | us.rank_mask(6)) == 0 && position.side(!us) & !pawns != 0
-}
-
-#[inline(always)]
-fn can_push(position: &Position) -> bool {
-    let us = position.turn();
-    us.advance(position.men(us, Role::Pawn)) & !position.occupied() != 0
-}
-
-/// The quiet moves of the piece on `from`, and those of them after which the opponent may have a
-/// capture.
-#[inline(always)]
-pub(super) fn exposing_moves(position: &Position, from: Square) -> (u64, u64) {
-    let (us, occupied) = (position.turn(), position.occupied());
-    let moves = attacks::of_any(us, position.role_at(from), from, occupied) & !occupied;
-    let mut attacked = 0;
-    for enemy in squares(position.side(!us)) {
-        attacked |= attacks::of_any(!us, position.role_at(enemy), enemy, occupied ^ from.bit());
-    }
-    let another_is_attacked = attacked & (position.side(us) ^ from.bit()) != 0;
-    (moves, if another_is_attacked { moves } else { moves & attacked })
-}
-
-/// Whether a position without captures has a move that is no threat.
-#[inline(always)]
-pub(super) fn has_other_move(position: &Position) -> bool {
-    can_push(position)
-        || pieces(position).any(|from| {
-            let (moves, exposed) = exposing_moves(position, from);
-            moves != exposed
-                || squares(exposed)
-                    .any(|to| !position.after(Move::new(from, to, None)).has_capture())
-        })
+fn has_bare_pawns_short_of_promotion(board: &Board<'_>) -> bool {
+    board.pieces() == 0
+        && board.us & board.turn.rank_mask(6) == 0
+        && board.table.roster.pieces(!board.turn) != 0
 }

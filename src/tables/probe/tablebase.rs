@@ -78,7 +78,7 @@ impl Tablebase {
     /// ```
     #[must_use]
     pub fn without_mapping(self, cache_bytes: usize) -> Tablebase {
-        self.reopened(Storage::new(Mapping::Never, cache_bytes), self.prober.cache.limit)
+        self.reopened(Storage::new(Mapping::Never, cache_bytes), self.prober.memory)
     }
 
     /// Maps every file, also for root and where it is not write-protected.
@@ -90,7 +90,7 @@ impl Tablebase {
     /// another renamed over it.
     #[must_use]
     pub unsafe fn with_mapping(self) -> Tablebase {
-        self.reopened(Storage::new(Mapping::Always, DEFAULT_COPIED_BYTES), self.prober.cache.limit)
+        self.reopened(Storage::new(Mapping::Always, DEFAULT_COPIED_BYTES), self.prober.memory)
     }
 
     fn reopened(&self, storage: Storage, memory: usize) -> Tablebase {

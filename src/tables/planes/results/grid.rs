@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use antitb_rules::{Color, Material, Position, Wdl};
+use antitb_rules::{Color, Material, Wdl};
 
 use super::level::Level;
 use super::values::Values;
@@ -62,12 +62,7 @@ impl Grid {
         *self.values.row((row.in_whole_table(), Symmetry::IDENTITY), level, &mut spare)
     }
 
-    /// The result of a position of this half; see [`Half::of`] for `swapped`.
-    #[inline(always)]
-    pub(crate) fn wdl(&self, position: &Position, swapped: bool) -> Wdl {
-        self.wdl_of_key(self.layout.order().key(position, swapped))
-    }
-
+    /// The result of a position of this half.
     #[inline(always)]
     pub(crate) fn wdl_of_key(&self, key: Key) -> Wdl {
         let (row, symmetry) = self.layout.locate(Layout::address_of_key(key));

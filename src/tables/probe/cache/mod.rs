@@ -26,7 +26,7 @@ const KEPT_FOR_SMALL_TABLES: usize = 8 << 20;
 const REST: u32 = 8;
 
 pub(super) struct Cache {
-    pub(super) limit: usize,
+    limit: usize,
     simd: Simd,
     /// Whoever unpacks holds the lock.
     store: Mutex<Store>,
