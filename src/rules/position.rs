@@ -393,8 +393,13 @@ impl Position {
             }
         }
         let vacated = !(captured | from.bit());
-        next.by_color = next.by_color.map(|set| set & vacated);
-        next.by_role = next.by_role.map(|set| set & vacated);
+        // `map` would not be inlined.
+        for set in &mut next.by_color {
+            *set &= vacated;
+        }
+        for set in &mut next.by_role {
+            *set &= vacated;
+        }
         next.toggle(us, m.promotion().unwrap_or(role), to);
         next
     }

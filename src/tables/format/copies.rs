@@ -1,14 +1,15 @@
 //! What is kept of the files that are not mapped: checked bytes, and a few descriptors.
 //!
-//! Shards lie in a cache that drops those that are seldom used. A small file that is probed often is
-//! copied whole instead, and is then as quick as a mapped one, since finding a shard takes no lock.
+//! Nothing is read before it is needed. The shards of a small file are read in short runs, which stay
+//! for as long as it is open, and are as quick as mapped ones, since finding them takes no lock. All
+//! other shards lie in a cache that drops those that are seldom used.
 
 use std::fs::File;
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use antitb_support::files::open_regular;
 use quick_cache::Weighter;
@@ -20,21 +21,39 @@ const USUAL_SHARD_BYTES: usize = 4096;
 const SHARD_OVERHEAD: u64 = 96;
 /// A set has more files than a process may open, and the host program needs some too.
 const OPEN_FILES: usize = 32;
-/// Copying more would stall a probe for over a millisecond or two.
-const MAX_WHOLE_BYTES: u64 = 4 << 20;
-/// A file of up to this size is copied at its first look-up.
-const SMALL_BYTES: u64 = 64 << 10;
-/// An early look-up mostly misses the cache, and loses about the time that copying so many bytes takes.
-const BYTES_PER_LOOKUP: u64 = 2048;
+/// A file is small if it has no more shards than one of four men.
+const MOST_LASTING_SHARDS: usize = 48;
+/// Fewer shards in a run would take more calls of the system, and more would stall a probe.
+pub(super) const RUN: usize = 8;
+
+/// Neighbouring shards that have passed their checksums.
+pub(super) struct Run {
+    pub(super) bytes: Box<[u8]>,
+    /// Where each starts, and where the last ends.
+    pub(super) bounds: [u32; RUN + 1],
+}
+
+impl Run {
+    #[inline(always)]
+    fn shard(&self, number: usize) -> &[u8] {
+        &self.bytes[self.bounds[number % RUN] as usize..self.bounds[number % RUN + 1] as usize]
+    }
+}
 
 /// An entry of a cache is there whole or not at all, so a panic cannot spoil it.
 pub(super) struct Copies {
     shards: AssertUnwindSafe<Cache<FileAndShard, Arc<[u8]>, ByBytes>>,
     descriptors: AssertUnwindSafe<Cache<u64, Arc<File>>>,
     budget: u64,
-    /// The part of the budget that whole files have taken.
-    whole_bytes: Mutex<u64>,
+    lasting: Mutex<Lasting>,
     opened_files: AtomicU64,
+}
+
+/// The bytes of the budget that are set aside for small files, and those that they have taken so far.
+#[derive(Default)]
+struct Lasting {
+    reserved: u64,
+    taken: u64,
 }
 
 type FileAndShard = (u64, usize);
@@ -44,8 +63,12 @@ struct ByBytes;
 
 impl<K> Weighter<K, Arc<[u8]>> for ByBytes {
     fn weight(&self, _: &K, shard: &Arc<[u8]>) -> u64 {
-        shard.len() as u64 + SHARD_OVERHEAD
+        weight(shard)
     }
+}
+
+fn weight(shard: &[u8]) -> u64 {
+    shard.len() as u64 + SHARD_OVERHEAD
 }
 
 impl Copies {
@@ -55,50 +78,63 @@ impl Copies {
             shards: AssertUnwindSafe(Cache::with_weighter(items, budget, ByBytes)),
             descriptors: AssertUnwindSafe(Cache::new(OPEN_FILES)),
             budget,
-            whole_bytes: Mutex::new(0),
+            lasting: Mutex::default(),
             opened_files: 0.into(),
         }
     }
 
-    /// Whole files stay for as long as they are open, so a quarter of the budget is left for shards.
+    fn lasting(&self) -> MutexGuard<'_, Lasting> {
+        self.lasting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Leaves a quarter of the budget for the cache.
     fn reserve(&self, bytes: u64) -> bool {
-        let mut taken = self.whole_bytes.lock().unwrap_or_else(PoisonError::into_inner);
-        let fits = bytes <= MAX_WHOLE_BYTES && *taken + bytes <= self.budget / 4 * 3;
-        if fits {
-            *taken += bytes;
-            self.shards.set_capacity(self.budget - *taken);
-        }
+        let reserved = &mut self.lasting().reserved;
+        let fits = bytes <= self.budget / 4 * 3 - *reserved;
+        *reserved += if fits { bytes } else { 0 };
         fits
     }
 
-    fn release(&self, bytes: u64) {
-        let mut taken = self.whole_bytes.lock().unwrap_or_else(PoisonError::into_inner);
-        *taken -= bytes;
-        self.shards.set_capacity(self.budget - *taken);
+    /// The cache has all that the small files have not taken.
+    fn change_taken(&self, change: impl FnOnce(u64) -> u64) {
+        let taken = &mut self.lasting().taken;
+        *taken = change(*taken);
+        self.shards.set_capacity(self.budget.saturating_sub(*taken));
     }
 }
 
 /// One file's share of the copies.
 pub(super) struct CopiedFile {
-    pub(super) whole: OnceLock<Box<[u8]>>,
-    /// The room that is set aside for the whole copy.
-    room: OnceLock<u64>,
-    lookups: AtomicU64,
+    /// There are none unless room is set aside for them all.
+    lasting: Box<[OnceLock<Run>]>,
+    room: u64,
     path: PathBuf,
     number: u64,
     copies: Arc<Copies>,
 }
 
 impl CopiedFile {
-    pub(super) fn new(path: &Path, copies: &Arc<Copies>) -> CopiedFile {
-        CopiedFile {
-            whole: OnceLock::new(),
-            room: OnceLock::new(),
-            lookups: 0.into(),
+    pub(super) fn new(path: &Path, shards: usize, copies: &Arc<Copies>) -> io::Result<CopiedFile> {
+        let mut file = CopiedFile {
+            lasting: Box::default(),
+            room: 0,
             path: path.to_owned(),
             number: copies.opened_files.fetch_add(1, Relaxed),
             copies: copies.clone(),
+        };
+        if shards <= MOST_LASTING_SHARDS {
+            let runs = shards.div_ceil(RUN);
+            let room = file.open()?.metadata()?.len() + runs as u64 * SHARD_OVERHEAD;
+            if copies.reserve(room) {
+                (file.lasting, file.room) = ((0..runs).map(|_| OnceLock::new()).collect(), room);
+            }
         }
+        Ok(file)
+    }
+
+    /// Whether every shard that is read will stay.
+    pub(super) fn is_lasting(&self) -> bool {
+        !self.lasting.is_empty()
     }
 
     pub(super) fn open(&self) -> io::Result<Arc<File>> {
@@ -111,22 +147,29 @@ impl CopiedFile {
         self.copies.descriptors.remove(&self.number);
     }
 
-    /// Sets room aside for a whole copy of so many bytes, if there is any.
-    pub(super) fn reserve(&self, length: u64) -> bool {
-        self.room.get().is_some() || self.copies.reserve(length) && self.room.set(length).is_ok()
+    /// A shard that has been read and stays.
+    #[inline(always)]
+    pub(super) fn lasting_shard(&self, number: usize) -> Option<&[u8]> {
+        Some(self.lasting.get(number / RUN)?.get()?.shard(number))
     }
 
-    /// Counts a look-up. It returns true at most once: when a whole copy of so many bytes would have
-    /// paid for itself, and there is room for one.
-    pub(super) fn is_worth_copying(&self, length: u64) -> bool {
-        let due = length.saturating_sub(SMALL_BYTES) / BYTES_PER_LOOKUP;
-        self.lookups.load(Relaxed) <= due
-            && self.lookups.fetch_add(1, Relaxed) == due
-            && self.reserve(length)
+    /// Reads the run of a shard for good, if there is room for that. `load` gets its first number.
+    #[inline(always)]
+    pub(super) fn keep_run(
+        &self,
+        number: usize,
+        load: impl FnOnce(usize) -> Option<Run>,
+    ) -> Option<&[u8]> {
+        let (place, run) = (self.lasting.get(number / RUN)?, load(number / RUN * RUN)?);
+        let kept = place.get_or_init(|| {
+            self.copies.change_taken(|taken| taken + weight(&run.bytes));
+            run
+        });
+        Some(kept.shard(number))
     }
 
-    /// The copy of a shard, which `load` makes if there is none.
-    pub(super) fn shard<E>(
+    /// The cache's copy of a shard, which `load` makes if there is none.
+    pub(super) fn cached_shard<E>(
         &self,
         number: usize,
         load: impl FnOnce() -> Result<Arc<[u8]>, E>,
@@ -141,6 +184,11 @@ impl CopiedFile {
 impl Drop for CopiedFile {
     fn drop(&mut self) {
         self.close();
-        self.room.get().inspect(|&&bytes| self.copies.release(bytes));
+        if self.is_lasting() {
+            let runs = self.lasting.iter().filter_map(OnceLock::get);
+            self.copies
+                .change_taken(|taken| taken - runs.map(|run| weight(&run.bytes)).sum::<u64>());
+            self.copies.lasting().reserved -= self.room;
+        }
     }
 }

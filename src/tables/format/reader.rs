@@ -13,7 +13,7 @@ use antitb_rules::Color;
 use bitvec::boxed::BitBox;
 use bitvec::vec::BitVec;
 
-use super::copies::CopiedFile;
+use super::copies::{CopiedFile, RUN, Run};
 use super::directory::{self, COUNTS_BYTES, ENTRY_BYTES, entries, has_index, place_and_checksum};
 use super::header::{Header, shard_checksum};
 use super::partition::Sorter;
@@ -77,10 +77,12 @@ impl Reader {
         file: Arc<TableFile>,
         kind: Kind,
     ) -> Result<Reader, Error> {
-        let source = storage.open(&file.path).map_err(|cause| unreadable(&file, cause))?;
+        let order = Order::of(file.material);
+        let source = storage
+            .open(&file.path, shard_count(&order))
+            .map_err(|cause| unreadable(&file, cause))?;
         let (start, length) = read_start(&source).map_err(|cause| unreadable(&file, cause))?;
         let Header { digest, summary, checksum } = Header::read(&start, length, &file, kind)?;
-        let order = Order::of(file.material);
         let index = Header::length(summary.len());
         let (lengths, checked) = if has_index(&order) {
             let range = index as u64..(index + COUNTS_BYTES) as u64;
@@ -162,11 +164,7 @@ impl Reader {
 
     /// Checks every shard's checksum.
     pub fn check_shards(&self) -> Result<(), Error> {
-        let contents = self.source.contents().map_err(|cause| unreadable(&self.file, cause))?;
-        self.check_shards_in(&contents)
-    }
-
-    fn check_shards_in(&self, contents: &Contents<'_>) -> Result<(), Error> {
+        let contents = &self.source.contents().map_err(|cause| unreadable(&self.file, cause))?;
         let index = self.read(contents, self.index as u64..self.directory as u64)?;
         let numbers = directory::listed_numbers(&self.order, &index)
             .ok_or_else(|| self.fail(self.file.damaged("its index is malformed")))?;
@@ -240,10 +238,10 @@ impl Reader {
     }
 
     #[cold]
-    fn load_shard(&self, number: usize) -> Result<Cow<'_, [u8]>, Box<Error>> {
+    fn load_shard(&self, number: usize) -> Result<Arc<[u8]>, Box<Error>> {
         let contents = self.source.contents().map_err(|cause| unreadable(&self.file, cause))?;
         let entries = self.read_directory(&contents, entries(self.entry(&contents, number)?))?;
-        Ok(self.checked_shard(&contents, number, &entries)?)
+        Ok(self.checked_shard(&contents, number, &entries)?.into())
     }
 
     #[inline(always)]
@@ -267,29 +265,50 @@ impl Reader {
 
     /// The shard of an entry of the directory. Without an index, that is its number.
     #[inline(always)]
-    fn shard_in<'a>(&self, whole: &'a [u8], number: usize) -> Result<&'a [u8], Box<Error>> {
-        let (Range { start, end }, _) =
-            place_and_checksum(&whole[self.directory..][entries(number)]);
-        whole[self.shards..].get(start as usize..end as usize).ok_or_else(|| self.malformed(number))
+    fn shard_in<'a>(&self, map: &'a [u8], number: usize) -> Result<&'a [u8], Box<Error>> {
+        let (Range { start, end }, _) = place_and_checksum(&map[self.directory..][entries(number)]);
+        map[self.shards..].get(start as usize..end as usize).ok_or_else(|| self.malformed(number))
     }
 
+    /// A shard that is not yet kept for good. If it comes from the cache, `held` keeps it meanwhile.
     #[inline(never)]
-    fn copied_shard(&self, file: &CopiedFile, number: usize) -> Result<Arc<[u8]>, Box<Error>> {
-        // A damaged file stays as it is, so that its sound shards still answer.
-        if !has_index(&self.order)
-            && file.is_worth_copying(self.length)
-            && let Some(whole) = self.checked_copy()
-        {
-            file.whole.get_or_init(|| whole);
+    fn copied_shard<'a>(
+        &self,
+        file: &'a CopiedFile,
+        number: usize,
+        held: &'a mut Option<Arc<[u8]>>,
+    ) -> Result<&'a [u8], Box<Error>> {
+        // Where a run is damaged, its sound shards still answer one by one.
+        match file.keep_run(number, |first| self.load_run(first)) {
+            Some(shard) => Ok(shard),
+            None => Ok(held.insert(file.cached_shard(number, || self.load_shard(number))?)),
         }
-        file.shard(number, || self.load_shard(number).map(Arc::from))
     }
 
     #[cold]
-    fn checked_copy(&self) -> Option<Box<[u8]>> {
-        let whole = self.source.contents().ok()?.read(0..self.length).ok()?;
-        self.check_shards_in(&Contents::InMemory(&whole)).ok()?;
-        Some(whole.into())
+    fn load_run(&self, first: usize) -> Option<Run> {
+        let contents = &self.source.contents().ok()?;
+        let numbers = first..shard_count(&self.order).min(first + RUN);
+        let offset = entries(first).start;
+        let part = self.read_directory(contents, offset..entries(numbers.end - 1).end).ok()?;
+        let entry = |number| {
+            let Range { start, end } = entries(number);
+            place_and_checksum(&part[start - offset..end - offset])
+        };
+        let (start, end) = (entry(first).0.start, entry(numbers.end - 1).0.end);
+        let range = self.shards as u64 + start..self.shards as u64 + end;
+        let is_within = start <= end && range.end <= self.length;
+        let bytes = is_within.then(|| self.read(contents, range))?.ok()?;
+        let mut bounds = [0; RUN + 1];
+        for (at, number) in numbers.enumerate() {
+            let (place, checksum) = entry(number);
+            bounds[at + 1] = place.end.checked_sub(start)?.try_into().ok()?;
+            let shard = bytes.get(bounds[at] as usize..bounds[at + 1] as usize)?;
+            if shard_checksum(self.checksum, number, shard) != checksum {
+                return None;
+            }
+        }
+        Some(Run { bytes: bytes.into(), bounds })
     }
 
     /// Runs `read` on the checked shard of a representative key; `None` means that it is malformed.
@@ -301,15 +320,12 @@ impl Reader {
         read: impl FnOnce(Shard<'_>) -> Option<T>,
     ) -> Result<T, Box<Error>> {
         let number = shard_number(&self.order, key, turn);
-        let copy;
+        let mut held = None;
         let bytes = match &self.source {
             Source::Mapped(map) => self.mapped_shard(map, number)?,
-            Source::Copied(file) => match file.whole.get() {
-                Some(whole) => self.shard_in(whole, number)?,
-                None => {
-                    copy = self.copied_shard(file, number)?;
-                    &copy
-                }
+            Source::Copied(file) => match file.lasting_shard(number) {
+                Some(shard) => shard,
+                None => self.copied_shard(file, number, &mut held)?,
             },
         };
         match Shard::new(bytes) {

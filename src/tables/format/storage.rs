@@ -1,8 +1,8 @@
 //! Where a table's bytes come from. Every read of a table file goes through here.
 //!
-//! A file is safest in memory of our own, where what has been checked stays as it was. So small files
-//! are copied for as long as there is room. Of the others, those that are write-protected are mapped,
-//! and the rest are read a shard at a time.
+//! A file is safest in memory of our own, where what has been checked stays as it was. So the shards of
+//! small files are kept for as long as there is room. Of the other files, those that are write-protected
+//! are mapped, and the rest go through a cache.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -20,7 +20,7 @@ use super::copies::{CopiedFile, Copies};
 #[derive(Clone, Copy)]
 pub(crate) enum Mapping {
     Never,
-    /// Those that cannot be written to, and for which there is no room among the copies.
+    /// Those that cannot be written to, unless they are small and there is room among the copies.
     Protected,
     /// Only for a caller who has vouched that no file will be written to.
     Always,
@@ -39,13 +39,12 @@ impl Storage {
         Storage { mapping, copies: Arc::new(Copies::new(copied_bytes)) }
     }
 
-    pub(super) fn open(&self, path: &Path) -> io::Result<Source> {
-        let copied = CopiedFile::new(path, &self.copies);
-        let has_no_room =
-            |file: &File| !file.metadata().is_ok_and(|found| copied.reserve(found.len()));
+    /// Opens a file that has so many shards.
+    pub(super) fn open(&self, path: &Path, shards: usize) -> io::Result<Source> {
+        let copied = CopiedFile::new(path, shards, &self.copies)?;
         let file = match self.mapping {
-            Mapping::Never => None,
-            Mapping::Protected => open_to_map(path).filter(has_no_room),
+            Mapping::Protected if !copied.is_lasting() => open_to_map(path),
+            Mapping::Protected | Mapping::Never => None,
             Mapping::Always => Some(open_regular(path)?),
         };
         // SAFETY: a mapping stays valid unless the file is changed in place. That takes overriding its

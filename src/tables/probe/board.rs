@@ -60,6 +60,11 @@ impl<'a> Board<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn men(&self) -> u32 {
+        (self.us | self.them).count_ones()
+    }
+
+    #[inline(always)]
     pub(super) fn pieces(&self) -> u8 {
         self.table.roster.pieces(self.turn)
     }
@@ -96,12 +101,18 @@ impl<'a> Board<'a> {
         (self.table.roster.pawns >> man & 1 != 0) & (to.bit() & PAWN_SQUARES == 0)
     }
 
+    /// Where the mover's pawns on these squares can go without a capture.
+    #[inline(always)]
+    pub(super) fn pushes(&self, pawns: u64) -> u64 {
+        let empty = !(self.us | self.them);
+        let single = self.turn.advance(pawns) & empty;
+        single | self.turn.advance(single & self.turn.rank_mask(2)) & empty
+    }
+
     #[inline(always)]
     pub(super) fn can_push(&self) -> bool {
-        let roster = &self.table.roster;
-        let pawns = each(roster.sides[self.turn as usize] & roster.pawns);
-        let pawns = pawns.fold(0, |set, pawn| set | self.square(pawn).bit());
-        self.turn.advance(pawns) & !(self.us | self.them) != 0
+        each(self.table.roster.pawns(self.turn))
+            .any(|pawn| self.pushes(self.square(pawn).bit()) != 0)
     }
 
     /// The squares to which a piece can move without a capture.

@@ -23,7 +23,7 @@ impl Prober {
                 Ok(wdl.zeroing_dtz())
             } else if wdl < Wdl::Draw {
                 losing_distance(board, wdl)
-            } else if board.can_push() && self.best_push(position)? == wdl {
+            } else if self.best_push(board)? == wdl {
                 Ok(wdl.zeroing_dtz())
             } else {
                 self.distance_by_piece_moves(board, wdl)
@@ -42,14 +42,10 @@ impl Prober {
         if wdl == Wdl::Win && !stalemate_wins && self.threats(board)?.best == Some(Wdl::Win) {
             return Ok(least);
         }
-        let (mut best, is_symmetric) = (i32::MAX, board.table.material().is_symmetric());
+        let mut best = i32::MAX;
         'moves: for piece in each(board.pieces()) {
             for to in squares(board.quiet_moves(piece)) {
-                let mut next = board.after(piece, to);
-                if is_symmetric {
-                    let position = &next.position();
-                    next = Board::new(position, self.catalog.place(position)?);
-                }
+                let next = self.as_stored(board.after(piece, to))?;
                 let reply = self.result(next)?;
                 if reply >= Wdl::Draw {
                     continue;

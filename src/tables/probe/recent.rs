@@ -10,8 +10,8 @@ use antitb_rules::{Color, Wdl};
 
 use crate::index::Key;
 
-/// More entries would not stay in the processor's cache.
-const MOST_BYTES: usize = 2 << 20;
+/// More entries would fall out of the processor's cache, and cost more time than they save.
+const MOST_BYTES: usize = 256 << 10;
 /// The entries take at most one part in so many of the budget.
 const SHARE: usize = 32;
 /// No key uses its top byte. That has the result in its low three bits, and then the side to move.

@@ -17,6 +17,7 @@ pub(super) struct Roster {
     /// The sets of each colour's men, and of the pawns.
     pub(super) sides: [u8; 2],
     pub(super) pawns: u8,
+    pub(super) is_symmetric: bool,
 }
 
 /// The men of an order, by byte.
@@ -26,7 +27,9 @@ fn by_byte(order: &Order) -> impl Iterator<Item = (usize, Man)> + Clone {
 
 impl Roster {
     pub(super) fn new(order: &Order) -> Roster {
-        let mut roster = Roster { reach: [Reach::default(); _], sides: [0; 2], pawns: 0 };
+        let is_symmetric = order.material().is_symmetric();
+        let mut roster =
+            Roster { is_symmetric, reach: [Reach::default(); _], sides: [0; 2], pawns: 0 };
         for (at, man) in by_byte(order) {
             roster.reach[at] = Reach::of(man.color, man.role);
             roster.sides[man.color as usize] |= 1 << at;
@@ -38,6 +41,11 @@ impl Roster {
     #[inline(always)]
     pub(super) fn pieces(&self, color: Color) -> u8 {
         self.sides[color as usize] & !self.pawns
+    }
+
+    #[inline(always)]
+    pub(super) fn pawns(&self, color: Color) -> u8 {
+        self.sides[color as usize] & self.pawns
     }
 }
 

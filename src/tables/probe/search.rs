@@ -12,6 +12,9 @@ use super::catalog::{Catalog, Probed};
 use super::recent::{Identity, Recent};
 use crate::format::Kind;
 
+/// Smaller tables are soon unpacked, and are then quicker than a recent result.
+const LEAST_REMEMBERED_MEN: u32 = 4;
+
 /// What the threats of a position without captures come to.
 pub(super) struct Threats {
     /// The best of them, if there is any. The search stops at a win.
@@ -61,26 +64,24 @@ impl Prober {
             return Ok(grid.wdl_of_key(board.key));
         }
         let identity = Identity::new(board.table.tag, board.key, board.turn);
-        match self.recent.get(identity) {
-            Some(wdl) => Ok(wdl),
-            None => self.search(&board, identity),
+        let recent = (board.men() >= LEAST_REMEMBERED_MEN).then_some(&self.recent);
+        if let Some(recent) = recent
+            && let Some(wdl) = recent.get(identity)
+        {
+            return Ok(wdl);
         }
-    }
-
-    #[inline(always)]
-    fn search(&self, board: &Board<'_>, identity: Identity) -> Probed<Wdl> {
         kernel!(self.simd, search_file, || {
             if board.table.heat.note(identity) {
                 self.cache.offer(&self.catalog, board.table);
             }
-            let wdl = self.search_and_look_up(board)?;
-            self.recent.set(identity, wdl);
+            let wdl = self.search(&board)?;
+            recent.inspect(|recent| recent.set(identity, wdl));
             Ok(wdl)
         })
     }
 
     #[inline(always)]
-    fn search_and_look_up(&self, board: &Board<'_>) -> Probed<Wdl> {
+    fn search(&self, board: &Board<'_>) -> Probed<Wdl> {
         let reader = board.table.reader(Kind::Wdl)?;
         if let Some(wdl) = self.best_capture(board, Wdl::Win)? {
             return Ok(wdl);
@@ -91,7 +92,7 @@ impl Prober {
             return Ok(best.unwrap_or(self.catalog.rules.stalemate(own, other)));
         }
         if has_bare_pawns_short_of_promotion(board) {
-            return self.best_push(&board.position());
+            return self.best_push(board);
         }
         reader.lookup(board.key, board.turn, best >= Some(Wdl::Draw), |symbol| {
             Wdl::ALL.get(usize::from(symbol)).copied()
@@ -146,11 +147,38 @@ impl Prober {
         self.best_of(&board.position(), promotions)
     }
 
-    /// A loss if there is none.
-    pub(super) fn best_push(&self, position: &Position) -> Probed<Wdl> {
-        let mut pushes = antitb_rules::MoveList::new();
-        position.for_each_pawn_push(|m| pushes.push(m));
-        self.best_of(position, pushes.iter().copied())
+    /// The best pawn move that captures nothing, or a loss if there is none.
+    pub(super) fn best_push(&self, board: &Board<'_>) -> Probed<Wdl> {
+        kernel!(self.simd, push, || {
+            let (roster, mut best) = (&board.table.roster, Wdl::Loss);
+            let may_be_passed = roster.pawns(!board.turn) != 0;
+            for pawn in each(roster.pawns(board.turn)) {
+                let from = board.square(pawn);
+                for to in squares(board.pushes(from.bit())) {
+                    best = best.max(if board.promotes(pawn, to) {
+                        self.best_promotion(*board, pawn, to)?
+                    } else if may_be_passed && from.rank().abs_diff(to.rank()) == 2 {
+                        self.best_of(&board.position(), [Move::new(from, to, None)])?
+                    } else {
+                        -self.result(self.as_stored(board.after(pawn, to))?)?
+                    });
+                    if best == Wdl::Win {
+                        return Ok(best);
+                    }
+                }
+            }
+            Ok(best)
+        })
+    }
+
+    /// With the same men on both sides, a table stores only White to move.
+    #[inline(always)]
+    pub(super) fn as_stored<'a>(&'a self, board: Board<'a>) -> Probed<Board<'a>> {
+        if !board.table.roster.is_symmetric {
+            return Ok(board);
+        }
+        let position = &board.position();
+        Ok(Board::new(position, self.catalog.place(position)?))
     }
 
     /// The best of some moves that a board can't play: those that promote or touch en passant.

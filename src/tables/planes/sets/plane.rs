@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
-use antitb_support::pause::pause;
+use antitb_support::pause::{aside, pause};
 use memmap2::MmapRaw;
 
 use super::recycling::{Recycling, map_huge_pages};
@@ -48,15 +48,27 @@ impl Plane {
         }
     }
 
-    /// The same, with its memory claimed a huge page at a time. A virtual machine can take 4 ms to
-    /// supply one, so no piece of work may be the first to write to several.
+    /// The same, for work that is done in pieces.
     pub(crate) async fn in_pieces(rows: usize) -> Plane {
-        let mut plane = Plane::new(rows);
-        for page in plane.chunks_mut(HUGE_PAGE / size_of::<Row>()) {
-            page[0] = Row::EMPTY;
-            pause().await;
-        }
+        let plane = Plane::new(rows).claimed().await;
+        pause().await;
         plane
+    }
+
+    /// Has the system supply the huge pages that begin within an empty plane. A virtual machine can
+    /// take 6 ms for one, which is too long for a piece of work.
+    async fn claimed(mut self) -> Plane {
+        const PAGE_ROWS: usize = HUGE_PAGE / size_of::<Row>();
+        let Some((_, Range { start, end })) = self.mapped else { return self };
+        let pages = (start.next_multiple_of(PAGE_ROWS)..end).step_by(PAGE_ROWS);
+        if pages.len() == 0 {
+            return self;
+        }
+        aside(move || {
+            pages.for_each(|row| self[row - start] = Row::EMPTY);
+            self
+        })
+        .await
     }
 
     /// So many rows, with whatever they held before. New memory is slow to come by.
@@ -131,7 +143,7 @@ impl Arena {
     pub(crate) const SLACK: usize = HUGE_PAGE;
 
     /// Moves a plane in, and returns the slack that this has taken.
-    pub(crate) fn adopt(&mut self, plane: &mut Plane) -> usize {
+    pub(crate) async fn adopt(&mut self, plane: &mut Plane) -> usize {
         let (rows, mut slack) = (plane.heap.len(), 0);
         if plane.mapped.is_some() || Plane::is_mapped(rows) {
             return 0;
@@ -144,8 +156,10 @@ impl Arena {
         let Some((map, free)) = &mut self.open else { return 0 };
         let mapped = Some((map.clone(), free.start..free.start + rows));
         free.start += rows;
-        let old = std::mem::replace(plane, Plane { heap: Vec::new(), mapped, recycling: None });
+        let home = Plane { heap: Vec::new(), mapped, recycling: None }.claimed().await;
+        let old = std::mem::replace(plane, home);
         plane.copy_from_slice(&old);
+        pause().await;
         slack
     }
 }

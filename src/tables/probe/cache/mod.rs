@@ -8,7 +8,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use antitb_rules::{Color, Material, Wdl};
-use antitb_support::pause::advance;
+use antitb_support::pause::{advance, finish};
 use antitb_support::simd::Simd;
 
 use super::catalog::{Catalog, Table};
@@ -45,37 +45,25 @@ struct Store {
     failed: Vec<Material>,
 }
 
-/// The work on one table.
-enum Job {
-    Unpacking(Material, Pin<Box<dyn Future<Output = Result<Vec<Grid>, Error>> + Send>>),
-    /// So many of its planes have moved into the arena. Each may take a new huge page.
-    Keeping(Material, Vec<Grid>, usize),
+/// The work on one table. It has the arena meanwhile.
+type Job = Pin<Box<dyn Future<Output = Unpacked> + Send>>;
+
+struct Unpacked {
+    material: Material,
+    grids: Result<Vec<Grid>, Error>,
+    arena: Arena,
+    /// What the arena has taken beyond the planes.
+    slack: usize,
 }
 
 impl Store {
-    /// Does a piece of the job, if there is one.
-    fn work(&mut self, catalog: &Catalog) -> Result<(), Error> {
-        self.job = match self.job.take() {
-            Some(Job::Unpacking(material, mut work)) => Some(match advance(work.as_mut()) {
-                Some(grids) => {
-                    Job::Keeping(material, grids.inspect_err(|_| self.failed.push(material))?, 0)
-                }
-                None => Job::Unpacking(material, work),
-            }),
-            Some(Job::Keeping(material, mut grids, moved)) => {
-                if let Some(Grid { values, .. }) = grids.get_mut(moved / 2) {
-                    let plane = if moved % 2 == 0 { &mut values.not_lost } else { &mut values.won };
-                    self.used += self.arena.adopt(plane);
-                    Some(Job::Keeping(material, grids, moved + 1))
-                } else {
-                    for (place, grid) in catalog.by_material(material)?.grids.iter().zip(grids) {
-                        place.get_or_init(|| self.keep(grid));
-                    }
-                    None
-                }
-            }
-            None => None,
-        };
+    fn end_job(&mut self, catalog: &Catalog, unpacked: Unpacked) -> Result<(), Error> {
+        let Unpacked { material, grids, arena, slack } = unpacked;
+        (self.job, self.arena, self.used) = (None, arena, self.used + slack);
+        let grids = grids.inspect_err(|_| self.failed.push(material))?;
+        for (place, grid) in catalog.by_material(material)?.grids.iter().zip(grids) {
+            place.get_or_init(|| self.keep(grid));
+        }
         Ok(())
     }
 
@@ -100,13 +88,14 @@ impl Cache {
     /// Says whether the table fitted the budget.
     pub(super) fn preload(&self, catalog: &Catalog, table: &Table) -> Result<bool, Error> {
         let mut store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        // A job that probes have begun is no concern of this caller's.
-        while store.job.is_some() && store.work(catalog).is_ok() {}
+        if let Some(job) = store.job.take() {
+            // Probes have begun it, so its failure is no concern of this caller's.
+            let _ = store.end_job(catalog, finish(job));
+        }
         store.failed.clear();
         while !table.is_unpacked() {
-            if !self.work_toward(catalog, table, &mut store)? {
-                return Ok(false);
-            }
+            let Some(job) = self.next_job(catalog, table, &mut store)? else { return Ok(false) };
+            store.end_job(catalog, finish(job))?;
         }
         Ok(true)
     }
@@ -121,27 +110,17 @@ impl Cache {
             return;
         }
         store.rest = REST;
-        if store.job.is_some() {
-            let _ = store.work(catalog);
-        } else if table.is_unpacked()
-            || !matches!(self.work_toward(catalog, table, &mut store), Ok(true))
+        if let Some(job) = &mut store.job {
+            if let Some(unpacked) = advance(job.as_mut()) {
+                let _ = store.end_job(catalog, unpacked);
+            }
+        } else if !table.is_unpacked()
+            && let Ok(Some(job)) = self.next_job(catalog, table, &mut store)
         {
+            store.job = Some(job);
+        } else {
             table.heat.stop_counting();
         }
-    }
-
-    /// Does a piece of the job in hand or begins the next, unless that can't be done.
-    fn work_toward(
-        &self,
-        catalog: &Catalog,
-        table: &Table,
-        store: &mut Store,
-    ) -> Result<bool, Error> {
-        if store.job.is_none() {
-            store.job = self.next_job(catalog, table, store)?;
-            return Ok(store.job.is_some());
-        }
-        store.work(catalog).map(|()| true)
     }
 
     /// The job for a table, or for the first smaller one that it lacks; `None` if it does not fit.
@@ -149,7 +128,7 @@ impl Cache {
         &self,
         catalog: &Catalog,
         table: &Table,
-        store: &Store,
+        store: &mut Store,
     ) -> Result<Option<Job>, Error> {
         let (material, reader) =
             (table.material(), table.reader(Kind::Wdl).map_err(|error| *error)?);
@@ -180,11 +159,18 @@ impl Cache {
         if has_cursed && 2 * needed > room {
             return Ok(None);
         }
-        let (reader, simd) = (reader.clone(), self.simd);
-        let work = async move {
-            unpack(&reader, Half::turns(material), &|half| Ok(sources[&half].clone()), simd).await
-        };
-        Ok(Some(Job::Unpacking(material, Box::pin(work))))
+        let (reader, simd, mut arena) =
+            (reader.clone(), self.simd, std::mem::take(&mut store.arena));
+        Ok(Some(Box::pin(async move {
+            let source = |half| Ok(sources[&half].clone());
+            let (mut grids, mut slack) =
+                (unpack(&reader, Half::turns(material), &source, simd).await, 0);
+            for Grid { values, .. } in grids.iter_mut().flatten() {
+                slack +=
+                    arena.adopt(&mut values.not_lost).await + arena.adopt(&mut values.won).await;
+            }
+            Unpacked { material, grids, arena, slack }
+        })))
     }
 }
 
