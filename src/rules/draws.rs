@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::{CLOCK_LIMIT, Color, Material, Position, Role, Rules};
+use super::{CLOCK_LIMIT, Color, Position, Role, Rules};
 
 /// A position returns no sooner: each side has to move a piece away and back.
 pub const SHORTEST_CYCLE: u32 = 4;
@@ -147,9 +147,16 @@ impl Position {
             [earlier @ .., last] if last.repeats(self) => earlier,
             _ => history,
         };
-        let lasting = |position: &Position| (position.role(Role::Pawn), Material::of(position));
-        let (now, mut once, mut twice) = (lasting(self), HashSet::new(), HashSet::new());
-        let recent = history.iter().rev().take_while(|earlier| lasting(earlier) == now);
+        let lasting = |at: &Position| (at.role(Role::Pawn), at.occupied().count_ones());
+        let recent = history.iter().rev().take_while(|earlier| lasting(earlier) == lasting(self));
+        // In most games not even the two sides' squares repeat, which is quicker to see than hashing.
+        let squares = |at: &Position| (at.side(at.turn()), at.side(!at.turn()));
+        let mut outlines = Vec::from_iter(recent.clone().chain([self]).map(squares));
+        outlines.sort_unstable();
+        if outlines.is_sorted_by(|a, b| a < b) {
+            return Vec::new();
+        }
+        let (mut once, mut twice) = (HashSet::new(), HashSet::new());
         (recent.chain([self]).map(Position::without_counters))
             .filter(|&position| !once.insert(position) && twice.insert(position))
             .collect()

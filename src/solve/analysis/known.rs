@@ -7,7 +7,7 @@ use antitb_rules::{MAX_MEN, Material, Move, Position, Wdl};
 use antitb_tables::{Error, RootMove};
 
 use super::answer::Distances;
-use super::look_up::{Stored, seen_twice, standing_of_table_move};
+use super::look_up::{Stored, standing_of_table_move};
 use super::outcome::{Basis, Bounds, Outcome};
 use super::root::{MoveState, RootState};
 use super::standing::Standing;
@@ -86,7 +86,7 @@ impl<'a> RootState<'a> {
                 }
                 None if !analyser.endings.may_have(&next) => continue,
                 None => {
-                    let seen_twice = seen_twice(&next, &history);
+                    let seen_twice = next.seen_twice(&history);
                     analyser.by_tables(&next, &history, &seen_twice, self.question.hurry)?
                 }
             };
@@ -119,7 +119,7 @@ impl<'a> RootState<'a> {
                 own.as_ref().and_then(|(proof, strategy)| Some((*proof, strategy.after(mv)?)));
             let is_wanted = has_time && !is_enough && self.moves[at].known.outcome().is_none();
             let elsewhere =
-                || is_wanted.then(|| analyser.find(&next, &seen_twice(&next, &history)))?;
+                || is_wanted.then(|| analyser.find(&next, &next.seen_twice(&history)))?;
             let Some((proof, strategy)) = below.or_else(elsewhere) else { continue };
             let count = || 1 + proof.branches(&next).iter().map(|b| b.positions).sum::<u64>();
             let size = branches.iter().find(|branch| branch.mv == mv).map(|b| b.positions);

@@ -1,7 +1,7 @@
 //! What the rules, the tables and the stored proofs say of one position.
 
 use antitb_proof::{Proof, Subproof};
-use antitb_rules::{Color, Position, SHORTEST_CYCLE};
+use antitb_rules::{Color, Position};
 use antitb_tables::{Error, RootMove};
 
 use super::analyser::Analyser;
@@ -28,7 +28,7 @@ impl<'a> Analyser<'a> {
         history: &[Position],
         hurry: &dyn Fn() -> bool,
     ) -> Result<(Standing, Option<Stored<'a>>), Error> {
-        let seen_twice = seen_twice(position, history);
+        let seen_twice = position.seen_twice(history);
         let known = self.by_tables(position, history, &seen_twice, hurry)?;
         let stored = known.outcome().is_none().then(|| self.find(position, &seen_twice)).flatten();
         let bounds =
@@ -97,11 +97,6 @@ impl<'a> Analyser<'a> {
             |proof: &'a Proof| Some((proof, proof.find_avoiding(position, avoided)?.strategy));
         self.proofs.iter().find_map(find)
     }
-}
-
-/// Most positions of a game follow a capture or pawn move too closely to repeat any.
-pub(super) fn seen_twice(position: &Position, history: &[Position]) -> Vec<Position> {
-    if history.len() < SHORTEST_CYCLE as usize { Vec::new() } else { position.seen_twice(history) }
 }
 
 /// Where the search for a saving repetition was cut short, a win or a loss may yet be a draw.

@@ -7,7 +7,6 @@ use super::analyser::Analyser;
 use super::answer::{Analysis, Candidate, Distances, Effort};
 use super::cache::Purpose;
 use super::lengths::Lengths;
-use super::look_up::seen_twice;
 use super::outcome::{Basis, Bounds, Outcome};
 use super::principal::rank_in_play;
 use super::question::{Question, Scope};
@@ -127,7 +126,7 @@ impl<'a> RootState<'a> {
             purpose,
             lengths,
             position,
-            seen_twice: seen_twice(&position, question.history),
+            seen_twice: position.seen_twice(question.history),
             own: Standing::UNKNOWN,
             distances: Distances::default(),
             proof: None,
