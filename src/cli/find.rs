@@ -86,8 +86,11 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         is_zugzwang: args.zugzwang,
         has_only_move: args.only_move,
     };
-    let (generator, tables) =
-        (args.means.generator(options), Query::tables(&options.tables, options.rules));
+    let generator = args.means.generator(options);
+    let tables = match args.random {
+        Some(_) => Draw::tables(&generator),
+        None => Query::tables(&options.tables, options.rules),
+    };
     let (mut output, mut printed) = (Output::new(), Ok(()));
     let (limit, mut count) = (args.limit.unwrap_or(usize::MAX), 0);
     let mut print = |mut positions: Vec<Position>| {

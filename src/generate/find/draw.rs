@@ -18,6 +18,12 @@ use crate::planning::plan::Generator;
 const ROUND: u64 = 1 << 21;
 /// The most memory that a try takes.
 const TRY_BYTES: usize = 48;
+/// Random probes roam over many tables. In this, the files of four men fit beside some unpacked tables.
+const MOST_PROBER_BYTES: u64 = 256 << 20;
+
+fn prober_bytes(generator: &Generator) -> usize {
+    generator.memory.map_or(MOST_PROBER_BYTES, |bytes| MOST_PROBER_BYTES.min(bytes / 4)) as usize
+}
 
 /// The positions from which some are drawn.
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +46,13 @@ pub struct Draw {
 }
 
 impl Draw {
+    /// Opens the generator's tables, with more memory than a list needs if its budget allows.
+    pub fn tables(generator: &Generator) -> Tablebase {
+        Tablebase::open(&generator.folder, generator.rules).within(prober_bytes(generator))
+    }
+
     /// Hands `found` some positions at a time, until it has them all or breaks. It gets none if none
-    /// meets the query. `generator` and `tables` are as for [`Query::list`].
+    /// meets the query. `tables` must be its [`Draw::tables`]. The work runs on the current rayon pool.
     pub fn run(
         &self,
         query: &Query,
@@ -57,7 +68,8 @@ impl Draw {
             let left = self.count - given;
             let tries = u128::from(left) * u128::from(tried + 1) / u128::from(given + 1);
             let tries = tries.min(ROUND.into()) as usize;
-            let means = Means { generator, tables, bytes: tries * TRY_BYTES };
+            let means =
+                Means { generator, tables, bytes: prober_bytes(generator) + tries * TRY_BYTES };
             let mut drawn = round(&mut pools, tries, means, &mut rng)?
                 .take(left.try_into().unwrap_or(usize::MAX))
                 .map(|position| self.colored(position, query, &mut rng))

@@ -63,10 +63,10 @@ impl Query {
         tables: &Tablebase,
         found: impl FnMut(Vec<Position>) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
-        self.list_beside(0, material, generator, tables, found)
+        self.list_beside(PROBER_BYTES, material, generator, tables, found)
     }
 
-    /// The same, with so many bytes of the generator's memory in use for something else.
+    /// The same, with so many bytes of the generator's memory in use for the prober and the caller.
     pub(super) fn list_beside(
         &self,
         bytes: usize,
@@ -91,21 +91,17 @@ impl Query {
             }
             ending.clone().unwrap_or(ControlFlow::Break(()))
         };
-        Scanner::new(generator, &[table], 1, |_| (PROBER_BYTES + bytes) as u64)?.run(
-            layout,
-            true,
-            &|row| {
-                for &turn in &turns {
-                    let (mut candidates, batch) = (self.candidates(row, turn), &mut lock(&state).0);
-                    keep_representatives(layout, row.row, &mut candidates);
-                    candidates.for_each(|key| {
-                        let position = layout.order().position(layout.key(row.row) | key, turn);
-                        batch.push(if swapped { position.with_colors_swapped() } else { position });
-                    });
-                }
-                hand_over(if row.ends_chunk { 1 } else { BATCH })
-            },
-        )?;
+        Scanner::new(generator, &[table], 1, |_| bytes as u64)?.run(layout, true, &|row| {
+            for &turn in &turns {
+                let (mut candidates, batch) = (self.candidates(row, turn), &mut lock(&state).0);
+                keep_representatives(layout, row.row, &mut candidates);
+                candidates.for_each(|key| {
+                    let position = layout.order().position(layout.key(row.row) | key, turn);
+                    batch.push(if swapped { position.with_colors_swapped() } else { position });
+                });
+            }
+            hand_over(if row.ends_chunk { 1 } else { BATCH })
+        })?;
         lock(&state).2.clone().map(drop)
     }
 

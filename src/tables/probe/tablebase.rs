@@ -24,9 +24,10 @@ const DEFAULT_COPIED_BYTES: usize = 64 << 20;
 ///
 /// If a file is overwritten, cut short or deleted while in use, each answer is still right or else
 /// an error. For that, files are read and checked, with up to 64 MiB of them and 32 descriptors kept.
-/// That holds the WDL and DTZ files of four men. A file for which there is no room is mapped instead, but only if it is
-/// write-protected, as the generator leaves it, and this process could not write to it anyway, as
-/// root can. A warm probe of files that are kept whole or mapped takes no lock and allocates nothing.
+/// That holds the WDL and DTZ files of four men. A larger file, or one for which there is no room, is
+/// mapped instead, but only if it is write-protected, as the generator leaves it, and this process
+/// could not write to it anyway, as root can. A warm probe of small or mapped files takes no lock and
+/// allocates nothing.
 ///
 /// Nobody may override the protection of a mapped file, as root and its owner can, and its disk or
 /// share must not go away. [`Tablebase::without_mapping`] is safe even then.
@@ -53,11 +54,12 @@ impl Tablebase {
         Tablebase { prober: Prober::new(catalog, DEFAULT_MEMORY) }
     }
 
-    /// Sets the memory for unpacked tables, which is 64 MiB by default and is never exceeded.
+    /// Sets the memory for unpacked tables and recent results, which is 64 MiB by default and is never
+    /// exceeded.
     ///
     /// A table that is probed often is unpacked, for as long as there is room. Its next probes each
-    /// do a piece of that, which for up to five men is about a millisecond at most. All tables of
-    /// up to four men fit in 1 GiB.
+    /// do a piece of that, which for up to five men is about a millisecond at most. A short-lived
+    /// thread waits for the system to supply the memory. All tables of up to four men fit in 1 GiB.
     #[must_use]
     pub fn with_memory(self, bytes: usize) -> Tablebase {
         self.reopened(self.prober.catalog.storage.clone(), bytes)

@@ -134,8 +134,11 @@ impl Cache {
             (table.material(), table.reader(Kind::Wdl).map_err(|error| *error)?);
         let kept = if material.men() > 3 { KEPT_FOR_SMALL_TABLES } else { 0 };
         let room = self.limit.saturating_sub(kept + store.used + Arena::SLACK);
+        if room == 0 || store.failed.contains(&material) {
+            return Ok(None);
+        }
         let needed = peak_bytes(reader.order());
-        if needed > room || store.failed.contains(&material) {
+        if needed > room {
             return Ok(None);
         }
         let mut sources = HashMap::new();

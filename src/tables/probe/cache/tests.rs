@@ -36,13 +36,19 @@ fn heat(tables: &Tablebase, material: Material, seed: u64) {
     (0..5000).for_each(|_| compare());
 }
 
+/// Does a piece of the work if one is due, and gives way to the thread that claims memory.
+fn offer(tables: &Tablebase, table: &Table) {
+    tables.prober.cache.offer(&tables.prober.catalog, table);
+    std::thread::yield_now();
+}
+
 #[track_caller]
 fn assert_within_budget(tables: &Tablebase) {
     let grids = tables.tables().unwrap().into_iter().flat_map(|m| &table(tables, m).grids);
     let bytes: usize = grids.filter_map(|grid| Some(grid.get()?.values.held_bytes())).sum();
-    let Cache { limit, store, .. } = &tables.prober.cache;
-    let counted = store.lock().unwrap().used;
-    assert!(bytes <= counted && counted <= *limit, "{bytes} {counted} {limit}");
+    let (counted, limit) =
+        (tables.prober.cache.store.lock().unwrap().used, tables.prober.cache.limit);
+    assert!(bytes <= counted && counted <= limit, "{bytes} {counted} {limit}");
 }
 
 #[test]
@@ -67,9 +73,9 @@ fn a_piece_is_a_part_of_a_block_and_a_rest_follows_it() {
     let (folder, [material]) = build(Rules::Lichess, ["KRvBN"]);
     let tables = Tablebase::open(folder.path(), Rules::Lichess);
     assert!(material.dependencies().into_iter().all(|smaller| tables.preload(smaller).unwrap()));
-    let (prober, table) = (&tables.prober, table(&tables, material));
+    let table = table(&tables, material);
     let offers = (1..MOST_PROBES).find(|_| {
-        prober.cache.offer(&prober.catalog, table);
+        offer(&tables, table);
         table.is_unpacked()
     });
     // For each side, a block's replies are one piece, and its values take two if it is full.
@@ -107,9 +113,9 @@ fn a_damaged_table_is_given_up_and_does_not_hold_up_others() {
     std::fs::write(&path, bytes).unwrap();
 
     let tables = Tablebase::open(folder.path(), Rules::Lichess);
-    let (prober, damaged_table) = (&tables.prober, table(&tables, damaged));
-    (0..10_000).for_each(|_| prober.cache.offer(&prober.catalog, damaged_table));
-    assert!(damaged_table.heat.has_stopped() && !damaged_table.is_unpacked());
+    let damaged_table = table(&tables, damaged);
+    let mut offers = (0..MOST_PROBES).inspect(|_| offer(&tables, damaged_table));
+    assert!(offers.any(|_| damaged_table.heat.has_stopped()) && !damaged_table.is_unpacked());
     heat(&tables, sound, 1);
     assert!(table(&tables, sound).is_unpacked());
     assert!(matches!(tables.preload(damaged), Err(Error::Damaged { .. })));
