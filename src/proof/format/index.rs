@@ -4,6 +4,8 @@
 //! that holds one entry on average. The slots' lengths stand in unary before the entries, as in an
 //! Elias-Fano list.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use antitb_rules::{Color, Position};
 use antitb_support::varint;
 use bitvec::prelude::*;
@@ -18,6 +20,7 @@ pub(crate) const SLOTS: usize = 256;
 pub(crate) const FINGERPRINT_BITS: usize = 12;
 pub(crate) const MAX_NUMBER_BITS: usize = 24;
 const OFFSET_BYTES: u64 = size_of::<u64>() as u64;
+const CHECKSUM_BYTES: u64 = size_of::<u32>() as u64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Index {
@@ -68,13 +71,34 @@ impl Index {
         HashSlot { page: slot / SLOTS as u64, slot: slot as usize % SLOTS, fingerprint }
     }
 
-    /// The numbers of the subproofs that are listed under a hash.
-    pub(crate) fn subproofs(&self, source: &ByteSource, hash: u64) -> Result<Vec<u32>, ProofError> {
+    /// A flag for each page of a file in memory, which cannot change and so is checked only once.
+    pub(crate) fn unchecked_pages(&self, source: &ByteSource) -> Box<[AtomicBool]> {
+        let pages = if source.is_in_memory() { source.length.min(self.pages.into()) } else { 0 };
+        (0..pages).map(|_| AtomicBool::new(false)).collect()
+    }
+
+    /// The numbers of the subproofs that are listed under a hash. `checked` is from
+    /// [`Index::unchecked_pages`].
+    pub(crate) fn subproofs(
+        &self,
+        source: &ByteSource,
+        checked: &[AtomicBool],
+        hash: u64,
+    ) -> Result<Vec<u32>, ProofError> {
         let place = self.place(hash);
         let at = self.offsets_at + OFFSET_BYTES * place.page;
         let offsets = source.read(at..at + 2 * OFFSET_BYTES)?;
         let (start, end) = offsets.split_at(OFFSET_BYTES as usize);
-        let page = source.block(LE::read_u64(start)..LE::read_u64(end), "its index")?;
+        let (start, end) = (LE::read_u64(start), LE::read_u64(end));
+        let is_checked = checked.get(place.page as usize);
+        let page = match is_checked {
+            Some(flag) if flag.load(Relaxed) => source.read(start..end - CHECKSUM_BYTES)?,
+            _ => {
+                let page = source.block(start..end, "its index")?;
+                is_checked.inspect(|flag| flag.store(true, Relaxed));
+                page
+            }
+        };
         self.look_up(&page, place).ok_or_else(|| source.damaged("its index is unreadable"))
     }
 

@@ -38,7 +38,8 @@ impl Proof {
 
     fn find_for(&self, position: &Position, winner: Color) -> Result<Option<Found>, ProofError> {
         let mut found = Vec::new();
-        for number in self.0.index.subproofs(&self.0.source, landmark_hash(position, winner))? {
+        let hash = landmark_hash(position, winner);
+        for number in self.0.index.subproofs(&self.0.source, &self.0.checked_pages, hash)? {
             // An entry that matches by chance is often of a subproof that cannot lead here.
             let entry = self.directory()?.entries().get(number as usize);
             if entry.is_some_and(|listed| {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use antitb_rules::{Material, Rules};
@@ -44,6 +45,7 @@ pub(super) struct OpenFile {
     directory_place: Range<u64>,
     directory: OnceLock<Directory>,
     pub(super) index: Index,
+    pub(super) checked_pages: Box<[AtomicBool]>,
     pub(super) cache: SubproofCache,
     pub(super) first_fault: Mutex<Option<ProofError>>,
 }
@@ -80,6 +82,7 @@ impl Proof {
             return Err(source.damaged("its list of roots is unreadable"));
         };
         Ok(Proof(Arc::new(OpenFile {
+            checked_pages: index.unchecked_pages(&source),
             source,
             header,
             tables,

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use antitb_rules::{CLOCK_LIMIT, Category, Color, Move, Position, Value, Wdl};
+use quick_cache::DefaultHashBuilder;
 
 use super::ranking::RankedMove;
 use super::tablebase::Tablebase;
@@ -148,7 +149,7 @@ struct RepetitionSearch<'a> {
     /// For each winner, the least distance of a drawn position. Best play lowers the distance with
     /// every ply, so from here down it meets none.
     safe_distance: [u32; 2],
-    nodes: HashMap<Position, Node>,
+    nodes: HashMap<Position, Node, DefaultHashBuilder>,
     hurry: &'a dyn Fn() -> bool,
 }
 
@@ -180,7 +181,7 @@ impl<'a> RepetitionSearch<'a> {
                 *distance = value.dtz.unsigned_abs().min(*distance);
             }
         }
-        Ok(RepetitionSearch { tables, drawn, safe_distance, nodes: HashMap::new(), hurry })
+        Ok(RepetitionSearch { tables, drawn, safe_distance, nodes: HashMap::default(), hurry })
     }
 
     /// Turns a quiet move's result into a draw, if repetition makes it one.
