@@ -88,7 +88,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     };
     let generator = args.means.generator(options);
     let tables = match args.random {
-        Some(_) => Draw::tables(&generator),
+        Some(_) => Draw::tables(&options.tables, options.rules),
         None => Query::tables(&options.tables, options.rules),
     };
     let (mut output, mut printed) = (Output::new(), Ok(()));
