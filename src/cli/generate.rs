@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use antitb_generate::{Generator, Job, Plan};
-use antitb_rules::Material;
+use antitb_rules::{Material, Rules};
 use antitb_tables::Error;
 use clap::Args;
 use serde::Serialize;
@@ -87,7 +87,11 @@ impl Generate {
     pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
         let threads = units::threads_or_all(self.means.threads);
         let generator = self.means.generator(options).dtw(self.dtw);
-        let plan = generator.plan(&self.selection.materials()).map_err(|error| match error {
+        let materials = self.selection.materials();
+        if !self.dry_run && !self.dtw {
+            generator.check_largest(&materials).map_err(explain)?;
+        }
+        let plan = generator.plan(&materials).map_err(|error| match error {
             Error::TooManyMen { .. } => Failure::usage(error),
             _ => error.into(),
         })?;
@@ -187,13 +191,17 @@ pub(super) fn build(
 }
 
 fn explain(error: Error) -> Failure {
-    match error {
-        Error::DoesNotFit { resource: "memory", .. } => Failure::new(
-            Exit::NoAnswer,
-            format_args!(
-                "{error}; that is the least in which it builds, but fewer --threads may lower it"
-            ),
-        ),
+    match &error {
+        Error::DoesNotFit { what, resource: "memory", available, .. } => {
+            let alone =
+                |table| Generator::new("", Rules::default()).threads(1).estimate(table).memory;
+            let is_near = what.parse().is_ok_and(|table| alone(table) <= *available);
+            let hint = if is_near { ", but fewer --threads may lower it" } else { "" };
+            Failure::new(
+                Exit::NoAnswer,
+                format_args!("{error}; that is the least in which it builds{hint}"),
+            )
+        }
         _ => error.into(),
     }
 }

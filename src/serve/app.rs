@@ -121,6 +121,9 @@ impl App {
                 "table {0} is missing; build it in the server's folder with: antitb generate {0} --rules {1}",
                 file.material, file.rules
             )),
+            SolveError::Table(Error::DoesNotFit { what, resource, .. }) => {
+                Refusal::not_found(format_args!("{what} needs more {resource} than the server has"))
+            }
             error @ SolveError::Memory(_) => Refusal::server_fault(error),
             error => {
                 self.report_once(error);

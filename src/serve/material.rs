@@ -67,11 +67,12 @@ pub(super) async fn cost(
             Some(material) => (vec![material.table()], material.table().to_string()),
             None => (Material::all(4), "--men 4".into()),
         };
+        let generator = Generator::new(app.tables.folder(), app.tables.rules());
+        generator.check_largest(&wanted)?;
         let built = app.tables.tables()?;
         let mut lacking = Material::closure(wanted.iter().copied());
         lacking
             .retain(|table| material.is_some() && wanted.contains(table) || !built.contains(table));
-        let generator = Generator::new(app.tables.folder(), app.tables.rules());
         let jobs = Vec::from_iter(lacking.into_iter().map(|table| generator.estimate(table)));
         Ok(json!({
             "command": format!("antitb generate {words} {}", options(app, &caller)),

@@ -150,6 +150,9 @@ fn seven_men_that_do_not_fit_get_their_floor_and_a_refusal() {
         let needed = format!("needs {} MiB of memory", floor(table).div_ceil(1 << 20));
         assert_has(&generate(&[table]).exits(3).stderr, &needed);
     }
+    let refusal = generate(&["KRPPvBNP"]).exits(3).stderr;
+    assert_has(&refusal, "which KRPPvBNP depends on");
+    assert!(!refusal.contains("--threads"), "{refusal}");
     assert_has(&generate(&["KKKKKvKK", "--dtw"]).exits(2).stderr, "too many men");
     assert!(table_files(folder.path()).is_empty());
 }

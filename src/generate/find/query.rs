@@ -76,6 +76,8 @@ impl Query {
         found: impl FnMut(Vec<Position>) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
         // This also refuses what is no table.
+        tables.check_kinds(material, &[])?;
+        let scanner = Scanner::new(generator, &[material.table()], 1, |_| bytes as u64)?;
         tables.check_kinds(material, &Kind::USUAL)?;
         let (table, layout) = (material.table(), &Layout::new(Order::of(material.table())));
         let (turns, swapped) = match self.turn.map(|turn| Half::of(material, turn)) {
@@ -91,7 +93,7 @@ impl Query {
             }
             ending.clone().unwrap_or(ControlFlow::Break(()))
         };
-        Scanner::new(generator, &[table], 1, |_| bytes as u64)?.run(layout, true, &|row| {
+        scanner.run(layout, true, &|row| {
             for &turn in &turns {
                 let (mut candidates, batch) = (self.candidates(row, turn), &mut lock(&state).0);
                 keep_representatives(layout, row.row, &mut candidates);

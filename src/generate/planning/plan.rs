@@ -1,5 +1,6 @@
 //! Which tables a request needs, and what they will cost.
 
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::PathBuf;
 
@@ -187,6 +188,33 @@ impl Generator {
         Ok(Plan { generator: self.clone(), jobs, steps })
     }
 
+    /// Refuses at once a request that leads to a table of the most men for which there is no room.
+    /// To plan one with many pawns takes seconds, since it depends on thousands of others.
+    #[doc(hidden)]
+    pub fn check_largest(&self, materials: &[Material]) -> Result<(), Error> {
+        let wanted =
+            materials.iter().map(|table| table.table()).filter(|table| table.men() == MAX_MEN);
+        let wanted = BTreeSet::from_iter(wanted);
+        // Those without pawns have the highest floors, and the quickest to work out.
+        let is_pawnless = |table: &Material| table.men() == MAX_MEN && table.pawns() == 0;
+        let is_built = |table| Kind::Wdl.file(&self.folder, table, self.rules).path.exists();
+        let floors = Material::closure(wanted.iter().copied())
+            .into_iter()
+            .filter(|table| is_pawnless(table) && !is_built(*table))
+            .map(|table| (memory::floor(table, self.threads), table));
+        let Some((floor, largest)) = floors.max() else { return Ok(()) };
+        let leads_there = |table: &&Material| Material::closure([**table]).contains(&largest);
+        let what = match wanted.iter().filter(|_| !wanted.contains(&largest)).find(leads_there) {
+            Some(table) => format!("{largest}, which {table} depends on,"),
+            None => largest.to_string(),
+        };
+        check_room(what, "memory", floor, self.available_memory())
+    }
+
+    fn available_memory(&self) -> u64 {
+        self.memory.or_else(available_memory).unwrap_or(u64::MAX)
+    }
+
     /// The cost of one table's results and distances, without a look at the folder.
     #[doc(hidden)]
     pub fn estimate(&self, material: Material) -> Job {
@@ -238,7 +266,7 @@ pub(crate) fn check_memory(
     table: Material,
     needed: u64,
 ) -> Result<u64, Error> {
-    let available = generator.memory.or_else(available_memory).unwrap_or(u64::MAX);
+    let available = generator.available_memory();
     check_room(table.to_string(), "memory", needed, available).map(|()| available)
 }
 

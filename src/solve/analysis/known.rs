@@ -187,13 +187,10 @@ impl<'a> RootState<'a> {
     }
 
     /// The table that would give the values which are lacking. Building it builds all that play
-    /// leads to. Few machines can build one with the most men, so that is named only for a position
-    /// of its own, and where no capture leads to a smaller one.
+    /// leads to. One with the most men is never named, since few machines could build it.
     pub(super) fn missing_table(&self) -> Option<Material> {
         let unknown = self.moves.iter().find(|m| m.distances.dtz.is_none())?;
         let positions: [Position; 2] = [self.position, self.position.after(unknown.mv)];
-        let tables @ [own, _] = positions.map(|at| Material::of(&at).table());
-        let smaller = tables.into_iter().find(|table| table.men() < MAX_MEN);
-        smaller.or((own.men() == MAX_MEN).then_some(own))
+        positions.iter().map(|at| Material::of(at).table()).find(|table| table.men() < MAX_MEN)
     }
 }

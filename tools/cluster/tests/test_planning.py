@@ -68,7 +68,7 @@ def test_the_estimate_for_six_men_covers_all_8400_tables(capsys):
     ("arguments", "cause"),
     [
         (["KXvN"], "KXvN"),
-        (["--men", "7"], "men"),
+        (["--men", "8"], "men"),
         (["KvK", "--antitb", "no-such-program"], "cannot run no-such-program"),
     ],
 )
