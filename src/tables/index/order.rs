@@ -252,14 +252,18 @@ impl Order {
     /// The key of a position with this material or, if `swapped`, with the colours exchanged.
     #[inline(always)]
     pub fn key(&self, position: &Position, swapped: bool) -> Key {
+        // A branch on `swapped` would be mispredicted half of the time, and a loop with a fixed bound
+        // is unrolled. Both let the processor start on the next probe while this one waits for memory.
         let (mut key, mut unplaced) = (0, position.occupied());
-        for man in &self.men {
-            let color = if swapped { !man.color } else { man.color };
-            let square = Square::first_of(position.men(color, man.role) & unplaced);
-            unplaced ^= square.bit();
-            key = key << 8 | (square.index() ^ (MIRROR_RANKS * usize::from(swapped))) as Key;
+        for slot in 0..MAX_MEN {
+            let Some(man) = self.men.get(slot) else { break };
+            let color =
+                if (man.color == Color::Black) ^ swapped { Color::Black } else { Color::White };
+            let square = (position.men(color, man.role) & unplaced).trailing_zeros();
+            unplaced ^= 1 << (square % 64);
+            key = key << 8 | Key::from(square);
         }
-        key
+        key ^ Key::from_le_bytes([MIRROR_RANKS as u8 * u8::from(swapped); 8]) >> self.unused_bits()
     }
 
     /// The position that a key stands for.

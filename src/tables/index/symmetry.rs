@@ -105,6 +105,15 @@ impl Symmetry {
         (if self.transposes() { transposed } else { squares }) ^ mirror
     }
 
+    /// The images of the lowest two squares of a key, in fewer instructions than those of all eight.
+    #[inline(always)]
+    pub(crate) fn inner_squares(self, key: u64) -> u64 {
+        const MIRRORS: u64 = 0x3f3f_3838_0707_0000;
+        let transposed = (key & 0x0707) << 3 | key >> 3 & 0x0707;
+        let mirror = MIRRORS.wrapping_shr(16 * self.number());
+        (std::hint::select_unpredictable(self.transposes(), transposed, key) ^ mirror) & 0xffff
+    }
+
     /// [`Symmetry::bytes`] without a branch, for the symmetry in the low bits of `number`.
     #[inline(always)]
     pub(super) fn bytes_by_number(number: u64, squares: u64) -> u64 {
@@ -223,6 +232,7 @@ mod tests {
             let list = bytes.map(|byte| byte % 64);
             let images = list.map(|square| by_coordinates(symmetry, square.into()) as u8);
             prop_assert_eq!(symmetry.bytes(u64::from_le_bytes(list)).to_le_bytes(), images);
+            prop_assert_eq!(symmetry.inner_squares(u64::from_le_bytes(list)), u64::from_le_bytes(images) & 0xffff);
         }
     }
 }

@@ -60,11 +60,6 @@ impl<'a> Board<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn men(&self) -> u32 {
-        (self.us | self.them).count_ones()
-    }
-
-    #[inline(always)]
     pub(super) fn pieces(&self) -> u8 {
         self.table.roster.pieces(self.turn)
     }

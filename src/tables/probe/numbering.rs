@@ -85,7 +85,10 @@ const fn sides_of(men: usize) -> usize {
 
 /// The ways to choose so many things of some `kinds`, in no order.
 const fn multisets(kinds: usize, things: usize) -> usize {
-    if things == 0 { 1 } else { multisets(kinds, things - 1) * (kinds + things - 1) / things }
+    match things {
+        0 => 1,
+        _ => multisets(kinds, things - 1) * (kinds + things - 1) / things,
+    }
 }
 
 /// How many of the tables with the most men have fewer than so many on the shorter side.

@@ -9,7 +9,7 @@ use antitb_support::simd::Simd;
 use super::board::{Board, each};
 use super::cache::Cache;
 use super::catalog::{Catalog, Probed};
-use super::recent::{Identity, Recent};
+use super::recent::{Entry, Identity, Recent};
 use crate::format::Kind;
 
 /// Smaller tables are soon unpacked, and are then quicker than a recent result.
@@ -60,22 +60,27 @@ impl Prober {
     /// The result of a board with a side to move that its table stores.
     #[inline(always)]
     pub(super) fn result(&self, board: Board<'_>) -> Probed<Wdl> {
-        if let Some(grid) = board.table.grids[board.turn as usize].get() {
-            return Ok(grid.wdl_of_key(board.key));
+        // Taken apart, the board stays in registers unless it comes to a search.
+        let Board { table, key, turn, us, them } = board;
+        if let Some(grid) = table.grids[turn as usize].get() {
+            return Ok(grid.wdl_of_key(key));
         }
-        let identity = Identity::new(board.table.tag, board.key, board.turn);
-        let recent = (board.men() >= LEAST_REMEMBERED_MEN).then_some(&self.recent);
-        if let Some(recent) = recent
-            && let Some(wdl) = recent.get(identity)
-        {
+        let identity = Identity::new(table.tag, key, turn);
+        let entry = if (us | them).count_ones() < LEAST_REMEMBERED_MEN {
+            None
+        } else {
+            self.recent.entry(identity)
+        };
+        if let Some(wdl) = entry.and_then(Entry::get) {
             return Ok(wdl);
         }
+        let board = &Board { table, key, turn, us, them };
         kernel!(self.simd, search_file, || {
             if board.table.heat.note(identity) {
                 self.cache.offer(&self.catalog, board.table);
             }
-            let wdl = self.search(&board)?;
-            recent.inspect(|recent| recent.set(identity, wdl));
+            let wdl = self.search(board)?;
+            entry.inspect(|entry| entry.set(wdl));
             Ok(wdl)
         })
     }

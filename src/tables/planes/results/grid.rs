@@ -66,6 +66,6 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn wdl_of_key(&self, key: Key) -> Wdl {
         let (row, symmetry) = self.layout.locate(Layout::address_of_key(key));
-        self.values.wdl(row.in_whole_table(), symmetry.bytes(key))
+        self.values.wdl(row.in_whole_table(), symmetry.inner_squares(key))
     }
 }
