@@ -90,6 +90,8 @@ impl Man {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Order {
     men: ArrayVec<Man, MAX_MEN>,
+    /// Their colours, and the same exchanged.
+    colors: [[Color; MAX_MEN]; 2],
     /// Bit `i` is set if man `i` is like the one before it.
     repeats: u8,
     has_pawns: bool,
@@ -110,7 +112,9 @@ impl Order {
     pub fn new(men: impl IntoIterator<Item = Man>) -> Order {
         let men: ArrayVec<Man, MAX_MEN> = men.into_iter().collect();
         let repeats = (1..men.len()).map(|i| u8::from(men[i].is_like(men[i - 1])) << i).sum();
-        Order { repeats, has_pawns: men.iter().any(|man| man.is_pawn()), men }
+        let own = std::array::from_fn(|slot| men.get(slot).map_or(Color::White, |man| man.color));
+        let colors = [own, own.map(|color| !color)];
+        Order { colors, repeats, has_pawns: men.iter().any(|man| man.is_pawn()), men }
     }
 
     /// The order of a stored table. Pawns lead, so that each placement of them is a run of rows.
@@ -257,8 +261,7 @@ impl Order {
         let (mut key, mut unplaced) = (0, position.occupied());
         for slot in 0..MAX_MEN {
             let Some(man) = self.men.get(slot) else { break };
-            let color =
-                if (man.color == Color::Black) ^ swapped { Color::Black } else { Color::White };
+            let color = self.colors[usize::from(swapped)][slot];
             let square = (position.men(color, man.role) & unplaced).trailing_zeros();
             unplaced ^= 1 << (square % 64);
             key = key << 8 | Key::from(square);

@@ -34,10 +34,16 @@ fn turned_over_if(swapped: bool, set: u64) -> u64 {
 
 impl<'a> Board<'a> {
     #[inline(always)]
-    pub(super) fn new(position: &Position, Place { table, swapped, turn }: Place<'a>) -> Board<'a> {
+    pub(super) fn new(position: &Position, place: Place<'a>) -> Board<'a> {
+        Board::with_key(position, place, place.table.order.key(position, place.swapped))
+    }
+
+    #[inline(always)]
+    pub(super) fn with_key(position: &Position, place: Place<'a>, key: Key) -> Board<'a> {
+        let Place { table, swapped, turn } = place;
         let us = turned_over_if(swapped, position.side(position.turn()));
         let them = turned_over_if(swapped, position.side(!position.turn()));
-        Board { table, key: table.order.key(position, swapped), turn, us, them }
+        Board { table, key, turn, us, them }
     }
 
     #[inline(always)]

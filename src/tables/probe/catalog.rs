@@ -98,23 +98,34 @@ impl Catalog {
         }
     }
 
+    /// The place of a position, if it has the usual men and its table has been asked for before.
+    #[inline(always)]
+    pub(super) fn known_place(&self, position: &Position) -> Option<Place<'_>> {
+        if position.occupied().count_ones() as usize > USUAL_MEN {
+            return None;
+        }
+        let white = numbering::side(|role| position.men(Color::White, role).count_ones() as usize)?;
+        let black = numbering::side(|role| position.men(Color::Black, role).count_ones() as usize)?;
+        // With the same men on both sides, this exchanges the colours if Black is to move.
+        let swapped = usize::from(white < black + position.turn() as usize);
+        // As a `bool` it may be written into the low byte of a register that holds the caller's last
+        // result. The probe would then wait for that one, instead of sharing its wait for memory.
+        let swapped = std::hint::black_box(swapped) & 1 != 0;
+        let turn = if swapped { !position.turn() } else { position.turn() };
+        Some(Place { table: self.tables[numbering::table(white, black)].get()?, swapped, turn })
+    }
+
     /// The place of a position in which both sides have men.
     #[inline(always)]
     pub(super) fn place(&self, position: &Position) -> Probed<Place<'_>> {
-        let men = position.occupied().count_ones() as usize;
-        if men > USUAL_MEN {
-            return self.place_among_largest(position);
+        match self.known_place(position) {
+            Some(place) => Ok(place),
+            None => self.place_by_material(position),
         }
-        let white = numbering::side(|role| position.men(Color::White, role).count_ones() as usize);
-        let black = numbering::side(|role| position.men(Color::Black, role).count_ones() as usize);
-        // With the same men on both sides, this exchanges the colours if Black is to move.
-        let swapped = white < black + position.turn() as usize;
-        let turn = if swapped { !position.turn() } else { position.turn() };
-        Ok(Place { table: self.table(white, black, || Material::of(position)), swapped, turn })
     }
 
     #[cold]
-    fn place_among_largest(&self, position: &Position) -> Probed<Place<'_>> {
+    fn place_by_material(&self, position: &Position) -> Probed<Place<'_>> {
         let material = Material::of(position);
         let (Half { turn, .. }, swapped) = Half::of(material, position.turn());
         Ok(Place { table: self.by_material(material)?, swapped, turn })
@@ -132,15 +143,10 @@ impl Catalog {
                 tables[numbering::largest_table(table)].get_or_init(|| self.new_table(table))
             );
         }
-        let [white, black] =
-            Color::ALL.map(|color| numbering::side(|role| material.count(color, role)));
-        Ok(self.table(white, black, || material))
-    }
-
-    #[inline(always)]
-    fn table(&self, white: usize, black: usize, material: impl Fn() -> Material) -> &Arc<Table> {
-        let pair = numbering::table(white, black);
-        self.tables[pair].get_or_init(|| self.new_table(material().table()))
+        let [white, black] = Color::ALL
+            .map(|color| numbering::side(|role| material.count(color, role)).expect("a side"));
+        Ok(self.tables[numbering::table(white, black)]
+            .get_or_init(|| self.new_table(material.table())))
     }
 
     #[cold]
@@ -237,9 +243,19 @@ mod tests {
         for table in Material::all(MAX_MEN) {
             for material in [table, table.swapped()] {
                 let position = random_position(material, &mut rng);
+                catalog.by_material(material).unwrap();
                 let place = catalog.place(&position).unwrap();
                 let half = Half { table: place.table.material(), turn: place.turn };
                 assert_eq!((half, place.swapped), Half::of(material, position.turn()));
+            }
+        }
+        for table in Material::all(MAX_MEN) {
+            for color in Color::ALL {
+                let alone = Material::from_list(table.list().map(|(_, role)| (color, role)));
+                assert!(
+                    catalog.known_place(&random_position(alone, &mut rng)).is_none(),
+                    "{table}"
+                );
             }
         }
         for name in ["KKKKvPPPP", "PPPPPPPvP", "KQRBNvKQR", "KKKKKKKKvKKKKKKKK"] {

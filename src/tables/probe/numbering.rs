@@ -62,17 +62,18 @@ pub(super) fn tables() -> usize {
     NUMBERING.tables
 }
 
-/// The number of a side of at most five men.
+/// The number of a side of at most five men. For a longer one it is arbitrary, or there is none.
 #[inline(always)]
-pub(super) fn side(count: impl Fn(Role) -> usize) -> usize {
+pub(super) fn side(count: impl Fn(Role) -> usize) -> Option<usize> {
     let mut code = 0;
     for role in Role::ALL {
         code += count(role) * DIGITS[role as usize];
     }
-    NUMBERING.sides[code].into()
+    NUMBERING.sides.get(code).map(|&side| side.into())
 }
 
-/// The number of the table with these two sides, in either order.
+/// The number of the table with these two sides, in either order. If one of them has no men, it is a
+/// number that no table has.
 #[inline(always)]
 pub(super) fn table(white: usize, black: usize) -> usize {
     usize::from(NUMBERING.first_tables[white.max(black)]) + white.min(black)

@@ -43,28 +43,48 @@ impl Prober {
     #[inline]
     pub(super) fn probe(&self, position: &Position) -> Probed<Wdl> {
         kernel!(self.simd, look_up, || {
-            if position.side(position.turn()) == 0 {
-                return Ok(Wdl::Win);
-            } else if position.side(!position.turn()) == 0 {
-                return Ok(Wdl::Loss);
+            let (place, key) = match self.catalog.known_place(position) {
+                Some(place) if position.en_passant().is_none() => {
+                    (place, place.table.order.key(position, place.swapped))
+                }
+                _ => return self.probe_unusual(position),
+            };
+            match place.table.grids[place.turn as usize].get() {
+                Some(grid) => Ok(grid.wdl_of_key(key)),
+                None => self.recall_or_search(Board::with_key(position, place, key)),
             }
-            let place = self.catalog.place(position)?;
-            if position.en_passant().is_some() {
-                place.table.reader(Kind::Wdl)?;
-                return self.best_of(position, position.legal_moves());
-            }
-            self.result(Board::new(position, place))
         })
+    }
+
+    /// For a finished game, a right to capture en passant, the first probe of a table, or the most men.
+    #[inline(never)]
+    fn probe_unusual(&self, position: &Position) -> Probed<Wdl> {
+        if position.side(position.turn()) == 0 {
+            return Ok(Wdl::Win);
+        } else if position.side(!position.turn()) == 0 {
+            return Ok(Wdl::Loss);
+        }
+        let place = self.catalog.place(position)?;
+        if position.en_passant().is_some() {
+            place.table.reader(Kind::Wdl)?;
+            return self.best_of(position, position.legal_moves());
+        }
+        self.result(Board::new(position, place))
     }
 
     /// The result of a board with a side to move that its table stores.
     #[inline(always)]
     pub(super) fn result(&self, board: Board<'_>) -> Probed<Wdl> {
+        match board.table.grids[board.turn as usize].get() {
+            Some(grid) => Ok(grid.wdl_of_key(board.key)),
+            None => self.recall_or_search(board),
+        }
+    }
+
+    #[inline(always)]
+    fn recall_or_search(&self, board: Board<'_>) -> Probed<Wdl> {
         // Taken apart, the board stays in registers unless it comes to a search.
         let Board { table, key, turn, us, them } = board;
-        if let Some(grid) = table.grids[turn as usize].get() {
-            return Ok(grid.wdl_of_key(key));
-        }
         let identity = Identity::new(table.tag, key, turn);
         let entry = if (us | them).count_ones() < LEAST_REMEMBERED_MEN {
             None

@@ -1,6 +1,7 @@
 //! Planes, which hold one bit for each position, and the memory under them.
 
 use std::ops::{Deref, DerefMut, Range};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use antitb_support::pause::{aside, pause};
@@ -15,18 +16,43 @@ const HUGE_PAGE: usize = 2 << 20;
 const MOST_HEAP_BYTES: usize = HUGE_PAGE * 7 / 8;
 
 /// A set of positions, as a run of rows that [`LocalRow`](crate::index::LocalRow) indexes.
-#[derive(Default)]
 pub struct Plane {
+    /// They lie in the heap or in the mapping. A probe has no time to ask which.
+    rows: NonNull<[Row]>,
     heap: Vec<Row>,
     /// A recycled plane is in a mapping instead. So is a large one, so that it gets huge pages, is
     /// zeroed by whichever thread first writes there, and returns to the system when dropped. No
     /// other plane has these rows of the mapping.
-    mapped: Option<(Arc<MmapRaw>, Range<usize>)>,
+    mapped: Option<Mapped>,
     /// What it was cut from, if anything.
     recycling: Option<Arc<Recycling>>,
 }
 
+type Mapped = (Arc<MmapRaw>, Range<usize>);
+
+// SAFETY: a plane alone reaches its rows, as a `Vec` does.
+unsafe impl Send for Plane {}
+// SAFETY: as above.
+unsafe impl Sync for Plane {}
+
+impl Default for Plane {
+    fn default() -> Plane {
+        Plane::of(Vec::new(), None, None)
+    }
+}
+
 impl Plane {
+    fn of(mut heap: Vec<Row>, mapped: Option<Mapped>, recycling: Option<Arc<Recycling>>) -> Plane {
+        let (start, count) = match &mapped {
+            Some((map, rows)) => {
+                (map.as_mut_ptr().cast::<Row>().wrapping_add(rows.start), rows.len())
+            }
+            None => (heap.as_mut_ptr(), heap.len()),
+        };
+        let start = NonNull::new(start).expect("memory has an address");
+        Plane { rows: NonNull::slice_from_raw_parts(start, count), heap, mapped, recycling }
+    }
+
     /// An empty set of positions.
     pub fn new(rows: usize) -> Plane {
         let Some(mut plane) = Plane::recycled(rows) else { return Plane::fresh(rows) };
@@ -38,13 +64,13 @@ impl Plane {
     fn recycled(rows: usize) -> Option<Plane> {
         let (recycling, rows) = Recycling::take(rows)?;
         let mapped = Some((recycling.map.clone(), rows));
-        Some(Plane { heap: Vec::new(), mapped, recycling: Some(recycling) })
+        Some(Plane::of(Vec::new(), mapped, Some(recycling)))
     }
 
     fn fresh(rows: usize) -> Plane {
         match Plane::is_mapped(rows).then(|| map_huge_pages(Plane::bytes(rows))).flatten() {
-            Some(map) => Plane { heap: Vec::new(), mapped: Some((map, 0..rows)), recycling: None },
-            None => Plane { heap: vec![Row::EMPTY; rows], mapped: None, recycling: None },
+            Some(map) => Plane::of(Vec::new(), Some((map, 0..rows)), None),
+            None => Plane::of(vec![Row::EMPTY; rows], None, None),
         }
     }
 
@@ -104,26 +130,17 @@ impl Deref for Plane {
 
     #[inline(always)]
     fn deref(&self) -> &[Row] {
-        let Some((map, rows)) = &self.mapped else { return &self.heap };
-        // SAFETY: the private mapping is page-aligned and holds these rows, any bits are a row, and
-        // only this plane reaches them.
-        unsafe {
-            std::slice::from_raw_parts(map.as_ptr().cast::<Row>().add(rows.start), rows.len())
-        }
+        // SAFETY: the plane keeps the heap or the private, page-aligned mapping that holds these rows, and
+        // changes neither. Any bits are a row, and only this plane reaches them.
+        unsafe { self.rows.as_ref() }
     }
 }
 
 impl DerefMut for Plane {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [Row] {
-        let Some((map, rows)) = &self.mapped else { return &mut self.heap };
         // SAFETY: as in `deref`, and the plane is borrowed exclusively.
-        unsafe {
-            std::slice::from_raw_parts_mut(
-                map.as_mut_ptr().cast::<Row>().add(rows.start),
-                rows.len(),
-            )
-        }
+        unsafe { self.rows.as_mut() }
     }
 }
 
@@ -156,7 +173,7 @@ impl Arena {
         let Some((map, free)) = &mut self.open else { return 0 };
         let mapped = Some((map.clone(), free.start..free.start + rows));
         free.start += rows;
-        let home = Plane { heap: Vec::new(), mapped, recycling: None }.claimed().await;
+        let home = Plane::of(Vec::new(), mapped, None).claimed().await;
         let old = std::mem::replace(plane, home);
         plane.copy_from_slice(&old);
         pause().await;
