@@ -7,7 +7,7 @@ mod common;
 
 use std::error::Error;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use antitb::{Material, Position, Rules, Tablebase};
 use clap::Parser;
@@ -36,22 +36,28 @@ struct Args {
     bench: bool,
 }
 
-/// The time of each batch, and a sum of the answers on which right probers agree.
-fn time_batches(args: &Args, tables: &Tablebase) -> Result<(Vec<Duration>, i64), antitb::Error> {
+/// The CPU time of each batch, the longest wall time of any, and a sum of the answers on which right probers agree.
+fn time_batches(
+    args: &Args,
+    tables: &Tablebase,
+) -> Result<(Vec<Duration>, Duration, i64), antitb::Error> {
     let probe = |position: &Position| match args.dtz {
         true => tables.value(position).map(|value| value.dtz),
         false => tables.wdl(position).map(|wdl| wdl as i32),
     };
     let (mut positions, mut sum) = (common::random_positions(&args.materials, 1), 0);
+    let mut longest = Duration::ZERO;
     let times = (0..args.probes / u32::from(args.batch)).map(|_| {
         let batch = Vec::from_iter(positions.by_ref().take(args.batch.into()));
-        let start = ThreadTime::now();
+        let (wall, start) = (Instant::now(), ThreadTime::now());
         for position in &batch {
             sum += i64::from(probe(position)?);
         }
-        Ok(start.elapsed())
+        let time = start.elapsed();
+        longest = longest.max(wall.elapsed());
+        Ok(time)
     });
-    Ok((times.collect::<Result<_, antitb::Error>>()?, sum))
+    Ok((times.collect::<Result<_, antitb::Error>>()?, longest, sum))
 }
 
 fn run(mut args: Args) -> Result<(), Box<dyn Error>> {
@@ -68,7 +74,7 @@ fn run(mut args: Args) -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let (times, sum) = time_batches(&args, &tables)?;
+    let (times, longest, sum) = time_batches(&args, &tables)?;
     let batch = usize::from(args.batch);
     let mean = |times: &[Duration]| times.iter().sum::<Duration>() / (times.len() * batch) as u32;
     let slower_than = |ms| times.iter().filter(|time| time.as_millis() >= ms).count();
@@ -83,6 +89,7 @@ fn run(mut args: Args) -> Result<(), Box<dyn Error>> {
         Vec::from_iter(times.chunks(times.len().div_ceil(10)).map(mean))
     );
     println!("worst batch of {batch}: {:.2?}", times.iter().max().ok_or("no probes")?);
+    println!("worst batch by the wall clock, which counts waiting too: {longest:.2?}");
     println!("batches over 1 ms: {}, over 10 ms: {}", slower_than(1), slower_than(10));
     Ok(())
 }

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use antitb::{Material, Position, Rules, Tablebase};
 use clap::Parser;
+use clap::builder::RangedU64ValueParser;
 use cpu_time::ThreadTime;
 
 /// Threads take turns at runs of so many probes. So they work on the same ending, as an engine's do.
@@ -27,7 +28,7 @@ struct Args {
     #[arg(long, default_value_t = 2_000_000)]
     probes: usize,
     /// The most probes for one ending
-    #[arg(long, default_value_t = 50_000)]
+    #[arg(long, default_value_t = 50_000, value_parser = RangedU64ValueParser::<usize>::new().range(100..))]
     each: usize,
     /// The seed of the self-played games
     #[arg(long, default_value_t = 1)]

@@ -88,7 +88,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     };
     let generator = args.means.generator(options);
     let tables = match args.random {
-        Some(_) => Draw::tables(&options.tables, options.rules),
+        Some(_) => Draw::tables(&generator),
         None => Query::tables(&options.tables, options.rules),
     };
     let (mut output, mut printed) = (Output::new(), Ok(()));
@@ -113,6 +113,9 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         (None, men) => whole_set(&tables, men.expect("clap asks for one of the two").into())?,
     };
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    if args.random.is_some() && args.seed.is_none() {
+        note(format_args!("drawing with --seed {seed}"));
+    }
     units::pool(args.means.threads)?.install(|| match (args.random, population) {
         (Some(count), _) => {
             Draw { population, count, seed }.run(&query, &generator, &tables, found)
@@ -124,7 +127,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let positions = units::counted(count as u64, "position", "positions");
     match args.random {
         Some(1..) if count == 0 => note("found 0 positions: none meets the conditions"),
-        Some(_) => note(format_args!("drew {positions} with --seed {seed}")),
+        Some(_) => note(format_args!("drew {positions}")),
         None => note(format_args!("found {positions}")),
     }
     Ok(Exit::Success)

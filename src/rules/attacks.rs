@@ -229,7 +229,7 @@ impl Reach {
 
     /// The squares that it attacks: those, but for the ones that are hidden from a queen.
     #[inline(always)]
-    pub fn from(self, from: Square, occupied: u64) -> u64 {
+    pub fn attacks(self, from: Square, occupied: u64) -> u64 {
         let hidden = Reach::Queen.unblocked(from) ^ (rook(from, occupied) | bishop(from, occupied));
         self.unblocked(from) & !hidden
     }
@@ -275,7 +275,7 @@ mod tests {
             prop_assert_eq!(rook(square, occupied), walk(from, &KING_STEPS[..4], 7, occupied));
             prop_assert_eq!(bishop(square, occupied), walk(from, &KING_STEPS[4..], 7, occupied));
             for (color, role) in Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role))) {
-                prop_assert_eq!(Reach::of(color, role).from(square, occupied), of(color, role, square, occupied));
+                prop_assert_eq!(Reach::of(color, role).attacks(square, occupied), of(color, role, square, occupied));
             }
         }
     }

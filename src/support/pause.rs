@@ -5,9 +5,11 @@
 
 use std::cell::Cell;
 use std::future::poll_fn;
+use std::mem::ManuallyDrop;
 use std::pin::{Pin, pin};
-use std::sync::mpsc::{self, TryRecvError};
+use std::process;
 use std::task::{Context, Poll, Waker};
+use std::thread::{self, JoinHandle};
 
 thread_local! {
     /// Whether this thread is in [`finish`], and so has nothing else to do between pieces.
@@ -26,26 +28,51 @@ pub async fn pause() {
 /// Does a step that is too long for a piece and can't be cut up. Unless the caller is waiting for
 /// the whole work anyway, a thread of its own does it while the pieces go by empty.
 ///
+/// The step is lost, with all that it owns, if no thread can be started or if the process forks
+/// meanwhile and this is the child.
+///
 /// ```
 /// use antitb_support::pause::{advance, aside, finish};
 ///
 /// let here = || std::thread::current().id();
-/// assert_eq!(finish(aside(here)), here());
+/// assert_eq!(finish(aside(here)), Some(here()));
 /// let mut work = Box::pin(aside(here));
-/// assert!(std::iter::repeat_with(|| advance(work.as_mut())).flatten().next() != Some(here()));
+/// let elsewhere = std::iter::repeat_with(|| advance(work.as_mut())).flatten().next().flatten();
+/// assert!(elsewhere.is_some_and(|thread| thread != here()));
 /// ```
-pub async fn aside<T: Send + 'static, F: FnOnce() -> T + Send + 'static>(step: F) -> T {
-    let ((give, take), (answer, answers)) = (mpsc::channel::<F>(), mpsc::channel());
-    let help = move || take.recv().map(|step| answer.send(step()).is_ok());
-    if IS_FINISHING.get() || std::thread::Builder::new().spawn(help).is_err() {
-        return step();
+pub async fn aside<T: Send + 'static>(step: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    if IS_FINISHING.get() {
+        return Some(step());
     }
-    give.send(step).expect("the thread waits for it");
-    loop {
-        match answers.try_recv() {
-            Err(TryRecvError::Empty) => pause().await,
-            result => return result.expect("the step has panicked"),
-        }
+    let thread = Some(thread::Builder::new().spawn(step).ok()?);
+    let mut helper = Helper { thread, process: process::id() };
+    while !IS_FINISHING.get() && helper.is_running() {
+        pause().await;
+    }
+    helper.join()
+}
+
+/// A thread that does not outlive the work that started it, since a library may be unloaded then.
+struct Helper<T> {
+    thread: Option<JoinHandle<T>>,
+    /// A fork copies no thread but its own.
+    process: u32,
+}
+
+impl<T> Helper<T> {
+    fn is_running(&self) -> bool {
+        self.process == process::id() && self.thread.as_ref().is_some_and(|own| !own.is_finished())
+    }
+
+    fn join(&mut self) -> Option<T> {
+        let thread = ManuallyDrop::new(self.thread.take()?);
+        (self.process == process::id()).then(|| ManuallyDrop::into_inner(thread).join().ok())?
+    }
+}
+
+impl<T> Drop for Helper<T> {
+    fn drop(&mut self) {
+        self.join();
     }
 }
 

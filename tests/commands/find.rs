@@ -224,7 +224,7 @@ fn a_seed_fixes_the_rows_on_any_threads() {
         assert!(antitb(three_man_tables(), &probe).exits(0).stdout == first, "{args}");
     }
     let fresh = find("KRvN --random 9").exits(0);
-    let seed = fresh.stderr.trim().rsplit_once(' ').unwrap().1;
+    let seed = fresh.stderr.lines().next().unwrap().rsplit_once(' ').unwrap().1;
     assert_eq!(find(&format!("KRvN --random 9 --seed {seed}")).stdout, fresh.stdout);
 }
 

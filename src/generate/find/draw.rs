@@ -5,9 +5,8 @@
 //! dropped. Tries are made in large rounds, within which each table is read once.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 
-use antitb_rules::{Color, Material, Position, Rules, Wdl};
+use antitb_rules::{Color, Material, Position, Wdl};
 use antitb_tables::{Error, Tablebase};
 use fastrand::Rng;
 
@@ -20,7 +19,12 @@ const ROUND: u64 = 1 << 21;
 /// The most memory that a try takes.
 const TRY_BYTES: usize = 48;
 /// Random probes roam over many tables. In this, the files of four men fit beside some unpacked tables.
-const PROBER_BYTES: usize = 256 << 20;
+const MOST_PROBER_BYTES: u64 = 256 << 20;
+
+/// A quarter of the generator's memory at most, which leaves the rest for scanning a table.
+fn prober_bytes(generator: &Generator) -> usize {
+    generator.memory.map_or(MOST_PROBER_BYTES, |bytes| MOST_PROBER_BYTES.min(bytes / 4)) as usize
+}
 
 /// The positions from which some are drawn.
 #[derive(Clone, Copy, Debug)]
@@ -43,13 +47,14 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// Opens tables within the memory that a draw counts for them.
-    pub fn tables(folder: &Path, rules: Rules) -> Tablebase {
-        Tablebase::open(folder, rules).within(PROBER_BYTES)
+    /// Opens a generator's tables, within the part of its memory that a draw counts for them.
+    pub fn tables(generator: &Generator) -> Tablebase {
+        Tablebase::open(&generator.folder, generator.rules).within(prober_bytes(generator))
     }
 
     /// Hands `found` some positions at a time, until it has them all or breaks. It gets none if none
-    /// meets the query. `generator` must have the folder of the [`Draw::tables`]. The work runs on the current rayon pool.
+    /// meets the query. `tables` must be the [`Draw::tables`] of the `generator`. The work runs on
+    /// the current rayon pool.
     pub fn run(
         &self,
         query: &Query,
@@ -59,13 +64,14 @@ impl Draw {
     ) -> Result<(), Error> {
         let mut rng = Rng::with_seed(self.seed);
         let mut pools = self.pools(query, tables)?;
-        let means = Means { generator, tables, bytes: PROBER_BYTES + ROUND as usize * TRY_BYTES };
         let (mut given, mut tried) = (0, 0);
         while given < self.count && pools.iter().any(|pool| pool.size > 0) {
             // As many as it has taken so far to find what is still to be found.
             let left = self.count - given;
             let tries = u128::from(left) * u128::from(tried + 1) / u128::from(given + 1);
             let tries = tries.min(ROUND.into()) as usize;
+            let means =
+                Means { generator, tables, bytes: prober_bytes(generator) + tries * TRY_BYTES };
             let mut drawn = round(&mut pools, tries, means, &mut rng)?
                 .take(left.try_into().unwrap_or(usize::MAX))
                 .map(|position| self.colored(position, query, &mut rng))

@@ -109,7 +109,7 @@ impl Features {
         for at in squares(position.side(color) ^ pawns) {
             let role = position.role_at(at);
             self.roles[at.index()] = role as u8;
-            let reach = attacks::Reach::of(color, role).from(at, position.occupied());
+            let reach = attacks::Reach::of(color, role).attacks(at, position.occupied());
             let kind = 2 * role as usize + (attacked >> at.index() & 1) as usize;
             let (takes, moves) = (count(reach & victims), count(reach & empty));
             let safe_moves = count(reach & empty & !attacked);

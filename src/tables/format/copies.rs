@@ -192,3 +192,28 @@ impl Drop for CopiedFile {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_file_keeps_its_runs_and_gives_their_room_back() {
+        let (copies, path) = (Arc::new(Copies::new(4000)), tempfile::NamedTempFile::new().unwrap());
+        std::fs::write(&path, [0; 2000]).unwrap();
+        let open = || CopiedFile::new(path.path(), 2 * RUN, &copies).unwrap();
+        let (first, second) = (open(), open());
+        assert!(first.is_lasting() && !second.is_lasting());
+
+        let bounds = std::array::from_fn(|at| at as u32);
+        let load = |first: usize| Some(Run { bytes: (first as u8..).take(RUN).collect(), bounds });
+        assert_eq!(first.keep_run(RUN + 1, load), Some(&[RUN as u8 + 1][..]));
+        assert_eq!(second.keep_run(RUN + 1, load), None);
+        assert_eq!([0, RUN].map(|at| first.lasting_shard(at)), [None, Some(&[RUN as u8][..])]);
+        assert!(copies.shards.capacity() < 4000);
+
+        drop(first);
+        assert_eq!(copies.shards.capacity(), 4000);
+        assert!(open().is_lasting());
+    }
+}

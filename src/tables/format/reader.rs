@@ -285,9 +285,11 @@ impl Reader {
         }
     }
 
+    /// A file with runs is too small to have an index, so its shards' numbers are their entries.
     #[cold]
     fn load_run(&self, first: usize) -> Option<Run> {
-        let contents = &self.source.contents().ok()?;
+        // A damaged run would be read again for every probe of it.
+        let contents = &self.source.contents().ok().filter(|_| !self.has_failed.load(Relaxed))?;
         let numbers = first..shard_count(&self.order).min(first + RUN);
         let offset = entries(first).start;
         let part = self.read_directory(contents, offset..entries(numbers.end - 1).end).ok()?;
@@ -305,6 +307,7 @@ impl Reader {
             bounds[at + 1] = place.end.checked_sub(start)?.try_into().ok()?;
             let shard = bytes.get(bounds[at] as usize..bounds[at + 1] as usize)?;
             if shard_checksum(self.checksum, number, shard) != checksum {
+                self.has_failed.store(true, Relaxed);
                 return None;
             }
         }

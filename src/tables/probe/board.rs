@@ -120,7 +120,7 @@ impl<'a> Board<'a> {
     #[inline(always)]
     pub(super) fn quiet_moves(&self, piece: usize) -> u64 {
         let occupied = self.us | self.them;
-        self.table.roster.reach[piece].from(self.square(piece), occupied) & !occupied
+        self.table.roster.reach[piece].attacks(self.square(piece), occupied) & !occupied
     }
 
     /// The same, and those of them after which the opponent may have a capture.
@@ -129,7 +129,7 @@ impl<'a> Board<'a> {
         let (roster, others) = (&self.table.roster, self.us ^ self.square(piece).bit());
         let (moves, mut attacked) = (self.quiet_moves(piece), 0);
         for enemy in each(roster.sides[!self.turn as usize]) {
-            attacked |= roster.reach[enemy].from(self.square(enemy), others | self.them);
+            attacked |= roster.reach[enemy].attacks(self.square(enemy), others | self.them);
         }
         (moves, if attacked & others != 0 { moves } else { moves & attacked })
     }

@@ -20,7 +20,7 @@ pub(super) struct Threats {
     /// The best of them, if there is any. The search stops at a win.
     pub(super) best: Option<Wdl>,
     /// Whether some piece has another move.
-    has_other_move: bool,
+    has_other_piece_move: bool,
 }
 
 /// All that a probe needs.
@@ -111,8 +111,8 @@ impl Prober {
         if let Some(wdl) = self.best_capture(board, Wdl::Win)? {
             return Ok(wdl);
         }
-        let Threats { best, has_other_move } = self.threats(board)?;
-        if best == Some(Wdl::Win) || !(has_other_move || board.can_push()) {
+        let Threats { best, has_other_piece_move } = self.threats(board)?;
+        if best == Some(Wdl::Win) || !(has_other_piece_move || board.can_push()) {
             let (own, other) = (board.us.count_ones(), board.them.count_ones());
             return Ok(best.unwrap_or(self.catalog.rules.stalemate(own, other)));
         }
@@ -148,15 +148,15 @@ impl Prober {
 
     #[inline(always)]
     pub(super) fn threats(&self, board: &Board<'_>) -> Probed<Threats> {
-        let mut found = Threats { best: None, has_other_move: false };
+        let mut found = Threats { best: None, has_other_piece_move: false };
         for piece in each(board.pieces()) {
             let (moves, exposed) = board.exposing_moves(piece);
-            found.has_other_move |= moves != exposed;
+            found.has_other_piece_move |= moves != exposed;
             for to in squares(exposed) {
                 let enough = found.best.map_or(Wdl::Win, |best| -best);
                 match self.best_capture(&board.after(piece, to), enough)? {
                     Some(reply) => found.best = found.best.max(Some(-reply)),
-                    None => found.has_other_move = true,
+                    None => found.has_other_piece_move = true,
                 }
                 if found.best == Some(Wdl::Win) {
                     return Ok(found);

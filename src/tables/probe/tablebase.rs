@@ -27,7 +27,7 @@ const DEFAULT_COPIED_BYTES: usize = 64 << 20;
 /// That holds the WDL and DTZ files of four men. A larger file, or one for which there is no room, is
 /// mapped instead, but only if it is write-protected, as the generator leaves it, and this process
 /// could not write to it anyway, as root can. A warm probe of small or mapped files takes no lock and
-/// allocates nothing.
+/// allocates nothing. One of any other file takes a short lock, and may have to read a block.
 ///
 /// Nobody may override the protection of a mapped file, as root and its owner can, and its disk or
 /// share must not go away. [`Tablebase::without_mapping`] is safe even then.

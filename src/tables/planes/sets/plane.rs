@@ -87,14 +87,16 @@ impl Plane {
         const PAGE_ROWS: usize = HUGE_PAGE / size_of::<Row>();
         let Some((_, Range { start, end })) = self.mapped else { return self };
         let pages = (start.next_multiple_of(PAGE_ROWS)..end).step_by(PAGE_ROWS);
-        if pages.len() == 0 {
+        if pages.len() == 0 || self.recycling.is_some() {
             return self;
         }
-        aside(move || {
+        let mapped = self.mapped.clone();
+        let claimed = aside(move || {
             pages.for_each(|row| self[row - start] = Row::EMPTY);
             self
-        })
-        .await
+        });
+        // If the plane is lost, its rows are still there, and nothing else can reach them.
+        claimed.await.unwrap_or_else(|| Plane::of(Vec::new(), mapped, None))
     }
 
     /// So many rows, with whatever they held before. New memory is slow to come by.
