@@ -11,6 +11,7 @@ use super::units;
 
 const STEPS: u64 = 1000;
 const LOG_SECONDS: u64 = 10;
+const LEAST_TELLING_SHARE: f64 = 0.01;
 const TICK: Duration = Duration::from_millis(500);
 
 pub(super) struct Progress {
@@ -52,7 +53,8 @@ impl Progress {
 
     /// Adds the time that is left. `done` is the share of the whole work, from 0 to 1.
     pub(super) fn show_share(&self, done: f64, mut row: String) {
-        if done > 0.0 {
+        // A large table shows nothing done for minutes, after which a first trifle would promise years.
+        if done >= LEAST_TELLING_SHARE {
             let left = self.seconds() * (1.0 - done).max(0.0) / done;
             row += &format!(", {} left", units::duration(left));
         }

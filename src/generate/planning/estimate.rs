@@ -7,13 +7,14 @@ use antitb_tables::planes::Row;
 use crate::metric::Metric;
 
 /// The cost of a placement, as a product of factors. They are a least-squares fit of its logarithm
-/// to all tables of four and five men, and ten of six.
+/// to all tables of four and five men, and ten of six. The factors for six and seven men are then
+/// scaled to 27 and 7 further tables, in which most men are kings.
 ///
 /// Men of long range force captures, which settle a position early; slow men leave more to iterate
 /// over and to store.
 struct Cost {
-    /// For up to four men, five, and more.
-    by_men: [f64; 3],
+    /// For up to four men, five, six and seven: without pawns, and with.
+    by_men: [[f64; 2]; 4],
     /// For 0, 1, 2 and more pawns.
     by_pawns: [f64; 4],
     /// For a table in which a side has only one.
@@ -24,8 +25,11 @@ struct Cost {
     by_opponents: [&'static [f64]; Role::ALL.len()],
 }
 
+/// What the generator takes beside [`NANOSECONDS`]. When its speed changes, scale this so that a dry
+/// run of five men gives the CPU time that they take.
+const PACE: f64 = 0.5;
 const NANOSECONDS: Cost = Cost {
-    by_men: [1.18, 0.857, 0.879],
+    by_men: [[1.18; 2], [0.857; 2], [1.39, 0.99], [2.07, 1.25]],
     by_pawns: [1.0, 1.37, 2.11, 6.92],
     lone_man: 1.27,
     by_role: [2.57, 1.0, 0.922, 1.25, 1.99, 1.89],
@@ -39,7 +43,7 @@ const NANOSECONDS: Cost = Cost {
     ],
 };
 const BITS: Cost = Cost {
-    by_men: [0.0061, 0.00355, 0.00172],
+    by_men: [[0.0061; 2], [0.00355; 2], [0.00258, 0.00133], [0.00184, 0.00133]],
     by_pawns: [1.0, 1.84, 5.2, 22.4],
     lone_man: 1.44,
     by_role: [4.13, 1.0, 0.726, 1.16, 3.33, 0.562],
@@ -63,7 +67,7 @@ const DTW_TIMES_LARGER: f64 = 5.5;
 
 impl Cost {
     fn of(&self, material: Material) -> f64 {
-        let mut cost = self.by_men[material.men().clamp(4, 6) - 4];
+        let mut cost = self.by_men[material.men().clamp(4, 7) - 4][material.pawns().min(1)];
         cost *= self.by_pawns[material.pawns().min(3)];
         if Color::ALL.into_iter().any(|color| material.side_men(color) == 1) {
             cost *= self.lone_man;
@@ -92,7 +96,9 @@ fn placements(material: Material) -> f64 {
 
 /// Seconds on one core.
 pub(crate) fn seconds(material: Material, metric: Metric) -> f64 {
-    NANOSECONDS.of(material) * 1e-9 * if metric == Metric::Dtw { DTW_TIMES_LONGER } else { 1.0 }
+    PACE * NANOSECONDS.of(material)
+        * 1e-9
+        * if metric == Metric::Dtw { DTW_TIMES_LONGER } else { 1.0 }
 }
 
 /// Bytes of the files.
