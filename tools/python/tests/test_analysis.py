@@ -27,7 +27,10 @@ def after(moves):
 @pytest.mark.parametrize(("proofs", "by"), [(None, "proof"), ([], "search")])
 def test_the_line_of_a_win_ends_the_game(tables, proofs, by):
     board = after("e3 d5")
-    analysis = tables.analyse(board, time=600, proofs=proofs)
+    # A search goes on until it knows the shortest win, which is soon only near the end.
+    for move in tables.analyse(board).line[:-8]:
+        board.push_uci(move)
+    analysis = tables.analyse(board, time=60, proofs=proofs)
     assert (analysis.outcome, analysis.by, analysis.score) == ("white", by, 1.0)
     for move in analysis.line:
         board.push_uci(move)

@@ -14,12 +14,17 @@ const HUGE_PAGE: usize = 2 << 20;
 /// A plane of more bytes gets huge pages of its own. A lower bound would speed up more planes, and
 /// waste more of the page that each is rounded up to.
 const MOST_HEAP_BYTES: usize = HUGE_PAGE * 7 / 8;
+const ROW_WORDS: usize = size_of::<Row>() / size_of::<u64>();
+/// The most words before the first at which a row may start.
+const ALIGNING_WORDS: usize = align_of::<Row>() / size_of::<u64>() - 1;
 
 /// A set of positions, as a run of rows that [`LocalRow`](crate::index::LocalRow) indexes.
 pub struct Plane {
     /// They lie in the heap or in the mapping. A probe has no time to ask which.
     rows: NonNull<[Row]>,
-    heap: Vec<Row>,
+    /// Words, among which the rows are aligned here. glibc can't put an aligned block into the gap that
+    /// one of the same size has left, so a table with many slices would fragment the heap.
+    _heap: Vec<u64>,
     /// A recycled plane is in a mapping instead. So is a large one, so that it gets huge pages, is
     /// zeroed by whichever thread first writes there, and returns to the system when dropped. No
     /// other plane has these rows of the mapping.
@@ -42,15 +47,18 @@ impl Default for Plane {
 }
 
 impl Plane {
-    fn of(mut heap: Vec<Row>, mapped: Option<Mapped>, recycling: Option<Arc<Recycling>>) -> Plane {
+    fn of(mut heap: Vec<u64>, mapped: Option<Mapped>, recycling: Option<Arc<Recycling>>) -> Plane {
         let (start, count) = match &mapped {
             Some((map, rows)) => {
                 (map.as_mut_ptr().cast::<Row>().wrapping_add(rows.start), rows.len())
             }
-            None => (heap.as_mut_ptr(), heap.len()),
+            None => {
+                let start = heap.as_mut_ptr().map_addr(|at| at.next_multiple_of(align_of::<Row>()));
+                (start.cast(), heap.len() / ROW_WORDS)
+            }
         };
         let start = NonNull::new(start).expect("memory has an address");
-        Plane { rows: NonNull::slice_from_raw_parts(start, count), heap, mapped, recycling }
+        Plane { rows: NonNull::slice_from_raw_parts(start, count), _heap: heap, mapped, recycling }
     }
 
     /// An empty set of positions.
@@ -70,7 +78,7 @@ impl Plane {
     fn fresh(rows: usize) -> Plane {
         match Plane::is_mapped(rows).then(|| map_huge_pages(Plane::bytes(rows))).flatten() {
             Some(map) => Plane::of(Vec::new(), Some((map, 0..rows)), None),
-            None => Plane::of(vec![Row::EMPTY; rows], None, None),
+            None => Plane::of(vec![0; rows * ROW_WORDS + ALIGNING_WORDS], None, None),
         }
     }
 
@@ -132,7 +140,7 @@ impl Deref for Plane {
 
     #[inline(always)]
     fn deref(&self) -> &[Row] {
-        // SAFETY: the plane keeps the heap or the private, page-aligned mapping that holds these rows, and
+        // SAFETY: the plane keeps the heap or the private mapping that holds these aligned rows, and
         // changes neither. Any bits are a row, and only this plane reaches them.
         unsafe { self.rows.as_ref() }
     }
@@ -163,7 +171,7 @@ impl Arena {
 
     /// Moves a plane in, and returns the slack that this has taken.
     pub(crate) async fn adopt(&mut self, plane: &mut Plane) -> usize {
-        let (rows, mut slack) = (plane.heap.len(), 0);
+        let (rows, mut slack) = (plane.len(), 0);
         if plane.mapped.is_some() || Plane::is_mapped(rows) {
             return 0;
         }
