@@ -9,8 +9,8 @@ use antitb_tables::format::SideSummary;
 use antitb_tables::index::{Key, Layout, Order, TableRow};
 use antitb_tables::planes::{Row, Word, WordSet, digest};
 
-/// From so many positions on, a row is quicker to weigh as a whole.
-const DENSE: u32 = 48;
+/// From so many words on, a row is quicker to weigh as a whole.
+const DENSE: usize = 32;
 
 /// Some positions that share a value and a side to move.
 #[derive(Clone, Copy)]
@@ -42,9 +42,9 @@ impl Bin {
 
     #[inline(always)]
     pub(crate) fn add(&mut self, layout: &Layout, row: TableRow, found: &Row) {
-        let count = found.count();
-        if count < DENSE {
-            return self.add_words(layout, row, found, found.nonempty_words());
+        let words = found.nonempty_words();
+        if words.len() < DENSE {
+            return self.add_words(layout, row, found, words);
         }
         let mut weight = 0u128;
         for i in Word::all() {
@@ -53,10 +53,10 @@ impl Bin {
         self.note(
             layout,
             row,
-            count.into(),
+            found.count().into(),
             weight,
             #[inline(always)]
-            || found.first(found.nonempty_words()),
+            || found.first(words),
         );
     }
 

@@ -33,11 +33,13 @@ impl Zugzwangs {
     #[inline(always)]
     pub(crate) fn add_row(&mut self, layout: &Layout, row: TableRow, sides: &[RowValues; 2]) {
         let found = neither_wins_and_one_loses(sides.each_ref());
-        let count = found.count();
-        self.count += u64::from(count) * layout.weight(row);
+        if found.is_empty() {
+            return;
+        }
+        self.count += u64::from(found.count()) * layout.weight(row);
         // Keys rise with rows, so only a better kind can displace an example.
         let last_is_drawn = self.examples.get(EXAMPLES - 1).map(|example| example.0);
-        if count == 0 || last_is_drawn == Some(false) {
+        if last_is_drawn == Some(false) {
             return;
         }
         let [white_holds, black_holds] = sides.each_ref().map(|side| side.at_least(Level::Blessed));

@@ -38,12 +38,12 @@ impl Encoder {
         }
     }
 
-    /// The bytes of a shard that gives each spot's symbol. The spots must differ.
-    pub(crate) fn encode(&mut self, symbols: &Symbols) -> Vec<u8> {
-        if symbols.words.is_empty() {
+    /// The bytes of a shard that gives each spot's symbol, from some lists. The spots must differ.
+    pub(crate) fn encode(&mut self, parts: &[&Symbols]) -> Vec<u8> {
+        if parts.iter().all(|part| part.words.is_empty()) {
             return Vec::new();
         }
-        self.sorted.fill(symbols);
+        self.sorted.fill(parts);
         self.tree.grow(&self.sorted);
         let (sieve, choices) = kernel!(self.tree.simd, list_questions, || {
             let sieve = self.sieve_ribbon();
@@ -139,7 +139,7 @@ mod tests {
 
     #[test]
     fn a_shard_that_stores_nothing_has_no_bytes() {
-        assert!(Encoder::new(Simd::detect()).encode(&Symbols::default()).is_empty());
+        assert!(Encoder::new(Simd::detect()).encode(&[&Symbols::default()]).is_empty());
     }
 
     proptest! {
@@ -156,8 +156,8 @@ mod tests {
             prop_assume!(!stored.words.is_empty());
             // What an encoder has left in its buffers changes nothing.
             let mut used = Encoder::new(Simd::detect());
-            used.encode(&self::stored(4, 3, 5, seed));
-            let bytes = used.encode(&stored);
+            used.encode(&[&self::stored(4, 3, 5, seed)]);
+            let bytes = used.encode(&[&stored]);
             let shard = Shard::new(&bytes).unwrap();
             let mut items = Vec::new();
             for (_, symbol, run) in stored.runs() {
@@ -167,7 +167,7 @@ mod tests {
                 items.extend(spots.iter().map(|bits| bits | u32::from(symbol) << Spot::BITS));
             }
             for simd in Simd::available() {
-                prop_assert_eq!(&Encoder::new(simd).encode(&stored), &bytes);
+                prop_assert_eq!(&Encoder::new(simd).encode(&[&stored]), &bytes);
                 let mut right = 0;
                 shard.classify(&mut items, &mut Sorter::new(simd), |symbol, items| {
                     right += items.iter().filter(|&item| item >> Spot::BITS == symbol.into()).count();

@@ -95,8 +95,9 @@ pub(super) fn best_split(tally: &Tally, total: ClassCounts) -> Option<Split> {
 fn grades(values: &[ClassCounts], total: ClassCounts, class: usize) -> [u8; 8 * MOST_SET_BYTES] {
     let (usual, last) =
         (rough_log2_ratio(total.within(class), total.outside(class)), GRADES as i32 - 1);
-    let (mut grades, (low, high)) =
-        ([0; 8 * MOST_SET_BYTES], halves::<{ 8 * MOST_SET_BYTES }>(values));
+    let (mut grades, mut low, mut high) =
+        ([0; 8 * MOST_SET_BYTES], [0; 8 * MOST_SET_BYTES], [0; 8 * MOST_SET_BYTES]);
+    take_apart(values, &mut low, &mut high);
     let only = |one: usize| -i32::from(class == one);
     for at in 0..values.len().min(grades.len()) {
         let [a, b, c] = ClassCounts::from_halves(low[at], high[at]);
@@ -110,14 +111,12 @@ fn grades(values: &[ClassCounts], total: ClassCounts, class: usize) -> [u8; 8 * 
     grades
 }
 
-/// The halves of up to `N` counts. A loop that read whole counts would run on half as many lanes.
+/// Fills in the halves of up to `N` counts. A loop that read whole counts would run on half as many lanes.
 #[inline(always)]
-fn halves<const N: usize>(counts: &[ClassCounts]) -> ([u32; N], [u32; N]) {
-    let (mut low, mut high) = ([0; N], [0; N]);
-    for ((low, high), counts) in low.iter_mut().zip(&mut high).zip(counts) {
+fn take_apart<const N: usize>(counts: &[ClassCounts], low: &mut [u32; N], high: &mut [u32; N]) {
+    for ((low, high), counts) in low.iter_mut().zip(high).zip(counts) {
         (*low, *high) = counts.halves();
     }
-    (low, high)
 }
 
 /// The fewest bits that a cut through one feature's values leaves, and the last grade below it.
@@ -135,7 +134,9 @@ fn best_cut(values: &[ClassCounts], total: ClassCounts, class: usize) -> (f32, u
         below[cut] = so_far;
     }
     // Positive floats compare as their bits do. The cut rides in the lowest of those.
-    let (mut least, (low, high)) = (u32::MAX, std::hint::black_box(halves::<GRADES>(&below)));
+    let (mut least, mut low, mut high) = (u32::MAX, [0; GRADES], [0; GRADES]);
+    take_apart(&below, &mut low, &mut high);
+    let (low, high) = std::hint::black_box((&low, &high));
     let all = total.by_class();
     for cut in 0..GRADES {
         let [a, b, c] = ClassCounts::from_halves(low[cut], high[cut]);

@@ -67,24 +67,29 @@ impl Symbols {
 
 impl SortedSymbols {
     /// A counting sort, which keeps the order of each symbol's words.
-    pub(super) fn fill(&mut self, symbols: &Symbols) {
-        let count = symbols.runs.iter().map(|run| usize::from(run.0) + 1).max().unwrap_or(0);
+    pub(super) fn fill(&mut self, parts: &[&Symbols]) {
+        let all_runs = parts.iter().flat_map(|part| &part.runs);
+        let count = all_runs.map(|run| usize::from(run.0) + 1).max().unwrap_or(0);
         for ends in &mut self.ends {
             ends.clear();
             ends.resize(count, 0);
         }
-        for (hint, symbol, run) in symbols.runs() {
-            self.ends[usize::from(hint)][usize::from(symbol)] += run.len();
+        for part in parts {
+            for (hint, symbol, run) in part.runs() {
+                self.ends[usize::from(hint)][usize::from(symbol)] += run.len();
+            }
         }
         let mut start = 0;
         for count in self.ends.iter_mut().flatten() {
             start += std::mem::replace(count, start);
         }
         self.words.resize(self.words.len().max(start), (0, 0));
-        for (hint, symbol, run) in symbols.runs() {
-            let end = &mut self.ends[usize::from(hint)][usize::from(symbol)];
-            self.words[*end..][..run.len()].copy_from_slice(&symbols.words[run.clone()]);
-            *end += run.len();
+        for part in parts {
+            for (hint, symbol, run) in part.runs() {
+                let end = &mut self.ends[usize::from(hint)][usize::from(symbol)];
+                self.words[*end..][..run.len()].copy_from_slice(&part.words[run.clone()]);
+                *end += run.len();
+            }
         }
     }
 

@@ -10,7 +10,10 @@ use super::entropy::ClassCounts;
 use super::symbols::SpotWord;
 
 /// The features of so many spots are worked out together, on vectors.
-const BLOCK: usize = 128;
+const BLOCK: usize = 256;
+/// They are counted from so many places in turn. Neighbours share most features, and an addition must
+/// wait for the last one to the same count.
+const STREAMS: usize = 8;
 /// Where the counts of each feature begin, and where the last ones end.
 const STARTS: [usize; HINT + 1] = [0, 64, 128, 192, 448, 704, 960];
 
@@ -80,11 +83,16 @@ impl Tally {
                 let values = Spot::from_bits(bits).features();
                 (0..FEATURES).for_each(|feature| features[feature][at] = values[feature]);
             }
-            for at in 0..spots.len() {
+            let mut count_spot = |at: usize| {
                 for (feature, values) in features.iter().enumerate() {
-                    self.count(feature, values[at], one);
+                    self.count(feature, values[at % BLOCK], one);
                 }
+            };
+            let each = spots.len() / STREAMS;
+            for at in 0..each {
+                (0..STREAMS).for_each(|stream| count_spot(stream * each + at));
             }
+            (STREAMS * each..spots.len()).for_each(count_spot);
         }
     }
 

@@ -217,7 +217,7 @@ fn slice_values(rows: usize) -> usize {
 /// What is handed over to one side of the table of some pawns, in the order `after` a promotion.
 pub(crate) fn handed_bytes(before: &Order, after: &Order) -> usize {
     // With an inner pawn the slices are joined into a copy.
-    let copies = if before.outer_pawns() < before.material().pawns() { 2 } else { 1 };
+    let copies = if before.has_inner_pawn() { 2 } else { 1 };
     Layout::bytes(after) + copies * promoted_values(before, after)
 }
 

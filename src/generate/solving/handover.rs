@@ -128,7 +128,7 @@ impl WaitingValues {
         let slices = self.slices.iter().map(|(rows, values)| Some((*rows, lock(values).take()?)));
         let Some(mut slices) = slices.collect::<Option<Vec<_>>>() else { return };
         // A row with an inner pawn has positions of many slices.
-        if promotions.iter().any(|promotion| has_inner_pawn(promotion.layout.order())) {
+        if promotions.iter().any(|promotion| promotion.layout.order().has_inner_pawn()) {
             slices = vec![(self.layout.rows(), Values::joined(slices))];
         }
         for Promotion { layout, replies, lacking, .. } in promotions {
@@ -143,10 +143,6 @@ impl WaitingValues {
             lacking.retain(|role| !lock(&self.roles).contains(role));
         }
     }
-}
-
-fn has_inner_pawn(order: &Order) -> bool {
-    order.outer_pawns() < order.material().pawns()
 }
 
 /// Lowers the values of a slice to those of a table in another order, or sets them if they are new.
@@ -172,14 +168,19 @@ fn enter(
 }
 
 impl Delivery {
-    /// Hands over the values of a solved slice.
-    pub(crate) fn hand_over(&self, slice: Region<'_>, values: &mut Values, workers: Workers) {
+    /// Hands over the values of a solved slice, and leaves their inner men exchanged if it needs them so.
+    pub(crate) fn hand_over(
+        &self,
+        slice: Region<'_>,
+        (values, are_exchanged): (&mut Values, &mut bool),
+        workers: Workers,
+    ) {
         let WaitingValues { layout, slices, roles } =
             self.to.get().expect("it was made with the delivery");
         let first = self.sources.partition_point(|&(row, _)| row < slice.rows.first());
         let own = self.sources[first..].iter().take_while(|(row, _)| slice.rows.contains(*row));
         let targets = Vec::from_iter(own.map(|&(_, at)| &slices[at]));
-        if self.exchanges_inner_men {
+        if std::mem::replace(are_exchanged, self.exchanges_inner_men) != self.exchanges_inner_men {
             values.exchange_inner_men(slice.rows, slice.simd);
         }
         let (table, count) = ((slice.layout, slice.rows, &*values), targets.len());
@@ -189,10 +190,6 @@ impl Delivery {
             let handed = handed.get_or_insert_with(|| Values::unset(rows.count()));
             enter(Region { layout, rows, ..slice }, (handed, is_new), &self.reordering, table);
         });
-        // Pushes and other deliveries may read them yet.
-        if self.exchanges_inner_men {
-            values.exchange_inner_men(slice.rows, slice.simd);
-        }
         if count > 0 && self.left.fetch_sub(count, Relaxed) == count {
             lock(roles).push(self.role);
         }

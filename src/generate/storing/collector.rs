@@ -69,7 +69,7 @@ impl<'a> Collector<'a> {
         let block =
             self.blocks[self.blocks.partition_point(|block| block.end_before(rows.first()))];
         if rows == block {
-            return self.encode(block, values);
+            return self.encode(block, &[&values]);
         }
         let adding = lock(&self.adding);
         if self.waiting.contains(rows.first()) || self.encoded.contains(self.number(block)) {
@@ -91,20 +91,20 @@ impl<'a> Collector<'a> {
 
     /// The rows go only when their shards are there, so that a checkpoint has one or the other.
     fn encode_waiting(&self, block: Rows) -> io::Result<()> {
-        let mut whole = StoredValues::default();
-        for row in block.iter() {
-            whole.append(&self.waiting.get(row)?.expect("the block is whole"));
-        }
-        self.encode(block, whole)?;
+        let read = |row| Ok(self.waiting.get(row)?.expect("the block is whole"));
+        let rows = block.iter().map(read).collect::<io::Result<Vec<_>>>()?;
+        self.encode(block, &Vec::from_iter(rows.iter().map(|row| &**row)))?;
         let _adding = lock(&self.adding);
         block.iter().for_each(|row| self.waiting.remove(row));
         Ok(())
     }
 
-    fn encode(&self, block: Rows, values: StoredValues) -> io::Result<()> {
+    fn encode(&self, block: Rows, parts: &[&StoredValues]) -> io::Result<()> {
+        let lists =
+            |turn: usize, file: usize| Vec::from_iter(parts.iter().map(|part| &part.0[turn][file]));
         let shards = self.encoders.lend(
             || Box::new(Encoder::new(self.simd)),
-            |encoder| values.0.map(|files| files.map(|symbols| encoder.encode(&symbols))),
+            |encoder| [0, 1].map(|turn| [0, 1].map(|file| encoder.encode(&lists(turn, file)))),
         );
         (self.progress)(block.count() as f64 / self.layout.rows().count() as f64);
         self.encoded.insert(self.number(block), Encoded(shards))

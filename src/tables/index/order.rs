@@ -147,6 +147,11 @@ impl Order {
         self.outer_men().iter().filter(|man| man.is_pawn()).count()
     }
 
+    /// Whether the row man or the word man is a pawn.
+    pub fn has_inner_pawn(&self) -> bool {
+        self.outer_pawns() < self.material().pawns()
+    }
+
     /// The slot of the last man but one.
     #[inline(always)]
     pub fn row_man(&self) -> Slot {

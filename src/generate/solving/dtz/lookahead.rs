@@ -172,11 +172,7 @@ impl Lookahead<'_> {
         if self.own.has_quick_wins() {
             self.own.raise(row, quiet, zeroing);
         }
-        let threats =
-            &mut Threats::of(region, row, turn, quiet, opponent.map(|known| known.replies));
-        let (wins, threat_wins) = (zeroing.at_least(Level::Win), threats.best.at_least(Level::Win));
-        let (holds, threat_holds) =
-            (zeroing.at_least(Level::Blessed), threats.best.at_least(Level::Blessed));
+        let (wins, holds) = (zeroing.at_least(Level::Win), zeroing.at_least(Level::Blessed));
 
         let mut going = valid(layout, in_table).and(self.in_stage);
         let over = stalemates.positions.packed_row(row);
@@ -190,12 +186,26 @@ impl Lookahead<'_> {
         }
         counted.won[0].add(layout, in_table, &going.and(wins));
         counted.lost[0].add(layout, in_table, &Row::from_fn(|i| going[i] & !quiet[i] & !holds[i]));
+        if zeroing.has_cursed() {
+            let forced = &going.without(quiet);
+            counted.cursed.add(layout, in_table, &zeroing.exactly(Wdl::CursedWin).and(forced));
+            counted.blessed.add(layout, in_table, &zeroing.exactly(Wdl::BlessedLoss).and(forced));
+        }
+        // Where one outer man can take another, no position is left.
+        if quiet.is_empty() {
+            return;
+        }
+
+        let threats =
+            &mut Threats::of(region, row, turn, quiet, opponent.map(|known| known.replies));
+        let (threat_wins, threat_holds) =
+            (threats.best.at_least(Level::Win), threats.best.at_least(Level::Blessed));
         counted.won[1].add(layout, in_table, &threat_wins.without(wins));
 
         let unwon = &Row::from_fn(|i| quiet[i] & !wins[i] & !threat_wins[i]);
         found.unwon.push(row, unwon);
         let endangered = &mut Row::from_fn(|i| going[i] & quiet[i] & !holds[i] & !threat_holds[i]);
-        if !endangered.nonempty_words().is_empty() {
+        if !endangered.is_empty() {
             self.quick_losses(
                 row,
                 endangered,
@@ -211,9 +221,6 @@ impl Lookahead<'_> {
         }
 
         if zeroing.has_cursed() || threats.best.has_cursed() {
-            let forced = &going.without(quiet);
-            counted.cursed.add(layout, in_table, &zeroing.exactly(Wdl::CursedWin).and(forced));
-            counted.blessed.add(layout, in_table, &zeroing.exactly(Wdl::BlessedLoss).and(forced));
             found.add_cursed(row, unwon, zeroing, &threats.best);
         }
         if self.is_stored {

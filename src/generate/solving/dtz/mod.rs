@@ -186,8 +186,15 @@ impl Measure for Dtz {
     }
 
     fn hand_over(&self, slice: Region<'_>, values: &mut [Values; 2]) {
-        for delivery in &self.deliveries {
-            delivery.hand_over(slice, &mut values[delivery.turn as usize], self.workers);
+        for (turn, values) in Color::ALL.into_iter().zip(values) {
+            let mut are_exchanged = false;
+            for delivery in self.deliveries.iter().filter(|delivery| delivery.turn == turn) {
+                delivery.hand_over(slice, (values, &mut are_exchanged), self.workers);
+            }
+            // The other side's pawn moves read them yet.
+            if are_exchanged && slice.layout.order().has_pawn(!turn) {
+                values.exchange_inner_men(slice.rows, slice.simd);
+            }
         }
     }
 

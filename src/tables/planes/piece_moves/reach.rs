@@ -14,7 +14,7 @@ use super::row_fills::row_man_attacks;
 use super::targets::Targets;
 use crate::index::{LocalRow, Man, Slot, Symmetry};
 use crate::planes::sets::row::Row;
-use crate::planes::sets::word::{WordSet, all_if};
+use crate::planes::sets::word::{Word, WordSet, all_if};
 
 /// From this many words in question, the whole row is done. A lower bound spends vector work on
 /// words that need none; a higher one does more words singly, behind unpredictable branches.
@@ -23,8 +23,8 @@ const DENSE: usize = 12;
 const DENSE_FOR_ROW_MAN: usize = DENSE / 3;
 /// Less too for an outer man, whose whole row is only a few loads.
 const DENSE_FOR_OUTER_MAN: usize = DENSE / 3;
-/// More where the whole row would first have to be reflected.
-const DENSE_IF_REFLECTED: usize = DENSE * 4 / 3;
+/// Not quite so few where the whole row has to be reflected first.
+const DENSE_IF_REFLECTED: usize = DENSE * 2 / 3;
 /// A queen's, from the middle of the board.
 const MOST_MOVES: usize = 27;
 
@@ -82,35 +82,64 @@ impl Region<'_> {
             |next, symmetry, passed| {
                 let words = pending & !WordSet(passed) & targets.words(next).preimage(symmetry);
                 if !words.is_empty() {
-                    targets.prefetch_word(next, words.first().image(symmetry));
+                    if words.len() >= DENSE_FOR_OUTER_MAN {
+                        targets.prefetch(next);
+                    } else {
+                        targets.prefetch_word(next, words.first().image(symmetry));
+                    }
                     moves.push((next, symmetry, passed, words));
                 }
             },
         );
-        // Whole rows leave `pending` too large, and it is counted again only at the end.
-        let (mut is_stale, mut spare) = (false, None);
+        let mut whole_rows = ArrayVec::<_, MOST_MOVES>::new();
         for &(next, symmetry, passed, words) in &moves {
             let (is_reflected, words) = (symmetry != Symmetry::IDENTITY, words & pending);
-            if words.len() < if is_reflected { DENSE_IF_REFLECTED } else { DENSE_FOR_OUTER_MAN } {
-                for i in words.iter() {
-                    let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
-                    asked[i] &= !reached | passed;
-                    pending.remove_if(i, asked[i] == 0);
-                }
+            if words.len() >= if is_reflected { DENSE_IF_REFLECTED } else { DENSE_FOR_OUTER_MAN } {
+                whole_rows.push((next, symmetry, passed));
                 continue;
             }
+            for i in words.iter() {
+                let reached = symmetry.preimage(targets.word(next, i.image(symmetry)));
+                asked[i] &= !reached | passed;
+                pending.remove_if(i, asked[i] == 0);
+            }
+        }
+        if whole_rows.is_empty() {
+            return pending;
+        }
+        remove_by_whole_rows(&whole_rows, targets, asked);
+        asked.nonempty_words() & pending
+    }
+}
+
+/// The same for all words, given each move's row and symmetry, and the squares that it passes.
+#[inline(always)]
+fn remove_by_whole_rows(
+    moves: &[(LocalRow, Symmetry, u64)],
+    targets: &(impl Targets + ?Sized),
+    asked: &mut Row,
+) {
+    let open = |passed: u64, i: Word| !(passed | all_if(i.is_on(passed)));
+    // The rows that need a transposition are joined first, so that one serves them all.
+    let [spare, to_transpose] = &mut [Row::EMPTY; 2];
+    for &(next, symmetry, passed) in moves {
+        if symmetry == Symmetry::IDENTITY {
             // The same move from the next row mostly leads to the next one there.
             targets.prefetch(LocalRow(next.0 + 1));
-            let reached = targets.row(next);
-            let reached = reached.borrow().preimage(symmetry, spare.get_or_insert(Row::EMPTY));
-            if passed == 0 {
-                asked.remove(reached);
-            } else {
-                asked.update(|i, bits| bits & (!reached[i] | passed | all_if(i.is_on(passed))));
-            }
-            is_stale = true;
         }
-        if is_stale { asked.nonempty_words() & pending } else { pending }
+        let reached = targets.row(next);
+        let reached = reached.borrow().mirrored(symmetry, spare);
+        if symmetry.transposes() {
+            let passed = Symmetry::transpose(passed);
+            to_transpose.update(|i, bits| bits | reached[i] & open(passed, i));
+        } else if passed == 0 {
+            asked.remove(reached);
+        } else {
+            asked.update(|i, bits| bits & !(reached[i] & open(passed, i)));
+        }
+    }
+    if moves.iter().any(|(_, symmetry, _)| symmetry.transposes()) {
+        asked.remove(&to_transpose.transposed());
     }
 }
 
@@ -173,7 +202,6 @@ mod tests {
     use crate::index::{Key, Layout, Order};
     use crate::planes::sets::masks::valid;
     use crate::planes::sets::row::rows;
-    use crate::planes::sets::word::Word;
 
     /// Where each piece move of one position leads.
     fn successors(layout: &Layout, key: Key, color: Color) -> Vec<(LocalRow, Key)> {

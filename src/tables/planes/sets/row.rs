@@ -91,6 +91,16 @@ impl Row {
         Row::from_fn(|i| self[i] & !other[i])
     }
 
+    /// Whether it holds no position.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        let mut any = 0;
+        for bits in &self.0 {
+            any |= bits;
+        }
+        any == 0
+    }
+
     /// The words that hold some position.
     #[inline(always)]
     pub fn nonempty_words(&self) -> WordSet {
@@ -171,22 +181,36 @@ impl Row {
     /// A symmetry moves both men, so each step of it moves the words as it moves the bits in them.
     #[inline(always)]
     pub fn preimage<'a>(&'a self, symmetry: Symmetry, spare: &'a mut Row) -> &'a Row {
+        if !symmetry.transposes() {
+            return self.mirrored(symmetry, spare);
+        }
+        let image = self.mirrored(symmetry, spare).transposed();
+        *spare = image;
+        spare
+    }
+
+    /// The first step of a preimage, which leaves out any transposition.
+    #[inline(always)]
+    pub(crate) fn mirrored<'a>(&'a self, symmetry: Symmetry, spare: &'a mut Row) -> &'a Row {
         match (symmetry.mirrors_files(), symmetry.mirrors_ranks()) {
-            (false, false) if !symmetry.transposes() => return self,
-            (false, false) => spare.update(|i, _| self[i]),
+            (false, false) => return self,
             (true, false) => spare.mirror::<0o07>(self, Symmetry::mirror_files),
             (false, true) => spare.mirror::<0o70>(self, Symmetry::mirror_ranks),
             (true, true) => spare.mirror::<0o77>(self, u64::reverse_bits),
         }
-        if symmetry.transposes() {
-            let before = Row::from_fn(|i| Symmetry::transpose(spare[i]));
-            for rank in 0..8 {
-                for file in 0..8 {
-                    spare.0[8 * rank + file] = before.0[8 * file + rank];
-                }
+        spare
+    }
+
+    /// The second, which costs several times as much.
+    #[inline(always)]
+    pub(crate) fn transposed(&self) -> Row {
+        let mut image = Row::EMPTY;
+        for rank in 0..8 {
+            for file in 0..8 {
+                image.0[8 * rank + file] = Symmetry::transpose(self.0[8 * file + rank]);
             }
         }
-        spare
+        image
     }
 
     /// Becomes the image of `from` in a mirror, which inverts these bits of a square.
