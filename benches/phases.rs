@@ -15,7 +15,10 @@ const PHASES: [(&str, &[&str]); 13] = [
     ("compressing: solving ribbons", &["encode::ribbon", "encode::elimination"]),
     ("compressing: sifting spots", &["keep_passing", "keep_zeros", "list_questions"]),
     ("compressing: growing trees", &["encode::"]),
-    ("asking ribbons and partitioning, to compress or unpack", &["partition::", "answers::"]),
+    (
+        "asking ribbons and partitioning, to compress or unpack",
+        &["partition::", "answers::", "equations::"],
+    ),
     (
         "unpacking promoted and smaller tables",
         &["unpack::", "promoted::", "promotion::", "format::"],

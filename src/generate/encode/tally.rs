@@ -83,16 +83,22 @@ impl Tally {
                 let values = Spot::from_bits(bits).features();
                 (0..FEATURES).for_each(|feature| features[feature][at] = values[feature]);
             }
-            let mut count_spot = |at: usize| {
-                for (feature, values) in features.iter().enumerate() {
-                    self.count(feature, values[at % BLOCK], one);
-                }
-            };
             let each = spots.len() / STREAMS;
             for at in 0..each {
-                (0..STREAMS).for_each(|stream| count_spot(stream * each + at));
+                for stream in 0..STREAMS {
+                    self.count_spot(&features, stream * each + at, one);
+                }
             }
-            (STREAMS * each..spots.len()).for_each(count_spot);
+            for at in STREAMS * each..spots.len() {
+                self.count_spot(&features, at, one);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn count_spot(&mut self, features: &[[u8; BLOCK]], at: usize, one: ClassCounts) {
+        for (feature, values) in features.iter().enumerate() {
+            self.count(feature, values[at % BLOCK], one);
         }
     }
 
