@@ -4,6 +4,7 @@
 
 mod analyse;
 mod batch;
+mod bench;
 mod book;
 mod check;
 mod destination;
@@ -28,12 +29,12 @@ mod review;
 mod serve;
 mod solve;
 mod stats;
-#[cfg(feature = "train")]
-mod train;
 mod uci;
 mod units;
 mod verify;
 mod verify_proof;
+#[cfg(feature = "train")]
+mod workshop;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -88,13 +89,21 @@ enum Command {
     Import(import::Args),
     /// Play as a UCI engine. This is the default when the input is not a terminal
     Uci,
+    /// Run a fixed search, and print its nodes and its speed
+    Bench,
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
     Man,
     /// Train the network that steers the solver and the engine
     #[cfg(feature = "train")]
-    Train(train::Args),
+    Train(workshop::train::Args),
+    /// Test whether other constants or another network beat the built-in ones
+    #[cfg(feature = "train")]
+    Compare(workshop::compare::Args),
+    /// Tune the constants of the search
+    #[cfg(feature = "train")]
+    Tune(workshop::tune::Args),
 }
 
 fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Failure> {
@@ -114,10 +123,15 @@ fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Fa
         Command::Export(format) => export::run(format, options),
         Command::Import(args) => import::run(args, options),
         Command::Uci => uci::run(options),
+        Command::Bench => bench::run(options),
         Command::Completions { shell } => manual::completions(Cli::command(), shell),
         Command::Man => manual::man(Cli::command()),
         #[cfg(feature = "train")]
-        Command::Train(args) => train::run(args, options),
+        Command::Train(args) => workshop::train::run(args, options),
+        #[cfg(feature = "train")]
+        Command::Compare(args) => workshop::compare::run(args, options),
+        #[cfg(feature = "train")]
+        Command::Tune(args) => workshop::tune::run(args, options),
     }
 }
 

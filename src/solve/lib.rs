@@ -1,9 +1,11 @@
 //! Search above the tables: [`prove`] finds proofs, [`analysis`] judges positions, and a network
-//! steers both. [`engine`] has what a game on a clock needs besides.
+//! steers both. [`engine`] has what a game on a clock needs besides, and [`workshop`] what measures
+//! a change.
 //!
 //! This is a part of `antitb`, and its interface may change in any release.
 
 pub mod analysis;
+pub mod constants;
 pub mod endings;
 pub mod engine;
 mod math;
@@ -13,3 +15,7 @@ pub mod prove;
 mod search;
 #[cfg(feature = "train")]
 pub mod train;
+pub mod workshop;
+
+pub use self::network::Network;
+pub use self::search::Heuristics;

@@ -36,9 +36,9 @@ impl Info<'_> {
             // The first line speaks for the position, where another defence may last longer.
             let plies = if rank == 1 { analysis.plies } else { candidate.standing.plies };
             let centipawns = score::centipawns(candidate, plies, self.mover);
-            let Candidate { outcome, score, line, .. } = candidate;
+            let Candidate { score, draws, line, .. } = candidate;
             let rank = if self.lines > 1 { format!(" multipv {rank}") } else { String::new() };
-            let (score, line) = (self.score(centipawns, *outcome, *score), spell_moves(line));
+            let (score, line) = (self.score(centipawns, *score, *draws), spell_moves(line));
             self.output
                 .line(format_args!("info depth {depth}{rank} {score} {counts} pv {line}{source}"));
         }
@@ -46,7 +46,7 @@ impl Info<'_> {
 
     /// A move that comes with no analysis, and for which nothing is claimed.
     pub fn tell_move(&self, mv: Move, source: &str) {
-        let score = self.score(0, None, 0.5);
+        let score = self.score(0, 0.5, 0.0);
         self.output.line(format_args!("info depth 1 {score} pv {mv} string {source}"));
     }
 
@@ -57,11 +57,11 @@ impl Info<'_> {
             Outcome::Won(_) => -WIN,
             Outcome::Drawn => 0,
         };
-        let score = self.score(centipawns, Some(outcome), outcome.score());
+        let score = self.score(centipawns, outcome.score(), f32::from(outcome == Outcome::Drawn));
         self.output.line(format_args!("info depth 0 {score}"));
     }
 
-    fn score(&self, centipawns: i32, outcome: Option<Outcome>, score: f32) -> String {
+    fn score(&self, centipawns: i32, score: f32, draws: f32) -> String {
         let mut text = match centipawns.abs() {
             ..=KNOWN_WIN => format!("score cp {centipawns}"),
             size => {
@@ -69,7 +69,7 @@ impl Info<'_> {
             }
         };
         if self.shows_wdl {
-            let [wins, draws, losses] = score::per_mille(outcome, score, self.mover);
+            let [wins, draws, losses] = score::per_mille(score, draws, self.mover);
             text += &format!(" wdl {wins} {draws} {losses}");
         }
         text

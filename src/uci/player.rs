@@ -1,11 +1,13 @@
 //! What the engine keeps from move to move, as its options have set it up.
 
+use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
 use antitb_proof::Proof;
 use antitb_rules::{Move, Position};
 use antitb_solve::analysis::{Cache, Purpose};
-use antitb_solve::engine::{Book, Endgames, Game, Limits, Signals, Thinker, Timer};
+use antitb_solve::constants::Constants;
+use antitb_solve::engine::{Book, Endgames, Game, LagMeter, Limits, Signals, Thinker, Timer};
 use antitb_solve::memory::MemoryBudget;
 
 use super::command::quote;
@@ -21,6 +23,7 @@ pub(super) struct Player<'a> {
     endgames: Endgames<'a>,
     cache: Cache,
     delegate: Option<Delegate>,
+    lag_meter: LagMeter,
     output: &'a Output,
 }
 
@@ -33,6 +36,7 @@ impl<'a> Player<'a> {
             book,
             cache,
             delegate: start_delegate(&options, output),
+            lag_meter: LagMeter::default(),
             options,
             output,
         }
@@ -74,7 +78,7 @@ impl<'a> Player<'a> {
 
     /// The move to play, then the replies that are expected. It is empty once the game is over.
     pub fn choose(&mut self, game: &Game, limits: &Limits, signals: &Signals) -> Vec<Move> {
-        let Player { options, book, endgames, cache, delegate, output } = self;
+        let Player { options, book, endgames, cache, delegate, lag_meter, output } = self;
         let (position, mover, output) = (game.position(), game.position().turn(), *output);
         let Options { lines, shows_wdl, .. } = *options;
         let (wanted_depth, start) = (limits.depth, Instant::now());
@@ -85,8 +89,11 @@ impl<'a> Player<'a> {
         }
         let report = |at: &_, error: &_| endgames.report(at, error);
         let analyser = endgames.analyser().on_fault(&report).proofs(book.stored());
-        let timer = Timer::new(signals, limits.budget(mover, options.overhead));
+        let lag = lag_meter.measure(game, limits, options.overhead);
+        let timer = Timer::new(signals, limits.budget(mover, lag, &Constants::TUNED));
         let keeps_win = options.solver && timer.budget.is_some();
+        // A limit of depth or nodes alone asks for the same move every time.
+        let varies = timer.budget.is_some() && purpose == Purpose::Play;
         let thinker = Thinker {
             analyser: analyser.threads(options.threads),
             game,
@@ -94,14 +101,16 @@ impl<'a> Player<'a> {
             timer,
             lines,
             keeps_win,
+            seed: varies.then(|| RandomState::new().hash_one(())),
         };
         let allowed = allowed_moves(position, limits, output);
-        let mut turn = Turn { thinker, options, book, cache, delegate, info };
+        let mut turn = Turn { thinker, options, book, cache, delegate, lag, info };
         let chosen = turn.choose(&allowed).unwrap_or_else(|fault| {
             output.warn(fault);
             allowed.iter().copied().take(1).collect()
         });
         book.faults().for_each(|fault| output.warn(fault));
+        lag_meter.expect(game, limits, signals.elapsed());
         chosen
     }
 }

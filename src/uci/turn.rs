@@ -2,7 +2,7 @@
 
 use antitb_rules::Move;
 use antitb_solve::analysis::{Analysis, Basis, Bounds, Cache, Outcome, Purpose, SolveError};
-use antitb_solve::engine::{Book, Thinker};
+use antitb_solve::engine::{Book, Lag, Thinker};
 
 use super::delegate::{self, Delegate};
 use super::info::Info;
@@ -15,6 +15,7 @@ pub(super) struct Turn<'a> {
     pub book: &'a Book,
     pub cache: &'a mut Cache,
     pub delegate: &'a mut Option<Delegate>,
+    pub lag: Lag,
     pub info: Info<'a>,
 }
 
@@ -125,7 +126,7 @@ impl Turn<'_> {
                 *self.delegate = None;
             }
         }
-        self.thinker.timer = timer.for_the_rest(limits, self.info.mover, options.overhead);
+        self.thinker.timer = timer.for_the_rest(limits, self.info.mover, self.lag);
         won.map(|won| self.by_solver(won))
     }
 }

@@ -90,10 +90,8 @@ def scores(args: argparse.Namespace) -> None:
             score, points = (sum(column) / len(inside) for column in zip(*inside, strict=True))
             worst = max(worst, abs(score - points))
             print(f"{tenth / 10:.1f}: {len(inside):5} positions, {score:.3f} for {points:.3f}")
-    draws = sum(points == 0.5 for _, points in samples)
-    evenness = sum(4 * score * (1 - score) for score, _ in samples)
     print(f"{len(samples)} positions; the worst tenth is {worst:.3f} off")
-    print(f"best power of the odds {best_power(samples)}, draws when even {draws / evenness:.3f}")
+    print(f"best power of the odds {best_power(samples)}")
     sys.exit(worst > TOLERANCE or len(samples) < args.count)
 
 

@@ -5,6 +5,7 @@ Fairy-Stockfish alone (plain). A game during which this process was suspended is
 """
 
 import argparse
+import itertools
 import json
 import logging
 import math
@@ -29,6 +30,8 @@ Record = dict[str, Any]
 
 # The first moves that are not known to lose, nor to win as 1.e3 does.
 FIRST_MOVES = ["a2a4", "b2b3", "c2c4", "g2g3", "g2g4", "g1h3"]
+# The replies that players choose, to those moves and to 1.e3.
+REPLIES = ["b7b6", "c7c5", "b7b5", "e7e6", "g7g5", "g7g6", "g8h6"]
 # Its own defaults would leave it almost no time to think in games this short.
 FAIRY_OPTIONS = {"Hash": 16, "Move Overhead": 10, "Minimum Thinking Time": 5}
 HANG_SECONDS = 60
@@ -73,7 +76,13 @@ def start_player(args: argparse.Namespace) -> SimpleEngine:
     return player
 
 
-def openings(fairy: SimpleEngine, seed: int, count: int) -> list[list[str]]:
+def usual_openings(count: int) -> list[list[str]]:
+    """Each first move that is not known to lose with each usual reply, over and over."""
+    lines = itertools.product(REPLIES, ["e2e3", *FIRST_MOVES])
+    return [[first, reply] for reply, first in itertools.islice(itertools.cycle(lines), count)]
+
+
+def random_openings(fairy: SimpleEngine, seed: int, count: int) -> list[list[str]]:
     """Random lines that the peer takes to be even, each to another position."""
     rng = random.Random(seed)
     lines: dict[str, list[str]] = {}
@@ -88,8 +97,10 @@ def openings(fairy: SimpleEngine, seed: int, count: int) -> list[list[str]]:
     return list(lines.values())
 
 
-def play(engines: dict[chess.Color, SimpleEngine], line: list[str], time_control: str) -> Record:
-    base, has_clock, increment = time_control.partition("+")
+def play(
+    engines: dict[chess.Color, SimpleEngine], line: list[str], args: argparse.Namespace
+) -> Record:
+    base, has_clock, increment = args.time.partition("+")
     board, game, fault = AntichessBoard(), object(), None
     clocks = dict.fromkeys(chess.COLORS, float(base))
     spent = dict.fromkeys(chess.COLORS, 0.0)
@@ -111,6 +122,7 @@ def play(engines: dict[chess.Color, SimpleEngine], line: list[str], time_control
             seconds = time.perf_counter() - start
             spent[side] += seconds
             if has_clock:
+                seconds += args.lag / 1000
                 if seconds > clocks[side]:
                     raise EngineError("lost on time")
                 clocks[side] += float(increment) - seconds
@@ -160,6 +172,8 @@ def main() -> int:
     parser.add_argument("--network", help="its NNUE file")
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--time", default="0.1", help="seconds for a move, or GAME+INCREMENT")
+    parser.add_argument("--lag", type=int, default=0, help="milliseconds off the clock for a move")
+    parser.add_argument("--openings", choices=["random", "usual"], default="random")
     parser.add_argument("--jobs", type=int, default=1, help="games at a time")
     parser.add_argument("--overhead", type=int, default=0, help="antitb's Move Overhead")
     parser.add_argument("--option", action="append", default=[], help="NAME=VALUE for antitb")
@@ -172,12 +186,17 @@ def main() -> int:
     logging.getLogger("chess.engine").setLevel(logging.DEBUG)
 
     setup = [args.player, args.time, args.seed, args.overhead, args.option, args.network]
+    setup += [args.lag, args.openings]
     rows = args.log.read_text().splitlines() if args.log.exists() else []
     records: list[Record] = [json.loads(row) for row in rows]
     if any(record["setup"] != setup for record in records):
         parser.error(f"{args.log} holds a match with other settings")
     with start_fairy(args) as fairy:
-        lines = openings(fairy, args.seed, (args.games + 1) // 2)
+        pairs = (args.games + 1) // 2
+        is_usual = args.openings == "usual"
+        lines = usual_openings(pairs) if is_usual else random_openings(fairy, args.seed, pairs)
+        # It names its network only once it searches.
+        fairy.analyse(AntichessBoard(), Limit(depth=1))
     # It plays on without a word if the file is wrong, and far more weakly.
     if args.network and not overheard.uses_network:
         parser.error(f"{args.fairy} does not use {args.network}")
@@ -197,7 +216,7 @@ def main() -> int:
                 sides = {number % 2 == 0: engines[0], number % 2 == 1: engines[1]}
                 before = -1
                 while before != len(resumptions):
-                    before, record = len(resumptions), play(sides, lines[number // 2], args.time)
+                    before, record = len(resumptions), play(sides, lines[number // 2], args)
                 with lock, args.log.open("a") as log:
                     fault, overheard.takeover = record["fault"] or overheard.takeover, None
                     records.append(record | {"number": number, "fault": fault, "setup": setup})

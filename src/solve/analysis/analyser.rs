@@ -7,7 +7,9 @@ use antitb_proof::Proof;
 use antitb_rules::Rules;
 use antitb_tables::Tablebase;
 
+use crate::constants::Constants;
 use crate::endings::{Endings, FaultHandler};
+use crate::search::Heuristics;
 
 /// Finds out who wins any position, or else who stands better.
 ///
@@ -25,6 +27,8 @@ use crate::endings::{Endings, FaultHandler};
 #[derive(Clone, Copy)]
 pub struct Analyser<'a> {
     pub(super) endings: Endings<'a>,
+    /// The built-in ones, if none. A look-up never unpacks their network.
+    heuristics: Option<Heuristics<'a>>,
     /// An earlier one goes before a later one.
     pub(super) proofs: &'a [Proof],
     pub(super) threads: usize,
@@ -77,6 +81,7 @@ impl<'a> Analyser<'a> {
     pub fn with_tables_of(tables: &'a Tablebase, men: u32) -> Analyser<'a> {
         Analyser {
             endings: Endings { tables, men, on_fault: None },
+            heuristics: None,
             proofs: &[],
             threads: 1,
             memory: 256 << 20,
@@ -88,6 +93,18 @@ impl<'a> Analyser<'a> {
     /// It hears of a table that fails, which is then searched through.
     pub fn on_fault(self, handler: FaultHandler<'a>) -> Self {
         Analyser { endings: Endings { on_fault: Some(handler), ..self.endings }, ..self }
+    }
+
+    pub(crate) fn steered_by(self, heuristics: Heuristics<'a>) -> Self {
+        Analyser { heuristics: Some(heuristics), ..self }
+    }
+
+    pub(super) fn heuristics(&self) -> Heuristics<'a> {
+        self.heuristics.unwrap_or_default()
+    }
+
+    pub(crate) fn constants(&self) -> &'a Constants {
+        self.heuristics.map_or(&Constants::TUNED, |heuristics| heuristics.constants)
     }
 
     pub fn rules(&self) -> Rules {

@@ -53,6 +53,9 @@ pub struct Candidate {
     pub outcome: Option<Outcome>,
     /// As in [`Analysis::score`].
     pub score: f32,
+    /// The chance of a draw.
+    #[doc(hidden)]
+    pub draws: f32,
     /// Its lengths include the move.
     #[doc(hidden)]
     pub standing: Standing,
@@ -98,6 +101,8 @@ pub struct Effort {
     pub nodes: u64,
     /// Those of them that tables may have.
     pub table_hits: u64,
+    /// The share of a move's usual time that the choice deserves: the more, the nearer its rival is.
+    pub need: f32,
     /// More of it would change nothing that was asked.
     pub is_settled: bool,
     /// It has stopped because what it has proved fills its memory.

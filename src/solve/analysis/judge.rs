@@ -106,7 +106,8 @@ impl Analyser<'_> {
         if known.outcome().is_some() || !known.bounds.may_win(winner) {
             return Ok(Analysis::of(known));
         }
-        let solver = Solver::with(self.endings).threads(self.threads).memory(self.memory);
+        let solver =
+            Solver::with(self.endings, self.heuristics()).threads(self.threads).memory(self.memory);
         let solver = solver.proofs(self.proofs).deadline(deadline);
         let found = solver.solve_from(*position, position.seen_twice(history), winner)?;
         let (bounds, best) = match found.verdict {

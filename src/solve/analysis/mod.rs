@@ -13,6 +13,8 @@ mod lengths;
 mod line;
 mod look_up;
 mod outcome;
+#[cfg(test)]
+mod play_tests;
 mod principal;
 mod question;
 mod root;

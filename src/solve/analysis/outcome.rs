@@ -34,7 +34,7 @@ impl Outcome {
     }
 
     /// `result` is that of the side to move, at its clock.
-    pub(super) fn of(position: &Position, result: Wdl) -> Outcome {
+    pub(crate) fn of(position: &Position, result: Wdl) -> Outcome {
         winner(position, result).map_or(Outcome::Drawn, Outcome::Won)
     }
 }

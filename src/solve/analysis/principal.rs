@@ -2,30 +2,26 @@
 
 use antitb_rules::{Color, Move, Position};
 
+use crate::constants::Constants;
 use crate::math::{ln, sigmoid};
-use crate::search::{Branch, Goal, Link, Node, Solved, Tree};
+use crate::search::{Branch, Link, Node, Solved, Tree};
 
-/// The value that a move gains with each factor of e in its work, as tuned by matches.
-const TRUST: f32 = 1.0;
 /// The most plies of a line that is shown, until it comes to a win.
 const LINE_PLIES: usize = 60;
-/// The odds of the points that are then scored go with this power of the search's own odds. It is
-/// fitted to games of the engine against itself, by `tests/uci/analysis.py`.
-const CALIBRATION: f32 = 1.45;
 
 /// A move's value counts for more the more work it has withstood.
-pub(super) fn rank_in_play(value: f32, work: f32) -> f32 {
-    value + TRUST * work.ln()
+pub(super) fn rank_in_play(constants: &Constants, value: f32, work: f32) -> f32 {
+    value + constants.trust * work.ln()
 }
 
 /// The points that the side which plays a move can expect.
-pub(super) fn points(branch: &Branch, mover: Color) -> f32 {
-    let result = branch.estimate.result_for(mover).clamp(-0.9999, 0.9999);
-    sigmoid(CALIBRATION * ln((1.0 + result) / (1.0 - result)))
+pub(super) fn points(constants: &Constants, branch: &Branch, mover: Color) -> f32 {
+    let result = branch.estimate.prospect(mover).result.clamp(-0.9999, 0.9999);
+    sigmoid(constants.calibration * ln((1.0 + result) / (1.0 - result)))
 }
 
 /// The smallest win, or else the move that ranks highest, or else the loss that is hardest to prove.
-fn best_branch(node: Node, mover: Color) -> Option<Branch> {
+fn best_branch(constants: &Constants, node: Node, mover: Color) -> Option<Branch> {
     let most_work = node.branches().fold(1.0, |most, branch| branch.work.max(most));
     let rank = |branch: &Branch| {
         let (class, work) = match branch.link {
@@ -35,18 +31,23 @@ fn best_branch(node: Node, mover: Color) -> Option<Branch> {
             Link::Open(_) => (0, branch.work),
             _ => (0, most_work),
         };
-        (class, rank_in_play(branch.estimate.value(Goal::Play, mover), work))
+        (class, rank_in_play(constants, branch.estimate.value(constants, mover), work))
     };
     let ranked = node.branches().map(|branch| (rank(&branch), branch));
     ranked.max_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|best| best.1)
 }
 
 /// The line that starts with a branch of `position`. In a win it follows the largest defences.
-pub(super) fn expected_line(tree: &Tree, first: &Branch, position: &Position) -> Vec<Move> {
+pub(super) fn expected_line(
+    constants: &Constants,
+    tree: &Tree,
+    first: &Branch,
+    position: &Position,
+) -> Vec<Move> {
     let ((mut line, mut position), mut link) = (first.play(position), first.link);
     while let Link::Open(node) = link
         && line.len() < LINE_PLIES
-        && let Some(best) = best_branch(tree.node(node), position.turn())
+        && let Some(best) = best_branch(constants, tree.node(node), position.turn())
     {
         let (moves, end) = best.play(&position);
         line.extend(moves);

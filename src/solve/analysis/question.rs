@@ -1,6 +1,6 @@
 //! What is asked about a game so far, and what may be spent on the answer.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use antitb_proof::Subproof;
 use antitb_rules::{Color, Move, Position};
@@ -22,6 +22,8 @@ pub struct Question<'a> {
     pub seeks_exact_length: bool,
     /// Whether the lines of wins go on through the proofs and tables, which takes milliseconds.
     pub whole_lines: bool,
+    /// With one, it varies among the moves that the search finds about equal.
+    pub seed: Option<u64>,
     pub budget: Budget<'a>,
     /// Cuts short what comes before and after the search.
     pub hurry: &'a dyn Fn() -> bool,
@@ -53,6 +55,8 @@ pub struct Search<'a> {
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
     pub should_stop: &'a (dyn Fn() -> bool + Sync),
+    /// The longest that it may go on, if a clock is running.
+    pub time: Option<Duration>,
     /// Whether a win that a player proves goes into the cache, to be played out with no more search.
     pub keeps_win: bool,
     /// Hears how the search stands, whenever there is news.
@@ -61,7 +65,7 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn until(should_stop: &'a (dyn Fn() -> bool + Sync)) -> Search<'a> {
-        Search { depth: None, nodes: None, should_stop, keeps_win: false, report: None }
+        Search { depth: None, nodes: None, should_stop, time: None, keeps_win: false, report: None }
     }
 }
 
@@ -76,6 +80,7 @@ impl<'a> Question<'a> {
             scope: Scope::Lines(1),
             seeks_exact_length: true,
             whole_lines: true,
+            seed: None,
             budget: Budget::LookUp,
             hurry: &|| false,
         }

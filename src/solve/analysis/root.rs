@@ -1,5 +1,7 @@
 //! What is known of each move of the position in question, and what that adds up to.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use antitb_proof::Proof;
 use antitb_rules::{Color, Move, Position};
 
@@ -11,6 +13,8 @@ use super::outcome::{Basis, Bounds, Outcome};
 use super::principal::rank_in_play;
 use super::question::{Question, Scope};
 use super::standing::{SUREST, Standing, points_for};
+use crate::constants::Constants;
+use crate::math::exp;
 use crate::search::{Goal, SolveError};
 
 pub(super) struct MoveState {
@@ -24,6 +28,8 @@ pub(super) struct MoveState {
     /// The evaluation and the work by which the search ranks it.
     pub(super) value: f32,
     pub(super) work: f32,
+    /// Its estimate of the chance of a draw.
+    pub(super) draws: f32,
     /// The positions of a stored proof, and of the search's own.
     pub(super) proof_size: Option<u64>,
     pub(super) search_size: f32,
@@ -40,6 +46,7 @@ impl MoveState {
             distances: Distances::default(),
             value: 0.0,
             work: 1.0,
+            draws: 0.0,
             proof_size: None,
             search_size: 0.0,
             line: vec![mv],
@@ -199,7 +206,7 @@ impl<'a> RootState<'a> {
             return;
         }
         let mover = self.position.turn();
-        let most_work = self.moves.iter().fold(1.0, |most, m| m.work.max(most));
+        let most_work = self.most_work();
         let bounds = Vec::from_iter(self.moves.iter().map(|m| m.known.bounds));
         let is_inferior =
             |m: &MoveState| bounds.iter().any(|&b| m.known.bounds.is_inferior_to(b, mover));
@@ -215,20 +222,54 @@ impl<'a> RootState<'a> {
                     [3.0, -plies, -m.size(), 0.0]
                 }
                 Some(_) => [4.0, -plies, -m.size(), 0.0],
-                None if !m.is_open(Goal::Play) => [class, rank_in_play(0.0, most_work), 1.0, 0.0],
-                None if m.bounds().may_win(mover) => {
-                    [class, rank_in_play(m.value, m.work), 0.0, 0.0]
+                None => {
+                    let is_drawn = f32::from(!m.is_open(Goal::Play));
+                    [class, self.liking(m, most_work), is_drawn, 0.0]
                 }
-                None => [class, rank_in_play(m.value.min(0.0), m.work), 0.0, 0.0],
             }
         };
-        let mut ranked = Vec::from_iter(self.moves.drain(..).map(|m| (worth(&m), m)));
+        let mut ranked = Vec::from_iter(
+            self.moves.iter().map(worth).collect::<Vec<_>>().into_iter().zip(self.moves.drain(..)),
+        );
         ranked.sort_by(|(a, _), (b, _)| {
             b.iter()
                 .zip(a)
                 .fold(std::cmp::Ordering::Equal, |order, (b, a)| order.then(b.total_cmp(a)))
         });
         self.moves.extend(ranked.into_iter().map(|(_, m)| m));
+    }
+
+    fn most_work(&self) -> f32 {
+        self.moves.iter().fold(1.0, |most, m| m.work.max(most))
+    }
+
+    /// How well the search likes a move that neither side is proved to win.
+    fn liking(&self, m: &MoveState, most_work: f32) -> f32 {
+        let constants = self.analyser.constants();
+        let (value, work) = match m.bounds().may_win(self.position.turn()) {
+            _ if !m.is_open(Goal::Play) => (0.0, most_work),
+            true => (m.value, m.work),
+            false => (m.value.min(0.0), m.work),
+        };
+        let chance = self.question.seed.map_or(0.0, |seed| {
+            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((m.mv.to_bits(), seed));
+            f32::from(hash as u16) / f32::from(u16::MAX)
+        });
+        rank_in_play(constants, value, work) + constants.variety * chance
+    }
+
+    /// The share of a move's usual time that the choice deserves, once the moves are ranked.
+    fn need(&self) -> f32 {
+        let Constants { easy_need, hard_need, need_gap, .. } = *self.analyser.constants();
+        match &self.moves[..] {
+            [best, ..] if best.winner().is_some() => 1.0,
+            [best, next, ..] if next.winner().is_none() => {
+                let most_work = self.most_work();
+                let gap = self.liking(best, most_work) - self.liking(next, most_work);
+                easy_need + (hard_need - easy_need) * exp(-gap.max(0.0) / need_gap)
+            }
+            _ => 0.0,
+        }
     }
 
     /// The estimate of the mover's points, once the moves are ranked.
@@ -250,7 +291,9 @@ impl<'a> RootState<'a> {
             let standing = self.standing_of(m).with_estimate(points_for(mover, ceiling));
             let MoveState { mv, distances, proof_size, .. } = *m;
             let (outcome, score, line) = (standing.outcome(), standing.score, m.line.clone());
-            Candidate { mv, outcome, score, standing, distances, proof_size, line }
+            let draws =
+                if m.is_open(Goal::Play) { m.draws } else { f32::from(m.winner().is_none()) };
+            Candidate { mv, outcome, score, draws, standing, distances, proof_size, line }
         };
         let moves = Vec::from_iter(self.moves.iter().map(candidate));
         let mut standing = self.by_moves().with_estimate(moves[0].score);
@@ -266,7 +309,7 @@ impl<'a> RootState<'a> {
             distances: self.distances,
             proof: self.proof.map(|proof| proof.name().to_owned()),
             missing: self.missing_table(),
-            effort: Effort { is_settled, ..self.effort },
+            effort: Effort { is_settled, need: self.need(), ..self.effort },
             ..Analysis::of(standing)
         })
     }

@@ -1,5 +1,7 @@
 //! Searches the moves that are still open, in rounds that the trees share.
 
+use std::time::Duration;
+
 use antitb_proof::Positions;
 use antitb_rules::Color;
 
@@ -10,20 +12,19 @@ use super::principal::{expected_line, points};
 use super::question::{Budget, Question, Scope, Search};
 use super::root::RootState;
 use super::standing::points_for;
-use crate::network::NETWORK;
-use crate::search::{Branch, Goal, Link, Node, SolveError, Solved, Task, TerminalTest, Tree};
+use crate::constants::Constants;
+use crate::search::{
+    Branch, Goal, Inheritance, Link, Node, SolveError, Solved, Task, TerminalTest, Tree,
+};
 
 /// A best-first search has no depth. For clients that ask for one, it is the cube root of the nodes,
 /// in units of this many. Any depth that a client would ask for is then soon reached.
 const FIRST_DEPTH_NODES: u64 = 32;
 const MAX_DEPTH: u32 = 100_000;
-/// A fuller tree is dropped before a search, so that collecting it seldom takes from a short clock.
+/// A fuller tree is collected before a search, so that it seldom is near the end of a short clock.
 const KEPT_FULLNESS: f32 = 0.5;
-/// The share of the work that goes to play, while a proof is looked for.
-const PLAY_SHARE: f32 = 1.0 / 3.0;
-/// The provers share the rest by the squares of their sides' points, which count as at least this.
-/// A side that looks lost then still gets a seventeenth, in case the guess is wrong.
-const LEAST_POINTS: f32 = 0.2;
+/// A search with less than this for each MiB of its tree drops the tree instead, which is quicker.
+const COLLECTING_TIME: Duration = Duration::from_millis(1);
 
 fn nodes_at(depth: u32) -> u64 {
     FIRST_DEPTH_NODES * u64::from(depth).pow(3)
@@ -43,6 +44,7 @@ impl Search<'_> {
 struct Worker<'a> {
     tree: &'a mut Tree,
     task: Task<'a>,
+    inheritance: Inheritance,
     has_room: bool,
 }
 
@@ -86,16 +88,19 @@ impl RootState<'_> {
         let mut workers = Vec::new();
         for (goal, tree) in trees {
             let terminal = TerminalTest::new(analyser.endings, self.seen_twice.clone(), *goal);
-            let mut task = Task::new(&NETWORK, terminal, self.position);
-            match self.purpose {
-                Purpose::Play => task.history = &history[..history.len() - 1],
-                Purpose::Study => task.proofs = analyser.proofs,
+            let mut task = Task::new(analyser.heuristics(), terminal, self.position);
+            task.proofs = analyser.proofs;
+            let mut inheritance = Inheritance::default();
+            // In a study, a return to the last root is no draw any more.
+            if self.purpose == Purpose::Play {
+                task.history = &history[..history.len() - 1];
+                inheritance = tree.inheritance(&[self.question.history, &[self.position]].concat());
             }
             tree.forget_root();
-            workers.push(Worker { tree, task, has_room: true });
+            workers.push(Worker { tree, task, inheritance, has_room: true });
         }
         for worker in &mut workers {
-            self.make_root(worker)?;
+            self.make_root(worker, search)?;
         }
         loop {
             self.effort.depth += 1;
@@ -169,16 +174,24 @@ impl RootState<'_> {
     }
 
     /// Gives a tree the moves that are open for it.
-    fn make_root(&mut self, worker: &mut Worker) -> Result<(), SolveError> {
+    fn make_root(&mut self, worker: &mut Worker, search: &Search) -> Result<(), SolveError> {
         if !self.has_work_for(worker) {
             return Ok(());
         }
         let open = self.moves.iter().filter(|m| m.is_open(worker.goal()));
         let open = Vec::from_iter(open.map(|m| m.mv));
+        let has_root = worker.tree.make_root(&worker.task, &open, &worker.inheritance)?;
+        self.take_results(worker)?;
+        let is_roomy = |tree: &Tree| tree.fullness() <= KEPT_FULLNESS;
+        if has_root && (is_roomy(worker.tree) || !matches!(worker.tree.root(), Link::Open(_))) {
+            return Ok(());
+        }
         let Worker { tree, task, .. } = &mut *worker;
-        if tree.fullness() > KEPT_FULLNESS || !tree.make_root(task, &open)? {
+        let has_time =
+            search.time.is_none_or(|time| time >= COLLECTING_TIME * (tree.bytes() >> 20) as u32);
+        if !(has_root && has_time && tree.collect() && is_roomy(tree)) {
             tree.clear();
-            worker.has_room = tree.make_root(task, &open)?;
+            worker.has_room = tree.make_root(task, &open, &Inheritance::default())?;
         }
         self.take_results(worker)
     }
@@ -225,13 +238,14 @@ impl RootState<'_> {
 
     fn shares(&mut self, workers: &[Worker]) -> Vec<f32> {
         self.rank();
-        let own = self.points().clamp(LEAST_POINTS, 1.0 - LEAST_POINTS);
+        let Constants { play_share, least_points, .. } = *self.analyser.constants();
+        let own = self.points().clamp(least_points, 1.0 - least_points);
         let claim =
             |side: Color| if side == self.position.turn() { own } else { 1.0 - own }.powi(2);
         let weight = |worker: &Worker| match worker.goal() {
             _ if !self.has_work_for(worker) => 0.0,
-            Goal::Play => PLAY_SHARE,
-            Goal::Prove(side) => (1.0 - PLAY_SHARE) * claim(side) / (claim(side) + claim(!side)),
+            Goal::Play => play_share,
+            Goal::Prove(side) => (1.0 - play_share) * claim(side) / (claim(side) + claim(!side)),
         };
         let total: f32 = workers.iter().map(weight).sum();
         workers.iter().map(|worker| weight(worker) / total).collect()
@@ -240,6 +254,7 @@ impl RootState<'_> {
     /// Takes over what a tree has found out about the moves that were open for it.
     fn take_results(&mut self, worker: &Worker) -> Result<(), SolveError> {
         let (goal, mover, tree) = (worker.goal(), self.position.turn(), &*worker.tree);
+        let constants = self.analyser.constants();
         for branch in worker.branches() {
             let at = self.moves.iter().position(|m| m.mv == branch.mv && m.is_open(goal));
             let Some(at) = at else { continue };
@@ -252,7 +267,7 @@ impl RootState<'_> {
                 (Link::Solved(Solved::Won(winner, win)), _) => {
                     m.settle(winner, Basis::Search);
                     m.search_size = branch.estimate.size(winner);
-                    m.line = expected_line(tree, &branch, &self.position);
+                    m.line = expected_line(constants, tree, &branch, &self.position);
                     if m.search_size <= MAX_MEASURED_POSITIONS as f32 {
                         let (forced, end) = branch.play(&self.position);
                         self.measure(at, forced, &tree.subproof(end, winner, win))?;
@@ -263,8 +278,10 @@ impl RootState<'_> {
                     m.line = branch.play(&self.position).0;
                 }
                 (_, Goal::Play) => {
-                    m.known = m.known.with_estimate(points_for(mover, points(&branch, mover)));
-                    (m.value, m.work) = (branch.estimate.value(goal, mover), branch.work);
+                    let points = points(constants, &branch, mover);
+                    m.known = m.known.with_estimate(points_for(mover, points));
+                    m.value = branch.estimate.value(constants, mover);
+                    (m.work, m.draws) = (branch.work, branch.estimate.draws);
                 }
                 (_, Goal::Prove(_)) => {}
             }
@@ -278,7 +295,8 @@ impl RootState<'_> {
         let wanted = if self.question.whole_lines { usize::MAX } else { self.question.lines() };
         for m in self.moves.iter_mut().take(wanted).filter(|m| m.is_open(Goal::Play)) {
             if let Some(branch) = play.branches().find(|branch| branch.mv == m.mv) {
-                m.line = expected_line(play.tree, &branch, &self.position);
+                m.line =
+                    expected_line(self.analyser.constants(), play.tree, &branch, &self.position);
             }
         }
     }

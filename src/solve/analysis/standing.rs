@@ -133,7 +133,7 @@ impl Mistake {
     pub fn between(before: Standing, after: Standing, mover: Color) -> Option<Mistake> {
         let (was_won, cost) =
             (before.bounds.winner() == Some(mover), before.points(mover) - after.points(mover));
-        // The network knows no draws, and overrates the side that is ahead in one.
+        // An estimate overrates the side that is ahead in a drawn position.
         let holds_a_likely_draw =
             after.outcome() == Some(Outcome::Drawn) && before.points(mover) < NEARLY_WON;
         if was_won && !after.bounds.may_win(mover) {

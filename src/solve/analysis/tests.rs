@@ -30,7 +30,7 @@ fn ending(game: &Line, moves: &[Move]) -> Option<Outcome> {
 }
 
 /// Three men at any clock, after moves that are often taken back.
-fn shuffles(count: usize) -> impl Iterator<Item = Line> {
+pub(super) fn shuffles(count: usize) -> impl Iterator<Item = Line> {
     let mut rng = fastrand::Rng::with_seed(18);
     let materials = Vec::from_iter(Material::all(3).into_iter().filter(|m| m.men() == 3));
     let game = move || {

@@ -6,8 +6,17 @@ use std::time::{Duration, Instant};
 
 use antitb_rules::Color;
 
-/// The moves over which the remaining time is spread. Games are short, and many moves are forced.
-const HORIZON: u32 = 14;
+use super::lag::Lag;
+use crate::constants::Constants;
+
+/// A level ending may go on for fifty moves after each pawn move. The clock keeps the lag of so many.
+const LONG_GAME_MOVES: u32 = 170;
+/// Once it has no more than that, thinking still gets one part in so many.
+const LAST_SHARES: u32 = 40;
+/// What even a move without thought takes.
+const LEAST_MOVE_TIME: Duration = Duration::from_millis(2);
+/// A hard choice may take so many times the usual time.
+const MOST_NEED: u32 = 4;
 /// The time for a `go` whose limits are unreadable, or give only the opponent's clock.
 pub const FALLBACK_TIME: Duration = Duration::from_secs(1);
 
@@ -40,22 +49,26 @@ impl Limits {
         !self.infinite && (has_time || has_count)
     }
 
-    /// The time for this move, of which `overhead` is lost on the way to the opponent.
-    pub fn budget(&self, turn: Color, overhead: Duration) -> Option<TimeBudget> {
+    /// The time for this move.
+    pub fn budget(&self, turn: Color, lag: Lag, constants: &Constants) -> Option<TimeBudget> {
         if self.infinite {
             return None;
         }
         let by_clock = self.time[turn as usize].map(|time| {
-            let left = time.saturating_sub(overhead);
-            let moves = self.moves_to_go.unwrap_or(HORIZON).clamp(1, HORIZON);
-            let share = left / moves + self.increment[turn as usize] * 3 / 4;
-            let limit = (share * 2).min(if moves == 1 { left * 3 / 4 } else { left / 3 });
-            TimeBudget { target: share.min(limit), limit }
+            let (increment, cost) = (self.increment[turn as usize], lag.usual + LEAST_MOVE_TIME);
+            let moves = self.moves_to_go.unwrap_or(LONG_GAME_MOVES).clamp(1, LONG_GAME_MOVES);
+            let usable = time.saturating_sub(lag.overhead + lag.usual);
+            let reserve = cost.saturating_sub(increment) * (moves - 1);
+            let left = usable.saturating_sub(reserve).max(usable / LAST_SHARES);
+            let share = left.div_f32(constants.horizon.min(moves as f32))
+                + increment.saturating_sub(cost) * 3 / 4;
+            let limit = (share * MOST_NEED).min(if moves == 1 { left * 3 / 4 } else { left / 3 });
+            TimeBudget { target: share.min(limit), limit, is_fixed: false }
         });
         let opponents_only = by_clock.is_none() && self.has_clock();
         let fixed = self.move_time.or(opponents_only.then_some(FALLBACK_TIME)).map(|time| {
-            let limit = time - overhead.min(time / 2);
-            TimeBudget { target: limit, limit }
+            let limit = time - lag.overhead.min(time / 2);
+            TimeBudget { target: limit, limit, is_fixed: true }
         });
         by_clock.into_iter().chain(fixed).min_by_key(|budget| budget.limit)
     }
@@ -67,6 +80,15 @@ pub struct TimeBudget {
     pub target: Duration,
     /// What it may take.
     pub limit: Duration,
+    /// Whether the client has named the time, so that an easy choice gets it all too.
+    pub is_fixed: bool,
+}
+
+impl TimeBudget {
+    /// The time for a choice that deserves this share of the usual.
+    pub fn for_need(self, need: f32) -> Duration {
+        if self.is_fixed { self.limit } else { self.target.mul_f32(need).min(self.limit) }
+    }
 }
 
 /// What the reader of commands and the thinker share about one `go`.
@@ -109,12 +131,16 @@ impl<'a> Timer<'a> {
     }
 
     /// A budget from what is left of the limits now.
-    pub fn for_the_rest(self, limits: &Limits, turn: Color, overhead: Duration) -> Timer<'a> {
+    pub fn for_the_rest(self, limits: &Limits, turn: Color, lag: Lag) -> Timer<'a> {
         let spent = self.signals.elapsed();
         let left = |time: Option<Duration>| time.map(|time| time.saturating_sub(spent));
         let (time, move_time) = (limits.time.map(left), left(limits.move_time));
         Timer {
-            budget: Limits { time, move_time, ..limits.clone() }.budget(turn, overhead),
+            budget: Limits { time, move_time, ..limits.clone() }.budget(
+                turn,
+                lag,
+                &Constants::TUNED,
+            ),
             spent,
             ..self
         }
@@ -130,8 +156,8 @@ impl<'a> Timer<'a> {
     }
 
     /// Whether this share of the move's usual time has gone.
-    pub fn has_used(&self, share: f64) -> bool {
-        self.exceeds(|budget| budget.target.mul_f64(share).min(budget.limit))
+    pub fn has_used(&self, need: f32) -> bool {
+        self.exceeds(|budget| budget.for_need(need))
     }
 
     fn exceeds(&self, time: impl Fn(TimeBudget) -> Duration) -> bool {
@@ -171,8 +197,10 @@ mod tests {
         fn a_budget_never_reaches_into_the_overhead_or_an_increment_not_yet_earned(
             limits in limits(),
             overhead in millis(4),
+            usual in millis(3),
         ) {
-            let budget = limits.budget(Color::Black, overhead).unwrap();
+            let lag = Lag { overhead, usual };
+            let budget = limits.budget(Color::Black, lag, &Constants::TUNED).unwrap();
             prop_assert!(budget.target <= budget.limit);
             prop_assert!(budget.limit <= limits.time[1].unwrap().saturating_sub(overhead));
         }
@@ -181,7 +209,8 @@ mod tests {
     #[test]
     fn pondering_takes_nothing_from_the_clock() {
         let signals = Signals::default();
-        let budget = Some(TimeBudget { target: Duration::ZERO, limit: Duration::ZERO });
+        let budget =
+            Some(TimeBudget { target: Duration::ZERO, limit: Duration::ZERO, is_fixed: true });
         let timer = Timer::new(&signals, budget);
         assert!(!timer.expired());
         signals.clock_start.get_or_init(Instant::now);

@@ -4,6 +4,7 @@ mod book;
 mod clock;
 mod endgame;
 mod game;
+mod lag;
 mod listener;
 pub mod score;
 mod think;
@@ -12,6 +13,7 @@ pub use book::Book;
 pub use clock::{FALLBACK_TIME, Limits, Signals, TimeBudget, Timer};
 pub use endgame::Endgames;
 pub use game::Game;
+pub use lag::{Lag, LagMeter};
 pub use listener::Listener;
 pub use think::Thinker;
 

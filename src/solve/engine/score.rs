@@ -9,9 +9,6 @@ pub const WIN: i32 = 30_000;
 /// A win that a table or a proof vouches for, whose end is not in sight. A table's distance to
 /// zeroing comes off it.
 pub const KNOWN_WIN: i32 = 20_000;
-/// The share of even estimates from which a game of the engine against itself is drawn, as
-/// `tests/uci/analysis.py` finds it.
-const EVEN_DRAWS: f32 = 0.3;
 
 /// A win ends within `plies`. An estimate has 100 centipawns for each factor of e in its odds.
 pub fn centipawns(candidate: &Candidate, plies: Option<u32>, mover: Color) -> i32 {
@@ -29,13 +26,11 @@ pub fn moves_in(plies: u32) -> i32 {
     plies.div_ceil(2) as i32
 }
 
-/// The wins, draws and losses in a thousand games.
-pub fn per_mille(outcome: Option<Outcome>, score: f32, mover: Color) -> [u32; 3] {
+/// The wins, draws and losses in a thousand games, from White's points and the chance of a draw.
+pub fn per_mille(score: f32, draws: f32, mover: Color) -> [u32; 3] {
     let points = points_for(mover, score);
-    let draws = match outcome {
-        Some(Outcome::Drawn) => 1.0,
-        _ => EVEN_DRAWS * 4.0 * points * (1.0 - points),
-    };
+    let draws = draws.min(2.0 * points.min(1.0 - points));
     let [wins, draws] = [points - draws / 2.0, draws].map(|share| (1000.0 * share).round() as u32);
+    let draws = draws.min(1000 - wins);
     [wins, draws, 1000 - wins - draws]
 }

@@ -1,6 +1,6 @@
 //! Puts the question of one `go` to the analyser.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::thread;
 
 use antitb_rules::Move;
@@ -21,6 +21,8 @@ pub struct Thinker<'a> {
     pub lines: usize,
     /// Whether a win that it proves is played out with no more thought.
     pub keeps_win: bool,
+    /// With one, it varies among moves that are about equal.
+    pub seed: Option<u64>,
 }
 
 /// Stops a search when it is dropped, and so after a panic too.
@@ -46,12 +48,18 @@ impl Thinker<'_> {
         report: Option<&dyn Fn(&Analysis)>,
     ) -> Result<Analysis, SolveError> {
         let (&Limits { depth, nodes, .. }, timer) = (self.limits, self.timer);
+        let need = AtomicU32::new(1f32.to_bits());
+        let hear = |analysis: &Analysis| {
+            need.store(analysis.effort.need.to_bits(), Relaxed);
+            report.inspect(|report| report(analysis));
+        };
         let search = Search {
             depth,
             nodes,
-            should_stop: &|| timer.has_used(1.0),
+            should_stop: &|| timer.has_used(f32::from_bits(need.load(Relaxed))),
+            time: timer.budget.map(|budget| budget.limit),
             keeps_win: self.keeps_win,
-            report,
+            report: Some(&hear),
         };
         self.ask(cache, moves, Budget::Search(search))
     }
@@ -82,11 +90,12 @@ impl Thinker<'_> {
         moves: &[Move],
         budget: Budget,
     ) -> Result<Analysis, SolveError> {
-        let Thinker { analyser, game, limits, timer, lines, .. } = *self;
+        let Thinker { analyser, game, limits, timer, lines, seed, .. } = *self;
         let question = Question {
             moves: Some(moves),
             scope: Scope::Lines(lines),
             whole_lines: !limits.has_clock(),
+            seed,
             budget,
             hurry: &|| timer.expired(),
             ..Question::new(game.position(), game.history())

@@ -22,8 +22,16 @@ const TOTALS: [usize; 6] = [8, 56, 40, 16, 9, 24];
 const ALL_TOTALS: usize = 8 + 56 + 40 + 16 + 9 + 24;
 /// Totals have one set of rows for when the mover must capture, and one for when not.
 const PER_SIDE: usize = PLACES + PIECE_STATES + PAWN_STATES + 2 * ALL_TOTALS;
-/// Last come those for the two sides' numbers of men.
-pub(crate) const ROWS: usize = FIRST + 2 * PER_SIDE + 16 * 16;
+/// Then come those for the two sides' numbers of men, and last those for the fifty-move clock.
+const MEN: usize = FIRST + 2 * PER_SIDE;
+const CLOCK: usize = MEN + 16 * 16;
+/// The clock has a row from 0, and from each of these. A short one shares the first, so that a quiet
+/// move does not look like a step toward a draw.
+const CLOCK_STEPS: [u32; 8] = [6, 12, 20, 35, 55, 75, 87, 94];
+pub(crate) const ROWS: usize = CLOCK + 1 + CLOCK_STEPS.len();
+/// Positions with more men than each of these have upper layers of their own.
+const MEN_STEPS: [u32; 4] = [6, 9, 13, 18];
+pub(crate) const HEADS: usize = 2 * (1 + MEN_STEPS.len());
 
 /// Each feature keeps its place from one position to the next, so that changes are easy to find.
 #[derive(Clone)]
@@ -31,7 +39,7 @@ pub(crate) struct Features {
     pub(crate) occupied: u64,
     /// By square, a man's place and its state.
     pub(crate) men: [[u16; 2]; 64],
-    pub(crate) totals: [u16; 2 * TOTALS.len() + 1],
+    pub(crate) totals: [u16; 2 * TOTALS.len() + 2],
     /// By square, or [`NO_ROLE`].
     roles: [u8; 64],
     pub(crate) must_capture: bool,
@@ -66,8 +74,9 @@ impl Features {
         features.add_side(position, us, by_them);
         features.add_side(position, them, by_us);
         let men = |color| position.side(color).count_ones().saturating_sub(1) as usize;
-        features.totals[2 * TOTALS.len()] =
-            (FIRST + 2 * PER_SIDE + 16 * men(us) + men(them)) as u16;
+        let clock = CLOCK_STEPS.iter().filter(|&&step| position.clock() >= step).count();
+        features.totals[2 * TOTALS.len()] = (MEN + 16 * men(us) + men(them)) as u16;
+        features.totals[2 * TOTALS.len() + 1] = (CLOCK + clock) as u16;
         features
     }
 
@@ -139,9 +148,8 @@ impl Features {
     #[inline(always)]
     pub(crate) fn head(&self) -> usize {
         let men = self.occupied.count_ones();
-        3 * usize::from(self.must_capture) + usize::from(men > 9) + usize::from(men > 16)
+        2 * MEN_STEPS.iter().filter(|&&step| men > step).count() + usize::from(self.must_capture)
     }
 }
 
-pub(crate) const HEADS: usize = 6;
 pub(super) const NO_ROLE: usize = Role::ALL.len();

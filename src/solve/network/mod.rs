@@ -1,4 +1,4 @@
-//! A neural network that guesses a position's result, the size of each side's proof, and the best moves.
+//! A neural network that guesses a position's result, the chance of a draw, the size of each side's proof, and the best moves.
 //!
 //! The guesses steer the search, and no verdict rests on them. `train` makes the weights.
 
@@ -18,7 +18,9 @@ use antitb_support::simd::Simd;
 
 use self::features::Features;
 use self::move_features::Lookahead;
-use self::weights::{HIDDEN, Head, Line, OUTPUTS, SCALE, SCALE_BITS, SUMMARY, WIDTH, Weights};
+use self::weights::{
+    HIDDEN, Head, Line, OUTPUTS, POLICY_LANES, SCALE, SCALE_BITS, SUMMARY, WIDTH, Weights,
+};
 use crate::math::{exp, ln, sigmoid, softmax};
 
 /// The network gives a proof of `n` positions as the *chance* `n^-DISCOUNT`, which is 0 where there is
@@ -29,7 +31,7 @@ const ONE: i16 = 1 << SCALE_BITS;
 /// No guess is larger.
 pub(crate) const MAX_SIZE: f32 = 1e17;
 
-pub(crate) type Network = Weights<i16>;
+pub type Network = Weights<i16>;
 
 pub(crate) static WEIGHTS: &[u8] = include_bytes!("weights.bin");
 pub(crate) static NETWORK: LazyLock<Network> =
@@ -40,8 +42,12 @@ pub(crate) static NETWORK: LazyLock<Network> =
 pub(crate) struct Guess {
     /// The positions in a proof of the mover's win, and of the other side's.
     pub(crate) sizes: [f32; 2],
+    /// The same for a *hold*: a proof that the side wins or draws.
+    pub(crate) holds: [f32; 2],
     /// The expected result, from -1 to 1.
     pub(crate) result: f32,
+    /// The chance of a draw.
+    pub(crate) draws: f32,
 }
 
 /// The first layer of the last position that one side had to move in.
@@ -94,7 +100,8 @@ impl<'a> Evaluator<'a> {
             self.shares.resize(moves.len(), 0.0);
             // The moves of one man come in a row.
             let (mut origin, mut by_origin) = (u16::MAX, 0);
-            let by_square = |row: u16| dot(&summary, &self.network.squares[usize::from(row)]);
+            let for_policy = &summary.as_chunks::<POLICY_LANES>().0[0];
+            let by_square = |row: u16| dot(for_policy, &self.network.squares[usize::from(row)]);
             for ((mv, neurons), logit) in
                 self.lookahead.moves.iter().zip(&mut self.neurons).zip(&mut self.shares)
             {
@@ -114,8 +121,11 @@ impl<'a> Evaluator<'a> {
                 );
             }
             softmax(&mut self.shares);
-            let [own, other, result] = outputs(head, last, &pool(&self.neurons, &self.shares));
-            Guess { sizes: [size(own), size(other)], result: 2.0 * sigmoid(result) - 1.0 }
+            let [own, other, points, draws, own_hold, other_hold] =
+                outputs(head, last, &pool(&self.neurons, &self.shares));
+            let (result, draws) = (2.0 * sigmoid(points) - 1.0, sigmoid(draws));
+            let [own, other, own_hold, other_hold] = sizes([own, other, own_hold, other_hold]);
+            Guess { sizes: [own, other], holds: [own_hold, other_hold], result, draws }
         })
     }
 }
@@ -127,10 +137,13 @@ pub(crate) fn flipped(mv: Move, flips: bool) -> Move {
     Move::new(flip(mv.from()), flip(mv.to()), mv.promotion())
 }
 
-/// The size of a proof whose chance has this logit. A game that is not over needs two positions.
+/// The sizes of proofs whose chances have these logits. A game that is not over needs two positions.
 #[inline(always)]
-fn size(logit: f32) -> f32 {
-    exp(ln(1.0 + exp(-logit)) / DISCOUNT).clamp(2.0, MAX_SIZE)
+fn sizes(mut logits: [f32; 4]) -> [f32; 4] {
+    for logit in &mut logits {
+        *logit = exp(ln(1.0 + exp(-*logit)) / DISCOUNT).clamp(2.0, MAX_SIZE);
+    }
+    logits
 }
 
 impl Accumulator {
@@ -152,22 +165,17 @@ impl Accumulator {
         for (&old, &new) in self.features.totals.iter().zip(&features.totals) {
             note(old, new);
         }
-        // So many sums fit in the registers.
-        const TILE: usize = 128;
-        for (tile, stored) in self.sums.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
-            let mut sums = *stored;
-            let weights =
-                |row: u16| &network.position[usize::from(row)].as_chunks::<TILE>().0[tile];
-            for &row in &lists[0][..counts[0]] {
-                let weights = weights(row);
-                for lane in 0..TILE {
-                    sums[lane] = sums[lane].wrapping_sub(weights[lane]);
-                }
-            }
-            for &row in &lists[1][..counts[1]] {
-                add(&mut sums, weights(row));
-            }
-            *stored = sums;
+        let (sums, weights) = (&mut *self.sums, |row: u16| &*network.position[usize::from(row)]);
+        let ([gone, come], pairs) = (lists, counts[0].min(counts[1]));
+        for at in 0..pairs {
+            let (gone, come) = (weights(gone[at]), weights(come[at]));
+            change_each(sums, |lane| come[lane].wrapping_sub(gone[lane]));
+        }
+        for gone in gone[pairs..counts[0]].iter().map(|&row| weights(row)) {
+            change_each(sums, |lane| gone[lane].wrapping_neg());
+        }
+        for come in come[pairs..counts[1]].iter().map(|&row| weights(row)) {
+            change_each(sums, |lane| come[lane]);
         }
         self.features = features;
     }
@@ -183,6 +191,19 @@ impl Accumulator {
         }
         // A compiler that knows them to be positive passes over the fast signed multiply-add.
         std::hint::black_box(summary)
+    }
+}
+
+/// Adds a term to each sum. A vector's terms are all read first, so that the compiler need not fear that
+/// they overlap the sums.
+#[inline(always)]
+fn change_each(sums: &mut [i16; WIDTH], term: impl Fn(usize) -> i16) {
+    for (vector, sums) in sums.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+        let mut terms = [0; 32];
+        for (lane, place) in terms.iter_mut().enumerate() {
+            *place = term(32 * vector + lane);
+        }
+        add(sums, &terms);
     }
 }
 
@@ -229,13 +250,14 @@ fn layer<const INPUTS: usize, const N: usize>(
     const INPUT_SHIFT: u32 = 15 - SCALE_BITS - WEIGHT_SHIFT;
     let (mut halves, mut terms) = ([0i16; N], 0);
     for (inputs, weights) in inputs.as_chunks::<64>().0.iter().zip(weights.as_chunks::<64>().0) {
-        let mut active = 0;
+        let (mut active, mut scaled) = (0, [0; 64]);
         for (lane, &input) in inputs.iter().enumerate() {
             active |= u64::from(input != 0) << lane;
+            scaled[lane] = input.min(i16::MAX >> INPUT_SHIFT) << INPUT_SHIFT;
         }
         terms += active.count_ones();
         for lane in squares(active).map(Square::index) {
-            let input = i32::from(inputs[lane].min(i16::MAX >> INPUT_SHIFT) << INPUT_SHIFT);
+            let input = i32::from(scaled[lane]);
             for (sum, &weight) in halves.iter_mut().zip(&*weights[lane]) {
                 *sum = sum.wrapping_add(((input * i32::from(weight << WEIGHT_SHIFT)) >> 16) as i16);
             }

@@ -6,12 +6,15 @@ use super::features::{HEADS, ROWS};
 use super::move_features::{MOVE_ROWS, SQUARE_ROWS};
 
 /// The sums of the first layer. They are multiplied in pairs, which gives the *summary* of a position.
-pub(crate) const WIDTH: usize = 256;
+pub(crate) const WIDTH: usize = 512;
 pub(crate) const SUMMARY: usize = WIDTH / 2;
+/// So many of its lanes bear directly on a move's logit.
+pub(crate) const POLICY_LANES: usize = 128;
 /// The neurons of each move, and of the last layer.
-pub(crate) const HIDDEN: usize = 32;
-/// The mover's chance, the other side's, and the result.
-pub(crate) const OUTPUTS: usize = 3;
+pub(crate) const HIDDEN: usize = 64;
+/// The mover's chance of a proof that it wins and the other side's, the mover's points, the chance of a
+/// draw, and each side's chance of a proof that it does not lose.
+pub(crate) const OUTPUTS: usize = 6;
 /// A weight of 1 is stored as 2 to this power.
 pub(crate) const SCALE_BITS: u32 = 10;
 pub(crate) const SCALE: f32 = (1 << SCALE_BITS) as f32;
@@ -58,11 +61,11 @@ pub(crate) struct Head<T> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Weights<T> {
+pub struct Weights<T> {
     pub(crate) position: Vec<Line<T, WIDTH>>,
     pub(crate) moves: Vec<Line<T, HIDDEN>>,
     /// From the summary to the logit of a move from or to a square.
-    pub(crate) squares: Vec<Line<T, SUMMARY>>,
+    pub(crate) squares: Vec<Line<T, POLICY_LANES>>,
     pub(crate) heads: Vec<Head<T>>,
 }
 
@@ -101,7 +104,7 @@ impl<T: Copy + Default> Weights<T> {
     }
 
     /// From a file of little-endian 16-bit numbers, unless its length is wrong.
-    pub(crate) fn read(file: &[u8], convert: impl Fn(i16) -> T) -> Option<Weights<T>> {
+    pub fn read(file: &[u8], convert: impl Fn(i16) -> T) -> Option<Weights<T>> {
         let (mut weights, mut numbers) = (Weights::zero(), file.chunks(2));
         for weight in weights.lines().into_iter().flatten() {
             *weight = convert(i16::from_le_bytes(numbers.next()?.try_into().ok()?));

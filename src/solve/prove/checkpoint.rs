@@ -12,7 +12,7 @@ use borsh::BorshDeserialize;
 use crate::search::Tree;
 
 /// Raise this with any change to what is saved.
-const REVISION: u32 = 4;
+const REVISION: u32 = 5;
 
 /// A journal of the subproofs that are finished, and a checkpoint of the tree above them.
 pub struct Saved {

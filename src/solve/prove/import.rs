@@ -11,7 +11,6 @@ use antitb_proof::{Key, ProofError, Subproof};
 use antitb_rules::{Color, Line, Move, Position, Wdl};
 
 use super::{Cause, FailedLine, ProofStatus, Repair, SolveError, Solver};
-use crate::network::NETWORK;
 use crate::search::{Goal, Solved, Task, TerminalTest};
 
 /// His lines end in the tables of so many men, which no search could make up for.
@@ -300,9 +299,9 @@ impl Importer<'_> {
         position: &Position,
         above: Mark,
     ) -> Result<Option<(Draft, Option<Move>)>, SolveError> {
-        let (Solver { endings, .. }, winner) = (*self.solver, attempt.winner);
+        let (Solver { endings, heuristics, .. }, winner) = (*self.solver, attempt.winner);
         let terminal = TerminalTest::new(endings, Vec::new(), Goal::Prove(winner));
-        let task = Task { history: &self.path, ..Task::new(&NETWORK, terminal, *position) };
+        let task = Task { history: &self.path, ..Task::new(heuristics, terminal, *position) };
         let outcome = self.solver.run(&task, winner)?;
         let ProofStatus::Proved(found) = outcome.verdict else { return Ok(None) };
         let resolver = self.solver.resolver(Some(self.journal));

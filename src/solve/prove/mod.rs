@@ -24,8 +24,9 @@ pub use self::import::Imported;
 pub use self::repair::{Cause, FailedLine, Repair};
 pub use self::workers::{JobResult, RemoteJob, RemoteWorkers};
 use crate::endings::Endings;
-use crate::network::NETWORK;
-use crate::search::{Goal, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree};
+use crate::search::{
+    Goal, Heuristics, Inheritance, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree,
+};
 pub use crate::search::{Guide, SolveError};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -75,6 +76,7 @@ pub enum Event {
 #[derive(Clone, Copy)]
 pub struct Solver<'a> {
     endings: Endings<'a>,
+    heuristics: Heuristics<'a>,
     threads: usize,
     memory: usize,
     deadline: Option<Instant>,
@@ -90,12 +92,13 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     /// A solver that ends its lines in whichever tables the folder has.
     pub fn new(tables: &'a Tablebase) -> Solver<'a> {
-        Solver::with(Endings::new(tables))
+        Solver::with(Endings::new(tables), Heuristics::default())
     }
 
-    pub(crate) fn with(endings: Endings<'a>) -> Solver<'a> {
+    pub(crate) fn with(endings: Endings<'a>, heuristics: Heuristics<'a>) -> Solver<'a> {
         Solver {
             endings,
+            heuristics,
             threads: 1,
             memory: 256 << 20,
             deadline: None,
@@ -179,7 +182,7 @@ impl<'a> Solver<'a> {
             guide: self.guide,
             proofs: self.proofs,
             journal: self.saved.map(Saved::journal),
-            ..Task::new(&NETWORK, terminal, root)
+            ..Task::new(self.heuristics, terminal, root)
         };
         self.run(&task, winner)
     }
@@ -211,7 +214,7 @@ impl<'a> Solver<'a> {
         // The root is always looked at, so that what needs no search is answered in no time.
         let has_root = tree.root() != Link::Untried
             || tree.recall_root(task)
-            || tree.make_root(task, &task.root.legal_moves())?;
+            || tree.make_root(task, &task.root.legal_moves(), &Inheritance::default())?;
         let mut least_pause = CHECKPOINT_INTERVAL;
         if self.workers.is_some() {
             least_pause = CHECKPOINT_INTERVAL_WITH_JOBS;

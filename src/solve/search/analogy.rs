@@ -9,15 +9,11 @@ use antitb_proof::KeyMap;
 use antitb_rules::{Color, Move, Position, Role};
 
 use super::arena::Words;
+use crate::constants::Constants;
 use crate::math::exp;
 
 /// They fit in a processor's second cache, and more gain nothing.
 const SLOTS: usize = 1 << 15;
-/// The weight of the newest error in the mean, from a node that is solved and from one that is open.
-const SOLVED_WEIGHT: f32 = 0.5;
-const OPEN_WEIGHT: f32 = 0.3;
-/// The part of the mean error that carries over to the next position.
-const LIKENESS: f32 = 0.6;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Analogy {
@@ -29,20 +25,32 @@ pub(super) struct Analogy {
 
 impl Analogy {
     #[inline(always)]
-    pub(super) fn taught(self, error: f32, is_solved: bool, best: Option<Move>) -> Analogy {
-        let weight = if is_solved { SOLVED_WEIGHT } else { OPEN_WEIGHT };
+    pub(super) fn taught(
+        self,
+        constants: &Constants,
+        error: f32,
+        is_solved: bool,
+        best: Option<Move>,
+    ) -> Analogy {
+        let weight = if is_solved { constants.solved_lesson } else { constants.open_lesson };
         // The error of a position that is not won at all is infinite.
         let error = self.error + weight * (error.clamp(-8.0, 4.0) - self.error);
         Analogy { error, best: best.or(self.best) }
     }
 
-    /// Corrects the guess at the size of the winner's proof, and gives its best move half of the shares.
+    /// Corrects the guess at the size of the winner's proof, and gives its best move a larger share.
     #[inline(always)]
-    pub(super) fn correct(self, size: &mut f32, moves: &[Move], shares: &mut [f32]) {
-        *size = (*size * exp(LIKENESS * self.error)).max(2.0);
+    pub(super) fn correct(
+        self,
+        constants: &Constants,
+        size: &mut f32,
+        moves: &[Move],
+        shares: &mut [f32],
+    ) {
+        *size = (*size * exp(constants.likeness * self.error)).max(2.0);
         if let Some(at) = self.best.and_then(|best| moves.iter().position(|&mv| mv == best)) {
-            shares[at] += 1.0;
-            shares.iter_mut().for_each(|share| *share /= 2.0);
+            shares.iter_mut().for_each(|share| *share *= 1.0 - constants.analogy_share);
+            shares[at] += constants.analogy_share;
         }
     }
 }

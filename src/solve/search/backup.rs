@@ -9,7 +9,7 @@ use antitb_rules::{Color, Move};
 
 use super::arena::Arena;
 use super::edge::{Edge, Link, Solved};
-use super::estimate::{Estimate, Goal, Size};
+use super::estimate::{Estimate, Goal, Prospect, Size};
 use super::node::{Node, Prior};
 use super::select::{Exploration, OpenMove};
 use super::win::Win;
@@ -30,8 +30,7 @@ pub(super) trait Steering {
         mover: Color,
     ) -> (f32, f32);
     fn drawn_move(&mut self);
-    /// The mover's expected result, from -1 to 1.
-    fn result(&self) -> f32;
+    fn prospect(&self, node: Node, mover: Color) -> Prospect;
 }
 
 pub(super) struct Backup {
@@ -140,7 +139,7 @@ impl MoveScan {
             _ if won < f32::INFINITY => (Estimate::won(mover, won + 1.0), Some(Some(mover))),
             true if has_draw => (Estimate::DRAWN, Some(None)),
             true => (Estimate::won(!mover, other.found), Some(Some(!mover))),
-            false => (Estimate::new(mover, own, other, steering.result()), None),
+            false => (Estimate::new(mover, own, other, steering.prospect(node, mover)), None),
         };
         Backup { estimate, end, best, answer, exploration }
     }

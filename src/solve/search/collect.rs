@@ -124,10 +124,11 @@ impl<'a> Kept<'a> {
 impl Tree {
     /// As much as fits in so many words, or else no more than what has been proved.
     fn kept_within(&self, words: usize) -> Kept<'_> {
-        let mut least_work = LEAST_WORK;
+        let root_work = self.root_node().map_or(0.0, Node::work);
+        let (mut least_work, all_work) = (LEAST_WORK, root_work.max(self.nodes() as f32));
         loop {
             let kept = Kept::new(self, least_work);
-            if kept.end() <= words || least_work > self.nodes() as f32 {
+            if kept.end() <= words || least_work > all_work {
                 return kept;
             }
             least_work *= (2.0 * kept.end() as f32 / words as f32).max(4.0);
@@ -136,7 +137,7 @@ impl Tree {
 
     /// Frees half of the arena, and says whether the search can still get on. It cannot once what
     /// has been proved fills the arena, or once the parts that are dropped are larger than it.
-    pub(super) fn collect(&mut self) -> bool {
+    pub(crate) fn collect(&mut self) -> bool {
         let kept = self.kept_within(self.arena.words.len() / 2);
         let mut places = self.arena.words[FIRST_WORD..].iter();
         let close_up = |word| {

@@ -2,22 +2,12 @@
 
 use antitb_rules::Color;
 
-use crate::math::{exp, ln, rough_ln, sigmoid};
+use crate::constants::Constants;
+use crate::math::{ln, rough_ln, sigmoid};
 use crate::network::{DISCOUNT, Guess};
 
 /// About what a search spends on each position that it guesses a hard proof to have.
 pub(crate) const NODES_PER_POSITION: f32 = 30.0;
-/// The logarithm of the size of a proof that is as good as none.
-const OUT_OF_REACH: f32 = 24.0;
-/// The logarithm of the least size that a proof of a draw is given.
-const EASIEST_DRAW: f32 = 14.0;
-/// The logarithms of the sizes of a win's proof and of a draw's are taken to add up to this.
-const WIN_AND_DRAW: f32 = 40.0;
-/// Where a win looks so many times as large as its refutation, the search turns to that.
-const HOPELESS: f32 = 10.0;
-/// What the nearness of a proof and the expected result count for in play, as tuned by matches.
-const LEAD_WEIGHT: f32 = 0.55;
-const RESULT_WEIGHT: f32 = 10.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {
@@ -51,12 +41,28 @@ pub(crate) struct Estimate {
     pub(super) sizes: [Size; 2],
     /// The expected result for White, from -1 to 1. Only play keeps it up to date.
     pub(super) result: f32,
+    /// The same for the chance of a draw.
+    pub(crate) draws: f32,
 }
 
-/// It rises by 1 as a proof shrinks by a factor of e.
-#[inline(always)]
-fn nearness(size: f32) -> f32 {
-    (OUT_OF_REACH - ln(size)).max(0.0)
+/// The result that a side expects, from -1 to 1, and the chance of a draw.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Prospect {
+    pub(crate) result: f32,
+    pub(crate) draws: f32,
+}
+
+impl Prospect {
+    pub(crate) const DRAWN: Prospect = Prospect { result: 0.0, draws: 1.0 };
+
+    /// With this share of the other in it.
+    #[inline(always)]
+    pub(crate) fn toward(self, other: Prospect, share: f32) -> Prospect {
+        Prospect {
+            result: self.result + share * (other.result - self.result),
+            draws: self.draws + share * (other.draws - self.draws),
+        }
+    }
 }
 
 /// 1 for White and -1 for Black.
@@ -66,30 +72,33 @@ pub(super) fn sign(side: Color) -> f32 {
 }
 
 impl Estimate {
-    pub(super) const DRAWN: Estimate = Estimate { sizes: [Size::NEVER; 2], result: 0.0 };
+    pub(super) const DRAWN: Estimate =
+        Estimate { sizes: [Size::NEVER; 2], result: 0.0, draws: 1.0 };
 
     #[inline(always)]
-    pub(super) fn new(side: Color, own: Size, other: Size, result: f32) -> Estimate {
+    pub(super) fn new(side: Color, own: Size, other: Size, prospect: Prospect) -> Estimate {
+        let Prospect { result, draws } = prospect;
         match side {
-            Color::White => Estimate { sizes: [own, other], result },
-            Color::Black => Estimate { sizes: [other, own], result: -result },
+            Color::White => Estimate { sizes: [own, other], result, draws },
+            Color::Black => Estimate { sizes: [other, own], result: -result, draws },
         }
     }
 
     #[inline(always)]
-    pub(super) fn won(winner: Color, positions: f32) -> Estimate {
-        Estimate::new(winner, Size { open: 0.0, found: positions }, Size::NEVER, 1.0)
+    pub(crate) fn won(winner: Color, positions: f32) -> Estimate {
+        let won = Prospect { result: 1.0, draws: 0.0 };
+        Estimate::new(winner, Size { open: 0.0, found: positions }, Size::NEVER, won)
     }
 
     #[inline(always)]
     pub(super) fn guessed(goal: Goal, mover: Color, guess: Guess) -> Estimate {
         let [own, other] = guess.sizes.map(|open| Size { open, found: 0.0 });
-        let mut estimate = Estimate::new(mover, own, other, guess.result);
-        // The network knows nothing of draws. One is the easier to prove the harder the win looks.
+        let prospect = Prospect { result: guess.result, draws: guess.draws };
+        let mut estimate = Estimate::new(mover, own, other, prospect);
+        // A draw is as good as a win to a defender.
         if let Goal::Prove(winner) = goal {
-            let draw = exp((WIN_AND_DRAW - ln(estimate.size(winner))).max(EASIEST_DRAW));
             let defence = &mut estimate.sizes[!winner as usize].open;
-            *defence = defence.min(draw);
+            *defence = defence.min(guess.holds[usize::from(mover == winner)]);
         }
         estimate
     }
@@ -108,33 +117,36 @@ impl Estimate {
     }
 
     #[inline(always)]
-    pub(crate) fn result_for(&self, side: Color) -> f32 {
-        sign(side) * self.result
+    pub(crate) fn prospect(&self, side: Color) -> Prospect {
+        Prospect { result: sign(side) * self.result, draws: self.draws }
     }
 
     /// The side whose proof to look for, when the question is whether `winner` wins.
     #[inline(always)]
-    pub(super) fn prover(&self, winner: Color) -> Color {
+    pub(super) fn prover(&self, constants: &Constants, winner: Color) -> Color {
         let (win, defence) = (self.sizes[winner as usize].open, self.sizes[!winner as usize].open);
-        if win > HOPELESS * defence { !winner } else { winner }
+        if win > constants.hopeless * defence { !winner } else { winner }
     }
 
-    /// How good the position is for a side; for the other it is as bad. A unit is a factor of e in
-    /// the size of its proof if it is winning, and of the other side's if it is losing.
+    /// How good the position is for a side in play; for the other it is as bad.
     #[inline(always)]
-    pub(crate) fn value(&self, goal: Goal, side: Color) -> f32 {
-        match goal {
-            Goal::Play => LEAD_WEIGHT * self.lead(side) + RESULT_WEIGHT * self.result_for(side),
-            Goal::Prove(prover) => {
-                -sign(side) * sign(prover) * rough_ln(self.sizes[prover as usize].open)
-            }
-        }
+    pub(crate) fn value(&self, constants: &Constants, side: Color) -> f32 {
+        constants.lead_weight * self.lead(constants, side)
+            + constants.result_weight * self.prospect(side).result
     }
 
-    /// How near its proof a side is if it is winning, and how near the other is if it is losing.
+    /// The same in a search for a proof, where a unit is a factor of e in its size.
     #[inline(always)]
-    pub(crate) fn lead(&self, side: Color) -> f32 {
-        let (own, other) = (nearness(self.size(side)), nearness(self.size(!side)));
+    pub(super) fn value_in_proof(&self, prover: Color, side: Color) -> f32 {
+        -sign(side) * sign(prover) * rough_ln(self.sizes[prover as usize].open)
+    }
+
+    /// How near its proof a side is if it is winning, and how near the other is if it is losing. It
+    /// changes by 1 as that proof does by a factor of e.
+    #[inline(always)]
+    pub(crate) fn lead(&self, constants: &Constants, side: Color) -> f32 {
+        let own = (constants.out_of_reach - ln(self.size(side))).max(0.0);
+        let other = (constants.out_of_reach - ln(self.size(!side))).max(0.0);
         let winning = sigmoid(DISCOUNT * (own - other));
         winning * own - (1.0 - winning) * other
     }

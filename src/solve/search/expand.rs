@@ -8,13 +8,14 @@ use antitb_support::kernel;
 
 use super::edge::{Edge, Link, Solved};
 use super::estimate::{Estimate, Goal, Size};
+use super::inherit::Inheritance;
 use super::node::{HEADER_WORDS, MAX_HINTS, Node, Prior};
 use super::searcher::{Halt, Searcher};
 use super::transpositions::Entry;
 use crate::math::ln;
 use crate::network::MAX_SIZE;
 
-/// A smaller proof is sooner found again than looked up among the stored ones.
+/// A smaller proof is sooner found again than looked up in the journal.
 const LEAST_STORED_SIZE: f32 = 16.0;
 
 impl<'a> Searcher<'a> {
@@ -27,6 +28,16 @@ impl<'a> Searcher<'a> {
         self.evaluator.shares.retain(|_| kept.next() == Some(true));
         self.moves.retain(|mv| allowed.contains(mv));
         self.create(position, prior, 1.0)
+    }
+
+    /// Gives a new node what an earlier search has found out about its moves.
+    pub(super) fn inherit(&self, node: Node<'a>, Inheritance(edges): &Inheritance) {
+        for word in node.edges() {
+            let mv = Edge(word.load(Relaxed)).mv();
+            edges.iter().find(|edge| edge.mv() == mv).inspect(|edge| word.store(edge.0, Relaxed));
+        }
+        let work: f32 = node.branches().map(|branch| branch.work).sum();
+        self.update(node, &node.estimate(), work as u64);
     }
 
     /// Gives every move of a node its first look.
@@ -106,6 +117,13 @@ impl<'a> Searcher<'a> {
         {
             return Ok(Link::Solved(solved));
         }
+        // A player has looked the root's moves up already, as far as its time allowed.
+        if self.ancestors.is_empty()
+            && self.goal != Goal::Play
+            && let Some(solved) = self.consult_proofs(position, true)?
+        {
+            return Ok(Link::Solved(solved));
+        }
         if let Some(win) = self.borrow(parent, position, !loser, prior.estimate.size(!loser))? {
             return Ok(Link::Solved(Solved::Won(!loser, win)));
         }
@@ -125,14 +143,17 @@ impl<'a> Searcher<'a> {
     /// The position's moves must be listed. The evaluator is left with their shares.
     #[inline(always)]
     fn evaluate(&mut self, position: &Position) -> Prior {
-        let guess = self.evaluator.evaluate(position, &self.moves);
+        let mut guess = self.evaluator.evaluate(position, &self.moves);
+        if let Some(teacher) = self.task.teacher {
+            guess = teacher(position, guess);
+        }
         let mut estimate = Estimate::guessed(self.goal, position.turn(), guess);
         let mut cost = 0.0;
         if let Goal::Prove(winner) = self.aim {
             let size = &mut estimate.sizes[winner as usize].open;
             cost = ln(*size);
             let analogy = self.tree.analogies.slot(position, winner).get();
-            analogy.correct(size, &self.moves, &mut self.evaluator.shares);
+            analogy.correct(&self.constants, size, &self.moves, &mut self.evaluator.shares);
         }
         Prior { estimate, cost, top_share: 0.0 }
     }
@@ -171,7 +192,8 @@ impl<'a> Searcher<'a> {
         }
         prior.top_share = Edge(top).weight();
         let node = Node::at(arena, number);
-        node.start(self.goal, prior, self.moves.len(), hints, work);
+        node.start(prior, self.moves.len(), hints, work);
+        self.update(node, &prior.estimate, 0);
         Ok(node)
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Searcher<'a> {
         {
             return Ok(false);
         }
-        node.update(self.aim, &node.estimate(), jobs.nodes);
+        self.update(node, &node.estimate(), jobs.nodes);
         let is_needless =
             || self.ancestors.iter().chain([&node]).any(|node| node.solved().is_some());
         let (nodes, wins) = (jobs.run)(position, winner, &is_needless);

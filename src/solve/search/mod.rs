@@ -16,6 +16,7 @@ mod edge;
 mod estimate;
 mod expand;
 mod guide;
+mod inherit;
 mod jobs;
 mod node;
 mod playing;
@@ -37,16 +38,18 @@ use antitb_rules::Position;
 
 pub(crate) use self::edge::{Link, Solved};
 #[cfg(feature = "train")]
-pub(crate) use self::estimate::Estimate;
+pub(crate) use self::estimate::{Estimate, Prospect};
 pub(crate) use self::estimate::{Goal, NODES_PER_POSITION};
 pub use self::guide::Guide;
+pub(crate) use self::inherit::Inheritance;
 pub(crate) use self::jobs::Jobs;
 pub(crate) use self::node::{Branch, Node};
 #[cfg(feature = "train")]
 pub(crate) use self::searcher::{Halt, Searcher};
 pub(crate) use self::terminal::TerminalTest;
 pub(crate) use self::tree::Tree;
-use crate::network::Network;
+use crate::constants::Constants;
+use crate::network::{Guess, NETWORK, Network};
 
 /// Why a search gives no answer.
 #[derive(Debug, thiserror::Error)]
@@ -63,9 +66,26 @@ pub enum SolveError {
     Memory(#[from] io::Error),
 }
 
+/// All that steers a search. It decides how soon an answer comes, and never what is proved.
+#[derive(Clone, Copy)]
+pub struct Heuristics<'a> {
+    pub network: &'a Network,
+    pub constants: &'a Constants,
+}
+
+impl Default for Heuristics<'_> {
+    fn default() -> Self {
+        Heuristics { network: &NETWORK, constants: &Constants::TUNED }
+    }
+}
+
+/// Corrects the network's guess at a position.
+pub(crate) type Teacher<'a> = &'a (dyn Fn(&Position, Guess) -> Guess + Sync);
+
 /// What stays the same throughout a search.
 pub(crate) struct Task<'a> {
-    pub(crate) network: &'a Network,
+    pub(crate) heuristics: Heuristics<'a>,
+    pub(crate) teacher: Option<Teacher<'a>>,
     pub(crate) terminal: TerminalTest<'a>,
     /// A return to one of these counts as a draw. They end with the root's parent.
     pub(crate) history: &'a [Position],
@@ -78,9 +98,14 @@ pub(crate) struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    pub(crate) fn new(network: &'a Network, terminal: TerminalTest<'a>, root: Position) -> Self {
+    pub(crate) fn new(
+        heuristics: Heuristics<'a>,
+        terminal: TerminalTest<'a>,
+        root: Position,
+    ) -> Self {
         Task {
-            network,
+            heuristics,
+            teacher: None,
             terminal,
             history: &[],
             root,

@@ -10,7 +10,7 @@ use antitb_rules::{Color, Move, Position};
 
 use super::arena::Arena;
 use super::edge::{Edge, Link, Solved};
-use super::estimate::{Estimate, Goal, Size, sign};
+use super::estimate::{Estimate, Size, sign};
 
 /// The words of the header. All but the first hold two floats.
 const STATE: usize = 0;
@@ -20,14 +20,16 @@ const SIZES: usize = 2;
 const RESULT_AND_COST: usize = 4;
 const GUESSED_SIZES: usize = 5;
 const GUESSED_RESULT_AND_TOP_SHARE: usize = 6;
-pub(super) const HEADER_WORDS: usize = 7;
+const DRAWS_AND_GUESSED_DRAWS: usize = 7;
+pub(super) const HEADER_WORDS: usize = 8;
 
 /// From its lowest bit, the state has a link once the node is solved, the number of edges, how many
-/// of them are hints, and the number of threads below. A win's first word has its edges in the same
+/// of them are hints, whether the stored proofs have been asked, and the number of threads below. A win's first word has its edges in the same
 /// place, and its top bit set.
 pub(super) const EDGES_SHIFT: u32 = Link::BITS;
 const HINTS_SHIFT: u32 = EDGES_SHIFT + 9;
-const BUSY_SHIFT: u32 = HINTS_SHIFT + 4;
+const IS_LOOKED_UP: u64 = 1 << (HINTS_SHIFT + 4);
+const BUSY_SHIFT: u32 = HINTS_SHIFT + 5;
 pub(super) const MAX_HINTS: usize = 15;
 
 #[inline(always)]
@@ -83,18 +85,18 @@ impl<'a> Node<'a> {
         Node { arena, number, header }
     }
 
-    /// Fills in a new node, all but its edges. The first `hints` of them are a guide's moves. The
+    /// Fills in a new node, all but its edges and its estimate. The first `hints` of them are a guide's moves. The
     /// defender has 1 wherever the guide passes.
     #[inline(always)]
-    pub(super) fn start(self, goal: Goal, prior: Prior, edges: usize, hints: usize, work: f32) {
+    pub(super) fn start(self, prior: Prior, edges: usize, hints: usize, work: f32) {
         let state = (hints as u64) << HINTS_SHIFT | (edges as u64) << EDGES_SHIFT;
-        let Estimate { sizes: [white, black], result } = prior.estimate;
+        let Estimate { sizes: [white, black], result, draws } = prior.estimate;
         self.header[STATE].store(state, Relaxed);
         self.set(GUESSED_SIZES, white.open, black.open);
         self.set(GUESSED_RESULT_AND_TOP_SHARE, result, prior.top_share);
         self.set(RESULT_AND_COST, result, prior.cost);
         self.set(VALUE_AND_WORK, 0.0, work);
-        self.update(goal, &prior.estimate, 0);
+        self.set(DRAWS_AND_GUESSED_DRAWS, draws, draws);
     }
 
     #[inline(always)]
@@ -144,6 +146,16 @@ impl<'a> Node<'a> {
         self.header[STATE].fetch_and(!Link::MASK, Relaxed);
     }
 
+    /// Whether the stored proofs have been asked about it.
+    #[inline(always)]
+    pub(super) fn is_looked_up(self) -> bool {
+        self.state() & IS_LOOKED_UP != 0
+    }
+
+    pub(super) fn mark_looked_up(self) {
+        self.header[STATE].fetch_or(IS_LOOKED_UP, Relaxed);
+    }
+
     /// The threads that are below it.
     #[inline(always)]
     pub(super) fn busy(self) -> f32 {
@@ -168,7 +180,7 @@ impl<'a> Node<'a> {
 
     /// The positions that have been created below it.
     #[inline(always)]
-    pub(super) fn work(self) -> f32 {
+    pub(crate) fn work(self) -> f32 {
         self.get(VALUE_AND_WORK).1
     }
 
@@ -182,16 +194,18 @@ impl<'a> Node<'a> {
     #[inline(always)]
     pub(crate) fn estimate(self) -> Estimate {
         let sizes = [self.size(Color::White), self.size(Color::Black)];
-        Estimate { sizes, result: self.get(RESULT_AND_COST).0 }
+        let (result, draws) = (self.get(RESULT_AND_COST).0, self.get(DRAWS_AND_GUESSED_DRAWS).0);
+        Estimate { sizes, result, draws }
     }
 
+    /// `value` is White's in play.
     #[inline(always)]
-    pub(super) fn update(self, goal: Goal, estimate: &Estimate, more_work: u64) {
-        let value = if goal == Goal::Play { estimate.value(goal, Color::White) } else { 0.0 };
+    pub(super) fn update(self, estimate: &Estimate, value: f32, more_work: u64) {
         self.set(VALUE_AND_WORK, value, self.work() + more_work as f32);
         self.set(SIZES, estimate.sizes[0].open, estimate.sizes[0].found);
         self.set(SIZES + 1, estimate.sizes[1].open, estimate.sizes[1].found);
         self.set(RESULT_AND_COST, estimate.result, self.get(RESULT_AND_COST).1);
+        self.set(DRAWS_AND_GUESSED_DRAWS, estimate.draws, self.get(DRAWS_AND_GUESSED_DRAWS).1);
     }
 
     #[inline(always)]
@@ -199,7 +213,8 @@ impl<'a> Node<'a> {
         let (white, black) = self.get(GUESSED_SIZES);
         let (result, top_share) = self.get(GUESSED_RESULT_AND_TOP_SHARE);
         let sizes = [Size { open: white, found: 0.0 }, Size { open: black, found: 0.0 }];
-        Prior { estimate: Estimate { sizes, result }, cost: self.get(RESULT_AND_COST).1, top_share }
+        let estimate = Estimate { sizes, result, draws: self.get(DRAWS_AND_GUESSED_DRAWS).1 };
+        Prior { estimate, cost: self.get(RESULT_AND_COST).1, top_share }
     }
 
     /// Reads an edge, and brings it up to date if its node has been solved.

@@ -1,32 +1,29 @@
 //! Steers a search for the best move. A move's value goes by its expected result too.
-//!
-//! The constants were tuned by matches.
 
 use antitb_rules::Color;
 
 use super::backup::Steering;
-use super::estimate::{Estimate, Goal};
+use super::estimate::{Estimate, Goal, Prospect};
 use super::node::{Node, Prior};
 use super::select::Exploration;
-use crate::math::{exp, ln};
+use crate::constants::Constants;
+use crate::math::{exp, ln, rough_ln};
 
-const EXPLORATION: Exploration = Exploration {
-    focus: 1.0 / 5.0,
-    // The policy knows what a few nodes miss.
-    policy_power: 0.25,
-    tail: f32::NEG_INFINITY,
-    virtual_loss: 0.2,
-    optimism: 0.0,
-};
-/// The value that an untried move loses with each factor of e in its share of the policy.
-const POLICY_WEIGHT: f32 = 2.3;
-/// Its quota then goes by this share, so that its own does not count twice.
-const PLAIN_SHARE: f32 = 0.37;
-/// A move's weight in a node's result falls by a factor of e with each unit of value, times this.
-const SHARPNESS: f32 = 1.1;
+pub(super) struct Playing<'a> {
+    pub(super) constants: &'a Constants,
+    /// For each move so far, the logarithm of its weight in the node's prospect, and its own.
+    pub(super) moves: &'a mut Vec<(f32, Prospect)>,
+    /// The node's.
+    pub(super) work: f32,
+}
 
-/// With the value and the expected result of each move so far.
-pub(super) struct Playing<'a>(pub(super) &'a mut Vec<(f32, f32)>);
+impl Playing<'_> {
+    #[inline(always)]
+    fn note(&mut self, value: f32, work: f32, prospect: Prospect) {
+        let Constants { sharpness, work_power, .. } = *self.constants;
+        self.moves.push((sharpness * value + work_power * rough_ln(work), prospect));
+    }
+}
 
 impl Steering for Playing<'_> {
     #[inline(always)]
@@ -35,14 +32,24 @@ impl Steering for Playing<'_> {
     }
 
     #[inline(always)]
-    fn exploration(&self, _: Color, _: f32) -> Exploration {
-        EXPLORATION
+    fn exploration(&self, _: Color, work: f32) -> Exploration {
+        let constants = self.constants;
+        Exploration {
+            focus: exp(constants.play_cooling * rough_ln(work)) / constants.play_temperature,
+            policy_power: constants.play_policy_power,
+            tail: f32::NEG_INFINITY,
+            tail_focus: 0.0,
+            tail_power: 0.0,
+            head_start: constants.play_head_start,
+            virtual_loss: constants.play_virtual_loss,
+            optimism: 0.0,
+        }
     }
 
     #[inline(always)]
     fn open_move(&mut self, child: Node, estimate: &Estimate, mover: Color) -> f32 {
         let value = child.value(mover);
-        self.0.push((value, estimate.result_for(mover)));
+        self.note(value, child.work(), estimate.prospect(mover));
         value
     }
 
@@ -54,26 +61,34 @@ impl Steering for Playing<'_> {
         share: f32,
         mover: Color,
     ) -> (f32, f32) {
-        let value =
-            prior.estimate.value(Goal::Play, mover) - POLICY_WEIGHT * ln(prior.top_share / share);
-        self.0.push((value, prior.estimate.result_for(mover)));
-        (value, PLAIN_SHARE)
+        let constants = self.constants;
+        let penalty = constants.untried_penalty * ln(prior.top_share / share);
+        let value = prior.estimate.value(constants, mover) - penalty;
+        self.note(value, 1.0, prior.estimate.prospect(mover));
+        (value, constants.untried_share)
     }
 
+    /// A draw is sure, so it counts as having had all the work.
     #[inline(always)]
     fn drawn_move(&mut self) {
-        self.0.push((0.0, 0.0));
+        self.note(0.0, self.work, Prospect::DRAWN);
     }
 
-    /// A mean of the moves' results, which the best of them all but decide.
+    /// A mean of the moves' prospects, which the best of them all but decide.
     #[inline(always)]
-    fn result(&self) -> f32 {
-        let best = self.0.iter().fold(f32::MIN, |best, &(value, _)| best.max(value));
-        let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
-        for &(value, result) in &*self.0 {
-            let weight = exp((value - best) * SHARPNESS);
-            (sum, total) = (sum + weight * result, total + weight);
+    fn prospect(&self, node: Node, mover: Color) -> Prospect {
+        let best = self.moves.iter().fold(f32::MIN, |best, &(weight, _)| best.max(weight));
+        let (mut result, mut draws, mut total) = (0.0, 0.0, f32::MIN_POSITIVE);
+        for &(weight, prospect) in &*self.moves {
+            let weight = exp(weight - best);
+            result += weight * prospect.result;
+            draws += weight * prospect.draws;
+            total += weight;
         }
-        sum / total
+        let guess_weight = self.constants.guess_weight;
+        Prospect { result: result / total, draws: draws / total }.toward(
+            node.prior().estimate.prospect(mover),
+            guess_weight / (guess_weight + self.work),
+        )
     }
 }

@@ -1,54 +1,45 @@
 //! Steers a search for one side's proof. A move's value goes by its proof number alone.
-//!
-//! The constants were tuned on proofs.
 
 use antitb_rules::Color;
 
 use super::backup::Steering;
-use super::estimate::{Estimate, Goal};
+use super::estimate::{Estimate, Goal, Prospect};
 use super::node::{Node, Prior};
 use super::select::Exploration;
+use crate::constants::Constants;
 use crate::math::rough_ln;
 
-/// A prover needs one move, so it keeps to the best.
-const PROVER_TEMPERATURE: f32 = 0.3;
-/// Every defence has to be answered in the end, but the best may spare the others.
-const DEFENDER_TEMPERATURE: f32 = 2.0;
-/// A prover's tail falls with this power of the node's work, from the work with this logarithm on.
-/// Otherwise what is lost to it would multiply with each move of a long proof.
-const TAIL_DECAY: f32 = 0.25;
-const TAIL_KNEE: f32 = 6.0;
-/// Any untried defence may be the one that holds.
-const DEFENDER_OPTIMISM: f32 = 1.0;
-/// A defender's threads spread out. A prover's stay together, because the work on all but one of its
-/// moves is lost.
-const DEFENDER_VIRTUAL_LOSS: f32 = 1.0;
+pub(super) struct Proving<'a> {
+    pub(super) constants: &'a Constants,
+    pub(super) winner: Color,
+}
 
-/// With the side that is to win.
-pub(super) struct Proving(pub(super) Color);
-
-impl Steering for Proving {
+impl Steering for Proving<'_> {
     #[inline(always)]
     fn goal(&self) -> Goal {
-        Goal::Prove(self.0)
+        Goal::Prove(self.winner)
     }
 
     #[inline(always)]
     fn exploration(&self, mover: Color, work: f32) -> Exploration {
+        let constants = self.constants;
         let defence = Exploration {
-            focus: 1.0 / DEFENDER_TEMPERATURE,
+            focus: 1.0 / constants.defender_temperature,
             policy_power: 0.0,
             tail: f32::NEG_INFINITY,
-            virtual_loss: DEFENDER_VIRTUAL_LOSS,
-            optimism: DEFENDER_OPTIMISM,
+            tail_focus: 1.0 / constants.tail_temperature,
+            tail_power: constants.tail_power,
+            head_start: constants.proof_head_start,
+            virtual_loss: constants.defender_virtual_loss,
+            optimism: constants.defender_optimism,
         };
-        if mover != self.0 {
+        if mover != self.winner {
             return defence;
         }
-        let tail = -TAIL_DECAY * (rough_ln(work) - TAIL_KNEE).max(0.0);
+        let decay = constants.tail_decay * (rough_ln(work) - constants.tail_knee).max(0.0);
         Exploration {
-            focus: 1.0 / PROVER_TEMPERATURE,
-            tail,
+            focus: 1.0 / constants.prover_temperature,
+            tail: constants.tail_height - decay,
             virtual_loss: 0.0,
             optimism: 0.0,
             ..defence
@@ -57,7 +48,7 @@ impl Steering for Proving {
 
     #[inline(always)]
     fn open_move(&mut self, _: Node, estimate: &Estimate, mover: Color) -> f32 {
-        estimate.value(self.goal(), mover)
+        estimate.value_in_proof(self.winner, mover)
     }
 
     #[inline(always)]
@@ -68,14 +59,14 @@ impl Steering for Proving {
         share: f32,
         mover: Color,
     ) -> (f32, f32) {
-        (estimate.value(self.goal(), mover), share)
+        (estimate.value_in_proof(self.winner, mover), share)
     }
 
     #[inline(always)]
     fn drawn_move(&mut self) {}
 
     #[inline(always)]
-    fn result(&self) -> f32 {
-        0.0
+    fn prospect(&self, _: Node, _: Color) -> Prospect {
+        Prospect::default()
     }
 }

@@ -16,8 +16,6 @@ use super::win::Win;
 
 /// A replay gives up after so many positions, which take a few milliseconds.
 const MAX_POSITIONS: u32 = 30_000;
-/// A borrowed strategy may be so many times as large as the guess at a position's own.
-const MAX_EXCESS: f32 = 2.0;
 
 struct Replay {
     winner: Color,
@@ -79,7 +77,7 @@ impl<'a> Searcher<'a> {
         }
         let arena = &self.tree.arena;
         self.answers.retain(|win| {
-            win.size(arena) as f32 <= MAX_EXCESS * guess
+            win.size(arena) as f32 <= self.constants.borrowed_excess * guess
                 && win.edges(arena).all(|edge| self.moves.contains(&edge.0))
         });
         self.answers.sort_by_key(|win| win.size(arena));
@@ -104,7 +102,7 @@ impl<'a> Searcher<'a> {
                 let edge = Edge(word.load(Acquire));
                 let Link::Open(child) = edge.link() else { continue };
                 let child = Node::at(arena, child);
-                if size <= MAX_EXCESS * child.estimate().size(winner)
+                if size <= self.constants.borrowed_excess * child.estimate().size(winner)
                     && self.wins(&end_of(&position, edge), winner, answer)?
                 {
                     let solved = Solved::Won(winner, answer);

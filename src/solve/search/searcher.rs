@@ -12,13 +12,14 @@ use super::Task;
 use super::arena::Run;
 use super::backup::{Backup, MoveScan};
 use super::edge::{Edge, Link, Solved};
-use super::estimate::{Estimate, Goal};
+use super::estimate::{Estimate, Goal, Prospect};
 use super::node::Node;
 use super::playing::Playing;
 use super::proving::Proving;
 use super::transpositions::Entry;
 use super::tree::Tree;
 use super::win::Win;
+use crate::constants::Constants;
 use crate::math::ln;
 use crate::network::Evaluator;
 
@@ -26,8 +27,6 @@ use crate::network::Evaluator;
 pub(super) const MAX_DEPTH: usize = MAX_PLIES * 4 / 5;
 /// About a tenth of a millisecond.
 const STEPS_BETWEEN_POLLS: u32 = 64;
-/// A visit adds this share to a node's work, so that few walks start from far above.
-const GROWTH: f32 = 0.4;
 /// The aim is chosen anew when the work has grown by one part in so many, and by so many nodes.
 const TURNS: u64 = 16;
 const LEAST_TURN: u64 = 256;
@@ -51,18 +50,19 @@ impl From<Box<Error>> for Halt {
 pub(crate) struct Searcher<'a> {
     pub(super) tree: &'a Tree,
     pub(super) task: &'a Task<'a>,
+    pub(super) constants: Constants,
     pub(super) goal: Goal,
     /// What steers it: the goal, or for a while the other side's proof, which would refute that.
-    pub(super) aim: Goal,
+    pub(crate) aim: Goal,
     should_stop: &'a dyn Fn() -> bool,
     pub(super) simd: Simd,
     pub(super) evaluator: Evaluator<'a>,
     scan: MoveScan,
-    /// The room in which play weighs the results of moves.
-    results: Vec<(f32, f32)>,
+    /// The room in which play weighs the prospects of moves.
+    prospects: Vec<(f32, Prospect)>,
     pub(super) run: Run,
     /// The positions above, from before the root.
-    pub(crate) path: Vec<Position>,
+    pub(super) path: Vec<Position>,
     /// The nodes that it is below.
     pub(super) ancestors: Vec<Node<'a>>,
     pub(super) moves: MoveList,
@@ -85,13 +85,14 @@ impl<'a> Searcher<'a> {
         Searcher {
             tree,
             task,
+            constants: *task.heuristics.constants,
             goal: task.terminal.goal,
             aim: task.terminal.goal,
             should_stop,
             simd,
-            evaluator: Evaluator::new(task.network, simd),
+            evaluator: Evaluator::new(task.heuristics.network, simd),
             scan: MoveScan::new(),
-            results: Vec::new(),
+            prospects: Vec::new(),
             run: Run::default(),
             path: task.history.to_vec(),
             ancestors: Vec::new(),
@@ -108,7 +109,7 @@ impl<'a> Searcher<'a> {
     /// Searches for a while, toward whichever answer looks the nearer.
     pub(super) fn visit_root(&mut self, root: Node<'a>) -> Result<Estimate, Halt> {
         if let Goal::Prove(winner) = self.goal {
-            let prover = root.estimate().prover(winner);
+            let prover = root.estimate().prover(&self.constants, winner);
             self.aim = Goal::Prove(if root.is_on_track(winner) { winner } else { prover });
         }
         self.visit(root, &self.task.root, LEAST_TURN.max(root.work() as u64 / TURNS))
@@ -144,7 +145,7 @@ impl<'a> Searcher<'a> {
             if backup.end.is_some() {
                 break backup;
             }
-            node.update(goal, &backup.estimate, self.nodes - counted);
+            self.update(node, &backup.estimate, self.nodes - counted);
             counted = self.nodes;
             if let Some(answer) = backup.answer
                 && self.lend(node, answer)?
@@ -173,20 +174,28 @@ impl<'a> Searcher<'a> {
 
     #[inline(always)]
     fn back_up(&mut self, node: Node<'a>, mover: Color) -> Backup {
-        let arena = &self.tree.arena;
+        let (arena, constants) = (&self.tree.arena, &self.constants);
         match self.aim {
             Goal::Prove(winner) => self.scan.back_up(
                 arena,
-                Proving(winner),
+                Proving { constants, winner },
                 node,
                 mover,
                 node.trusted_moves(winner, mover),
             ),
             Goal::Play => {
-                self.results.clear();
-                self.scan.back_up(arena, Playing(&mut self.results), node, mover, None)
+                self.prospects.clear();
+                let playing = Playing { constants, moves: &mut self.prospects, work: node.work() };
+                self.scan.back_up(arena, playing, node, mover, None)
             }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn update(&self, node: Node<'a>, estimate: &Estimate, more_work: u64) {
+        let is_play = self.goal == Goal::Play;
+        let value = if is_play { estimate.value(&self.constants, Color::White) } else { 0.0 };
+        node.update(estimate, value, more_work);
     }
 
     /// Spends part of a budget on one edge.
@@ -212,8 +221,11 @@ impl<'a> Searcher<'a> {
             self.nodes += budget.min(1 + child.work() as u64).min(1 << 10);
             return Ok(());
         }
-        let budget = budget.min(1 + (child.work() * GROWTH) as u64);
+        let budget = budget.min(1 + (child.work() * self.constants.growth) as u64);
         let end = end_of(position, edge);
+        if self.try_stored_proofs(child, &end)? {
+            return Ok(());
+        }
         child.enter();
         let visited = match self.task.jobs.map_or(Ok(false), |jobs| self.try_job(jobs, child, &end))
         {
@@ -299,7 +311,7 @@ impl<'a> Searcher<'a> {
         let slot = self.tree.analogies.slot(position, winner);
         let error = ln(backup.estimate.size(winner)) - node.prior().cost;
         let best = backup.best.filter(|_| position.turn() == winner);
-        slot.set(slot.get().taught(error, backup.end.is_some(), best));
+        slot.set(slot.get().taught(&self.constants, error, backup.end.is_some(), best));
     }
 }
 

@@ -6,21 +6,19 @@
 
 use crate::math::rough_ln;
 
-/// A guess may be far out, so a move may have a second quota, the *tail*, which falls slowly. It has
-/// this temperature, and goes with this power of the move's share of the policy.
-const TAIL_TEMPERATURE: f32 = 4.0;
-const TAIL_POWER: f32 = 0.7;
-/// The work that every move counts as having had at the start.
-const HEAD_START: f32 = 4.0;
-
 /// How widely a node spreads its work among its moves.
 pub(super) struct Exploration {
     /// The inverse of the temperature, which is the gap that cuts a quota by a factor of e.
     pub(super) focus: f32,
     /// A quota also goes with this power of the move's share of the policy.
     pub(super) policy_power: f32,
-    /// The logarithm of the largest tail.
+    /// A move may have a second quota, the *tail*. This is the logarithm of the largest, and the next
+    /// two are as above.
     pub(super) tail: f32,
+    pub(super) tail_focus: f32,
+    pub(super) tail_power: f32,
+    /// The work that every move counts as having had at the start.
+    pub(super) head_start: f32,
     /// The logarithm of what each thread below a move takes from its quota.
     pub(super) virtual_loss: f32,
     /// The value that a move gains by being untried.
@@ -33,9 +31,9 @@ impl Exploration {
     fn priority(&self, gap: f32, &OpenMove { share, work, busy, .. }: &OpenMove) -> f32 {
         let ln_share = rough_ln(share);
         let head = self.policy_power * ln_share - gap * self.focus;
-        let tail = self.tail - gap * (1.0 / TAIL_TEMPERATURE) + TAIL_POWER * ln_share;
+        let tail = self.tail - gap * self.tail_focus + self.tail_power * ln_share;
         (if head > tail { head } else { tail })
-            - rough_ln(work + HEAD_START)
+            - rough_ln(work + self.head_start)
             - self.virtual_loss * busy
     }
 

@@ -6,12 +6,16 @@ use antitb_rules::{Color, Position};
 
 use super::edge::Solved;
 use super::estimate::Goal;
+use super::node;
 use super::searcher::{Halt, Searcher};
 use super::win::Win;
 
 /// Thousands of open nodes hold wins at once, so a small arena must set smaller ones aside.
 const WORDS_PER_POSITION_SET_ASIDE: usize = 4096;
 const LEAST_SET_ASIDE: usize = 64;
+/// A node is looked up among the stored proofs once it has had this much work. Few nodes get so far, so
+/// the look-ups cost a search little.
+const LOOK_UP_WORK: f32 = 32.0;
 
 impl Searcher<'_> {
     /// A reference in place of a large win, which goes into the journal. If the disk refuses it, it stays.
@@ -35,7 +39,7 @@ impl Searcher<'_> {
         Ok(win)
     }
 
-    /// The result of a position that follows the path, if the journal or a stored proof has it.
+    /// The result of a position that follows the path, if the journal has it.
     #[inline(always)]
     pub(super) fn recall(&mut self, position: &Position) -> Result<Option<Solved>, Halt> {
         if let (Some(journal), Goal::Prove(winner), 0) =
@@ -45,10 +49,26 @@ impl Searcher<'_> {
             let win = Win::reference(&self.tree.arena, &mut self.run, size).ok_or(Halt::Full)?;
             return Ok(Some(Solved::Won(winner, win)));
         }
-        if self.task.proofs.is_empty() { Ok(None) } else { self.consult_proofs(position, true) }
+        Ok(None)
     }
 
-    /// The same from the stored proofs alone. Unless it `may_refer`, a win has its first moves.
+    /// Solves a node that follows the path by a stored proof, if it is time to ask, and one has it.
+    #[inline(always)]
+    pub(super) fn try_stored_proofs(
+        &mut self,
+        node: node::Node,
+        position: &Position,
+    ) -> Result<bool, Halt> {
+        if self.task.proofs.is_empty() || node.work() < LOOK_UP_WORK || node.is_looked_up() {
+            return Ok(false);
+        }
+        let solved = self.consult_proofs(position, true)?.inspect(|&solved| node.solve(solved));
+        node.mark_looked_up();
+        // It may have read a part of a file, which takes milliseconds.
+        self.poll_now().map(|()| solved.is_some())
+    }
+
+    /// The result of a position that follows the path, if a stored proof has it. Unless it `may_refer`, a win has its first moves.
     #[inline(never)]
     pub(super) fn consult_proofs(
         &mut self,
@@ -93,7 +113,13 @@ impl Searcher<'_> {
                 let win = Win::record(arena, &mut self.run, source.winner, &edges)?;
                 Some(*copies.entry(key).or_insert(win))
             }
-            // It takes no more work, so it counts as the smallest of wins.
+            // A defender wants the loss that is hardest for its opponent.
+            _ if self.goal == Goal::Play => Win::reference(
+                arena,
+                &mut self.run,
+                source.max_positions.min(u32::MAX.into()) as u32,
+            ),
+            // It takes no more work, so to a prover it counts as the smallest of wins.
             _ => Win::reference(arena, &mut self.run, 1),
         }
     }

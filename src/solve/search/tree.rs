@@ -9,6 +9,7 @@ use antitb_rules::{Color, Move, Position};
 use super::analogy::Analogies;
 use super::arena::{Arena, FIRST_WORD};
 use super::edge::{Edge, Link, Solved};
+use super::inherit::Inheritance;
 use super::node::Node;
 use super::searcher::{Halt, Searcher};
 use super::transpositions::Transpositions;
@@ -28,6 +29,8 @@ pub(crate) struct Tree {
     pub(super) transpositions: Transpositions,
     pub(super) analogies: Analogies,
     pub(super) root: Link,
+    /// The history that the root's search assumed, and then the root.
+    pub(super) way: Vec<Position>,
     pub(super) nodes: AtomicU64,
     pub(super) table_hits: AtomicU64,
 }
@@ -40,6 +43,7 @@ impl Tree {
             transpositions: Transpositions::new(FIRST_TABLE_WORDS)?,
             analogies: Analogies::new()?,
             root: Link::Untried,
+            way: Vec::new(),
             nodes: 0.into(),
             table_hits: 0.into(),
         })
@@ -114,10 +118,17 @@ impl Tree {
 
     /// Makes the root's node, for the `allowed` moves, and gives each of them its first look. The
     /// tree may have been too full for that, if this gives false.
-    pub(crate) fn make_root(&mut self, task: &Task, allowed: &[Move]) -> Result<bool, SolveError> {
+    pub(crate) fn make_root(
+        &mut self,
+        task: &Task,
+        allowed: &[Move],
+        inheritance: &Inheritance,
+    ) -> Result<bool, SolveError> {
+        self.way = [task.history, &[task.root]].concat();
         let mut searcher = Searcher::new(self, task, &|| false);
         let mut expand = || {
             let root = searcher.open(&task.root, allowed)?;
+            searcher.inherit(root, inheritance);
             searcher.try_all(root, &task.root)?;
             searcher.visit(root, &task.root, 0).map(|_| Link::Open(root.number))
         };

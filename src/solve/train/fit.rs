@@ -63,7 +63,10 @@ impl Learner {
             .for_each(|weight| *weight += 0.005);
         weights.squares.fill(Default::default());
         // At first every win is out of reach, and knowledge spreads back from the ends of games.
-        weights.heads.iter_mut().for_each(|head| head.output_biases = [-2.5, -2.5, 0.0]);
+        weights
+            .heads
+            .iter_mut()
+            .for_each(|head| head.output_biases = [-2.5, -2.5, 0.0, -2.0, -2.5, -2.5]);
         Learner { is_new: true, rng, ..Learner::new(weights) }
     }
 

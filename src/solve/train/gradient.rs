@@ -6,10 +6,10 @@ use super::sample::Sample;
 use crate::math::{sigmoid, softmax};
 use crate::network::features::Features;
 use crate::network::move_features::{Lookahead, MoveFeatures};
-use crate::network::weights::{HIDDEN, OUTPUTS, SUMMARY, WIDTH, Weights};
+use crate::network::weights::{HIDDEN, OUTPUTS, POLICY_LANES, SUMMARY, WIDTH, Weights};
 
 /// What each output's loss counts for, and then the policy's.
-const EMPHASIS: Losses = [8.0, 8.0, 2.0, 0.35];
+const EMPHASIS: Losses = [6.0, 6.0, 3.0, 0.7, 3.0, 3.0, 0.35];
 
 /// The sums of each output's excess cross-entropy, and then the policy's.
 pub type Losses = [f32; OUTPUTS + 1];
@@ -58,7 +58,7 @@ impl Pass {
         }
         self.rows.extend(features.totals.map(usize::from));
         // So many sums fit in the registers.
-        const TILE: usize = 64;
+        const TILE: usize = 128;
         for (tile, stored) in self.sums.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
             let mut sums = [0.0; TILE];
             for &row in &self.rows {
@@ -96,7 +96,7 @@ impl Pass {
             rectify(&mut neurons);
             let mut both = *weights.squares[usize::from(mv.squares[0])];
             add(&mut both, 1.0, &weights.squares[usize::from(mv.squares[1])]);
-            self.shares.push(dot(&neurons, &head.policy) + dot(&self.summary, &both));
+            self.shares.push(dot(&neurons, &head.policy) + dot(for_policy(&self.summary), &both));
             self.moves.push((mv, neurons));
         }
         softmax(&mut self.shares);
@@ -125,7 +125,8 @@ impl Pass {
         let excess = |wanted: f32, found: f32| {
             if wanted > 0.0 { wanted * (wanted / found.max(1e-7)).ln() } else { 0.0 }
         };
-        for ((loss, &wanted), &found) in losses.iter_mut().zip(&sample.outputs).zip(&self.outputs) {
+        for ((loss, wanted), &found) in losses.iter_mut().zip(sample.outputs()).zip(&self.outputs) {
+            let Some(wanted) = wanted else { continue };
             *loss += excess(wanted, found) + excess(1.0 - wanted, 1.0 - found);
         }
         losses[OUTPUTS] += sample
@@ -145,8 +146,8 @@ impl Pass {
     ) {
         let (head, head_slopes) = (&weights.heads[self.head], &mut slopes.heads[self.head]);
         let (mut by_last, mut by_pooled) = ([0.0; HIDDEN], [0.0; 2 * HIDDEN]);
-        for (at, emphasis) in EMPHASIS[..OUTPUTS].iter().enumerate() {
-            let excess = emphasis * (self.outputs[at] - sample.outputs[at]);
+        for (at, wanted) in sample.outputs().into_iter().enumerate() {
+            let excess = wanted.map_or(0.0, |wanted| EMPHASIS[at] * (self.outputs[at] - wanted));
             head_slopes.output_biases[at] += excess;
             add(&mut head_slopes.outputs[at], excess, &self.last);
             add(&mut by_last, excess, &head.outputs[at]);
@@ -158,11 +159,12 @@ impl Pass {
         }
         let [by_mean, by_greatest] = by_pooled.as_chunks_mut::<HIDDEN>().0 else { unreachable!() };
 
+        let emphasis = if sample.has_shares() { EMPHASIS[OUTPUTS] } else { 0.0 };
         let (mut by_context, mut by_summary) = ([0.0; HIDDEN], [0.0; SUMMARY]);
         for (((mv, neurons), &share), wanted) in
             self.moves.iter().zip(&self.shares).zip(sample.shares())
         {
-            let (excess, mut by_neurons) = (EMPHASIS[OUTPUTS] * (share - wanted), [0.0; HIDDEN]);
+            let (excess, mut by_neurons) = (emphasis * (share - wanted), [0.0; HIDDEN]);
             for lane in 0..HIDDEN {
                 let is_greatest = neurons[lane] == self.pooled[HIDDEN + lane];
                 by_neurons[lane] = if is_greatest { by_greatest[lane] } else { 0.0 };
@@ -179,8 +181,8 @@ impl Pass {
             if excess.abs() > 1e-3 * EMPHASIS[OUTPUTS] {
                 add(&mut head_slopes.policy, excess, neurons);
                 for row in mv.squares.map(usize::from) {
-                    add(&mut slopes.squares[row], excess, &self.summary);
-                    add(&mut by_summary, excess, &weights.squares[row]);
+                    add(&mut slopes.squares[row], excess, for_policy(&self.summary));
+                    add(&mut by_summary.as_chunks_mut().0[0], excess, &weights.squares[row]);
                 }
             }
         }
@@ -202,6 +204,11 @@ impl Pass {
             add(&mut slopes.position[row], 1.0, &by_sums);
         }
     }
+}
+
+#[inline(always)]
+fn for_policy(summary: &[f32; SUMMARY]) -> &[f32; POLICY_LANES] {
+    &summary.as_chunks().0[0]
 }
 
 #[inline(always)]

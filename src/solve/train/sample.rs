@@ -1,62 +1,92 @@
-//! A position with what a search has found out about it.
+//! A position with what a search or a game has found out about it.
 
 use antitb_rules::{Bitboards, Color, Move, Position, Role, Square};
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::math::softmax;
 use crate::network::weights::OUTPUTS;
 use crate::network::{DISCOUNT, flipped};
-use crate::search::{Estimate, Node};
+use crate::search::Prospect;
+
+/// The part of a label that comes from how the game went on. The rest is the search's, which has less
+/// noise, but learns slowly of what lies far ahead.
+const PLAYED_SHARE: f32 = 0.3;
+
+/// What is known of a position, for the mover. The network learns nothing from a part that is missing.
+#[derive(Default)]
+pub(super) struct Labels {
+    /// The positions in a proof of the mover's win, and of the other side's.
+    pub(super) sizes: [Option<f32>; 2],
+    /// The same for a proof that it does not lose.
+    pub(super) holds: [Option<f32>; 2],
+    /// By the search, and by how the game went on.
+    pub(super) prospects: Option<[Prospect; 2]>,
+    /// Those that should be tried first, each with its share.
+    pub(super) moves: Vec<(Move, f32)>,
+}
+
+/// A number from 0 to 1, in units of the last place.
+type Fraction = u16;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Sample {
-    /// With White to move, at clock 0.
+    /// With White to move.
     pub(super) position: Position,
-    pub(super) outputs: [f32; OUTPUTS],
-    /// Each with its share, as a fraction of the largest number.
-    moves: Vec<(Move, u16)>,
+    /// Those of the wins, and then of the holds.
+    chances: [Option<Fraction>; 4],
+    /// The points and the draws of each prospect.
+    prospects: Option<[[Fraction; 2]; 2]>,
+    /// All that are legal. Their shares add up to 1, or to 0 if they are not known.
+    moves: Vec<(Move, Fraction)>,
 }
 
-/// White's men, those of each role, the en passant square or 0, the number of moves, and the outputs.
-type Heading = (u64, [u64; 6], u8, u8, [f32; OUTPUTS]);
+/// White's men, those of each role, the en passant square or 0, the clock, the number of moves, and
+/// the other labels.
+type Heading = (u64, [u64; 6], [u8; 3], [Option<Fraction>; 4], Option<[[Fraction; 2]; 2]>);
 
-/// Ranks the moves of a position. Where one side is winning, a unit is a factor of e in the size of its
-/// proof, and where neither is, the results decide.
-pub(super) fn merit(estimate: &Estimate, side: Color) -> f32 {
-    estimate.lead(side) + 4.0 * estimate.result_for(side)
+fn fraction(number: f32) -> Fraction {
+    (number * f32::from(Fraction::MAX)).round() as Fraction
+}
+
+#[inline(always)]
+fn number(fraction: Fraction) -> f32 {
+    f32::from(fraction) / f32::from(Fraction::MAX)
 }
 
 impl Sample {
-    /// Every move of the node must have been tried.
-    pub(super) fn of(node: Node, position: &Position, estimate: &Estimate) -> Sample {
-        let (mover, is_black) = (position.turn(), position.turn() == Color::Black);
-        let chance = |color: Color| estimate.size(color).powf(-DISCOUNT);
-        let branches = Vec::from_iter(node.branches().take(u8::MAX.into()));
-        let mut shares =
-            Vec::from_iter(branches.iter().map(|branch| merit(&branch.estimate, mover)));
-        softmax(&mut shares);
-        let moves = branches.iter().zip(shares);
+    pub(super) fn new(position: &Position, labels: &Labels) -> Sample {
+        let is_black = position.turn() == Color::Black;
+        let share =
+            |mv| labels.moves.iter().find(|known| known.0 == mv).map_or(0.0, |known| known.1);
+        let moves = position.legal_moves().into_iter().take(u8::MAX.into());
+        let stored = |Prospect { result, draws }| [(1.0 + result) / 2.0, draws].map(fraction);
         Sample {
             position: if is_black { position.with_colors_swapped() } else { *position }
-                .without_counters(),
-            outputs: [chance(mover), chance(!mover), (1.0 + estimate.result_for(mover)) / 2.0],
-            moves: moves
-                .map(|(branch, share)| {
-                    (flipped(branch.mv, is_black), (share * f32::from(u16::MAX)) as u16)
-                })
-                .collect(),
+                .with_move_number(1),
+            chances: [labels.sizes[0], labels.sizes[1], labels.holds[0], labels.holds[1]]
+                .map(|size| Some(fraction(size?.powf(-DISCOUNT)))),
+            prospects: labels.prospects.map(|both| both.map(stored)),
+            moves: moves.map(|mv| (flipped(mv, is_black), fraction(share(mv)))).collect(),
         }
     }
 
+    /// What the network should give.
+    #[inline(always)]
+    pub(super) fn outputs(&self) -> [Option<f32>; OUTPUTS] {
+        let blend = |at: usize| {
+            let [searched, played] = self.prospects?.map(|prospect| number(prospect[at]));
+            Some(searched + PLAYED_SHARE * (played - searched))
+        };
+        let chance = |at: usize| self.chances[at].map(number);
+        [chance(0), chance(1), blend(0), blend(1), chance(2), chance(3)]
+    }
+
     pub(super) fn write(&self, bytes: &mut Vec<u8>) {
-        let Sample { position, outputs, moves } = self;
-        let (roles, passed) = (
-            Role::ALL.map(|role| position.role(role)),
-            position.en_passant().map_or(0, Square::index),
-        );
-        let heading: Heading =
-            (position.side(Color::White), roles, passed as u8, moves.len() as u8, *outputs);
-        heading.serialize(bytes).expect("no output is NaN");
+        let Sample { position, chances, prospects, moves } = self;
+        let roles = Role::ALL.map(|role| position.role(role));
+        let passed = position.en_passant().map_or(0, Square::index);
+        let counts = [passed as u8, position.clock() as u8, moves.len() as u8];
+        let heading: Heading = (position.side(Color::White), roles, counts, *chances, *prospects);
+        heading.serialize(bytes).expect("a vector takes any bytes");
         bytes.extend(
             moves.iter().flat_map(|&(mv, share)| [mv.to_bits(), share]).flat_map(u16::to_le_bytes),
         );
@@ -64,18 +94,18 @@ impl Sample {
 
     /// Takes one from the start of `bytes`, unless they hold none.
     pub(super) fn read(bytes: &mut &[u8]) -> Option<Sample> {
-        let (white, roles, passed, count, outputs) = Heading::deserialize(bytes).ok()?;
+        let (white, roles, [passed, clock, count], chances, prospects) =
+            Heading::deserialize(bytes).ok()?;
         let ([kings, queens, rooks, bishops, knights, pawns], black) =
             (roles, roles.iter().fold(white, |men, set| men ^ set));
         let board = Bitboards { white, black, kings, queens, rooks, bishops, knights, pawns };
-        let position =
-            Position::new(board, Color::White, (passed > 0).then(|| Square::at(passed.into())), 0)
-                .ok()?;
+        let passed = (passed > 0).then(|| Square::at(passed.into()));
+        let position = Position::new(board, Color::White, passed, clock.into()).ok()?;
         let moves = bytes.split_off(..4 * usize::from(count))?.as_chunks().0.iter();
         let moves = moves.map(|&[a, b, c, d]| {
             (Move::from_bits(u16::from_le_bytes([a, b])), u16::from_le_bytes([c, d]))
         });
-        Some(Sample { position, outputs, moves: moves.collect() })
+        Some(Sample { position, chances, prospects, moves: moves.collect() })
     }
 
     /// In a mirror the a-file is the h-file.
@@ -91,7 +121,8 @@ impl Sample {
                 .map(|set| set.reverse_bits().swap_bytes());
         let board = Bitboards { white, black, kings, queens, rooks, bishops, knights, pawns };
         let passed = self.position.en_passant().map(|square| mirrored(square, true));
-        Position::new(board, Color::White, passed, 0).expect("a mirror keeps a position possible")
+        Position::new(board, Color::White, passed, self.position.clock())
+            .expect("a mirror keeps a position possible")
     }
 
     #[inline(always)]
@@ -103,8 +134,13 @@ impl Sample {
     }
 
     #[inline(always)]
+    pub(super) fn has_shares(&self) -> bool {
+        self.moves.iter().any(|&(_, share)| share > 0)
+    }
+
+    #[inline(always)]
     pub(super) fn shares(&self) -> impl Iterator<Item = f32> {
-        self.moves.iter().map(|&(_, share)| f32::from(share) / f32::from(u16::MAX))
+        self.moves.iter().map(|&(_, share)| number(share))
     }
 }
 

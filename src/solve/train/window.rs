@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use super::sample::Sample;
 
-/// They take 4 GB. Older ones have the labels of a weaker network.
+/// They take 5 GB. Older ones have the labels of a weaker network.
 const MAX_SAMPLES: usize = 32_000_000;
 
 pub struct Window {

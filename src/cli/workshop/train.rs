@@ -1,22 +1,23 @@
-//! `antitb train`, which only builds with the feature `train` have.
+//! `antitb train`.
 
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use antitb_solve::train::{Learner, Window, train};
+use antitb_solve::train::{Learner, TABLE_MEN, Window, train};
 use antitb_support::files::write_output;
 use antitb_tables::Error;
 
-use super::note::note;
-use super::{Exit, Failure, Options, destination, units};
+use super::setup::{no_weights, open_tables};
+use crate::note::note;
+use crate::{Exit, Failure, Options, destination, units};
 
 /// The weights are written, and the mean losses shown, after so many rounds.
 const ROUNDS_BETWEEN_SAVES: u64 = 20;
 
 #[derive(clap::Args)]
-pub(super) struct Args {
-    /// Each round is 256 games
+pub(crate) struct Args {
+    /// Each round is 512 games
     #[arg(long, value_name = "N")]
     rounds: u64,
     /// The samples to learn from for each new one
@@ -27,17 +28,15 @@ pub(super) struct Args {
     out: PathBuf,
 }
 
-pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
+pub(crate) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     destination::check(&args.out, &[])?;
     let mut learner = match fs::read(&args.out) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Learner::untrained(),
         file => Learner::resume(&file.map_err(|cause| Error::io("read", &args.out, cause))?)
-            .ok_or_else(|| {
-                Failure::usage(format_args!("{} holds no weights", args.out.display()))
-            })?,
+            .ok_or_else(|| no_weights(&args.out))?,
     };
     let mut window = Window::open(args.out.with_added_extension("samples"))?;
-    let (tables, mut recent) = (options.tablebase(Some(1 << 30)), Vec::new());
+    let (tables, mut recent) = (open_tables(options, TABLE_MEN)?, Vec::new());
     let plan = (args.rounds, args.passes.into());
     train(&mut learner, &mut window, &tables, plan, |learner, window, round, losses| {
         recent.push(losses);
@@ -46,10 +45,10 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         }
         let mean =
             |at: usize| recent.iter().map(|losses| losses[at]).sum::<f32>() / recent.len() as f32;
-        let ([own, other, result, moves], samples) =
+        let ([own, other, result, draws, own_hold, other_hold, moves], samples) =
             (std::array::from_fn(mean), units::count(window.len() as u64));
         note(format_args!(
-            "round {round}: {samples} samples; losses {own:.5} and {other:.5} for sizes, {result:.5} for results, {moves:.4} for moves"
+            "round {round}: {samples} samples; losses {own:.5} and {other:.5} for wins, {own_hold:.5} and {other_hold:.5} for holds, {result:.5} for results, {draws:.5} for draws, {moves:.4} for moves"
         ));
         recent.clear();
         let written = write_output(&args.out, |file| file.write_all(&learner.file()));

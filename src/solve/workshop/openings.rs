@@ -1,0 +1,25 @@
+//! The first moves of the games that train and test the search.
+
+use antitb_rules::Position;
+use fastrand::Rng;
+
+/// The first moves that are not known to lose, each with about its share of a hundred games between
+/// players who know that. The other games open at random.
+const FIRST_MOVES: [(&str, u32); 7] =
+    [("e2e3", 30), ("g2g3", 14), ("b2b3", 10), ("c2c4", 10), ("g1h3", 8), ("g2g4", 7), ("a2a4", 6)];
+/// The replies that hold out longest against 1.e3. They are the usual ones to the other moves too.
+const REPLIES: [&str; 9] = ["b7b6", "c7c5", "b7b5", "e7e6", "g7g5", "g7g6", "g8h6", "b8c6", "c7c6"];
+const USUAL_REPLY_SHARE: f32 = 0.7;
+
+/// A first move and a reply, mostly such as people play, and then up to so many random plies.
+pub(crate) fn opening(rng: &mut Rng, random_plies: u32) -> Position {
+    let games = FIRST_MOVES.iter().flat_map(|&(uci, share)| (0..share).map(move |_| uci));
+    let first = { games }.nth(rng.usize(..100));
+    let reply = rng.choice(REPLIES).filter(|_| rng.f32() < USUAL_REPLY_SHARE);
+    let plies = [first, reply].into_iter().chain((0..random_plies).map(|_| None));
+    plies.fold(Position::START, |position, uci| {
+        let usual = uci.and_then(|uci| position.parse_uci(uci));
+        position
+            .after(usual.or_else(|| rng.choice(position.moves())).expect("no game ends so soon"))
+    })
+}
