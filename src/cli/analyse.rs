@@ -107,7 +107,7 @@ impl Analyses<'_> {
                 (units::count(analysis.effort.nodes), guessed(&end, &analysis.line));
             progress.show(format!("{}, {nodes} nodes: {line}", result(analysis)));
         };
-        let should_stop = || Instant::now() >= deadline || interrupted.load(Relaxed);
+        let should_stop = |_| Instant::now() >= deadline || interrupted.load(Relaxed);
         let question = Question {
             scope: if self.args.all_moves { Scope::AllMoves } else { Scope::Lines(1) },
             budget: Budget::Search(Search { report: Some(&report), ..Search::until(&should_stop) }),

@@ -50,7 +50,7 @@ pub(super) async fn attempt(
         let answer = app.jobs.with_cache(|cache| {
             attempt.judge(|line| {
                 let deadline = Instant::now() + SEARCH_TIME.min(time / 2);
-                let should_stop = || Instant::now() >= deadline || client.has_gone();
+                let should_stop = |_| Instant::now() >= deadline || client.has_gone();
                 standing(
                     &search::analyser(app),
                     line,

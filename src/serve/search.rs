@@ -27,7 +27,7 @@ pub(super) async fn analysis(
         let (end, deadline) = (line.end(), Instant::now() + time);
         let as_json = |analysis: &Analysis| json::analysis(&end, analysis, None);
         let history = line.history();
-        let should_stop = || Instant::now() >= deadline || client.has_gone();
+        let should_stop = |_| Instant::now() >= deadline || client.has_gone();
         let report = |analysis: &Analysis| client.tell(&json!({"progress": as_json(analysis)}));
         let question = Question {
             budget: Budget::Search(Search { report: Some(&report), ..Search::until(&should_stop) }),

@@ -80,7 +80,7 @@ impl Version {
         settings.iter().for_each(|&(row, value)| *(row.value)(&mut constants) = value);
         let read = |path: &Path| {
             let file = fs::read(path).map_err(|cause| Error::io("read", path, cause))?;
-            Network::read(&file, |weight| weight).ok_or_else(|| no_weights(path))
+            Network::read(&file).ok_or_else(|| no_weights(path))
         };
         Ok(Version { network: network.map(read).transpose()?, constants })
     }

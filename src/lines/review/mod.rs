@@ -128,7 +128,7 @@ impl Reviewer<'_> {
             if line.is_open(ply) && is_due(line, ply) {
                 let (until, is_cancelled) =
                     (deadline.min(Instant::now() + slice), self.is_cancelled);
-                let should_stop = || Instant::now() >= until || is_cancelled();
+                let should_stop = |_| Instant::now() >= until || is_cancelled();
                 let question = Question {
                     moves: Some(&line.moves_not_played(ply)),
                     seeks_exact_length: false,

@@ -29,7 +29,7 @@ impl Analyser<'_> {
         self.proofs.iter().try_for_each(|proof| proof.check_rules(self.rules()))?;
         let start = Instant::now();
         let should_stop =
-            || start.elapsed() >= self.time || self.stop.is_some_and(|flag| flag.load(Relaxed));
+            |_| start.elapsed() >= self.time || self.stop.is_some_and(|flag| flag.load(Relaxed));
         let budget = Budget::Search(Search::until(&should_stop));
         let analysis =
             self.judge(&Question { budget, ..Question::new(position, history) }, None)?;

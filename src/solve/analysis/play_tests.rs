@@ -23,7 +23,7 @@ fn think(
     seed: Option<u64>,
 ) -> Analysis {
     let (end, history) = (game.end(), game.history());
-    let budget = Budget::Search(Search { nodes: Some(nodes), ..Search::until(&|| false) });
+    let budget = Budget::Search(Search { nodes: Some(nodes), ..Search::until(&|_| false) });
     let question =
         Question { budget, seed, seeks_exact_length: false, ..Question::new(&end, &history) };
     analyser.judge(&question, Some(cache)).unwrap()

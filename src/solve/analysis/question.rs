@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use antitb_proof::Subproof;
 use antitb_rules::{Color, Move, Position};
 
-use super::answer::Analysis;
+use super::answer::{Analysis, Effort};
 
 #[derive(Clone, Copy)]
 pub struct Question<'a> {
@@ -54,7 +54,8 @@ pub enum Budget<'a> {
 pub struct Search<'a> {
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
-    pub should_stop: &'a (dyn Fn() -> bool + Sync),
+    /// It is asked often, with what has been spent so far.
+    pub should_stop: &'a (dyn Fn(Effort) -> bool + Sync),
     /// The longest that it may go on, if a clock is running.
     pub time: Option<Duration>,
     /// Whether a win that a player proves goes into the cache, to be played out with no more search.
@@ -64,7 +65,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn until(should_stop: &'a (dyn Fn() -> bool + Sync)) -> Search<'a> {
+    pub fn until(should_stop: &'a (dyn Fn(Effort) -> bool + Sync)) -> Search<'a> {
         Search { depth: None, nodes: None, should_stop, time: None, keeps_win: false, report: None }
     }
 }

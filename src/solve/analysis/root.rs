@@ -28,6 +28,8 @@ pub(super) struct MoveState {
     /// The evaluation and the work by which the search ranks it.
     pub(super) value: f32,
     pub(super) work: f32,
+    /// From 0 to 1, where play is to vary.
+    luck: f32,
     /// Its estimate of the chance of a draw.
     pub(super) draws: f32,
     /// The positions of a stored proof, and of the search's own.
@@ -46,6 +48,7 @@ impl MoveState {
             distances: Distances::default(),
             value: 0.0,
             work: 1.0,
+            luck: 0.0,
             draws: 0.0,
             proof_size: None,
             search_size: 0.0,
@@ -127,6 +130,12 @@ impl<'a> RootState<'a> {
     ) -> RootState<'a> {
         let position = *question.position;
         let moves = question.moves.map_or_else(|| position.moves(), <[Move]>::to_vec);
+        let drawn = |mv: Move| {
+            let hash =
+                |seed| BuildHasherDefault::<DefaultHasher>::new().hash_one((mv.to_bits(), seed));
+            let luck = f32::from(question.seed.map_or(0, hash) as u16) / f32::from(u16::MAX);
+            MoveState { luck, ..MoveState::new(mv) }
+        };
         RootState {
             analyser,
             question,
@@ -138,7 +147,7 @@ impl<'a> RootState<'a> {
             distances: Distances::default(),
             proof: None,
             proof_move: None,
-            moves: moves.into_iter().map(MoveState::new).collect(),
+            moves: moves.into_iter().map(drawn).collect(),
             is_ranked: false,
             effort: Effort::default(),
         }
@@ -228,9 +237,8 @@ impl<'a> RootState<'a> {
                 }
             }
         };
-        let mut ranked = Vec::from_iter(
-            self.moves.iter().map(worth).collect::<Vec<_>>().into_iter().zip(self.moves.drain(..)),
-        );
+        let worths = Vec::from_iter(self.moves.iter().map(worth));
+        let mut ranked = Vec::from_iter(worths.into_iter().zip(self.moves.drain(..)));
         ranked.sort_by(|(a, _), (b, _)| {
             b.iter()
                 .zip(a)
@@ -251,15 +259,11 @@ impl<'a> RootState<'a> {
             true => (m.value, m.work),
             false => (m.value.min(0.0), m.work),
         };
-        let chance = self.question.seed.map_or(0.0, |seed| {
-            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((m.mv.to_bits(), seed));
-            f32::from(hash as u16) / f32::from(u16::MAX)
-        });
-        rank_in_play(constants, value, work) + constants.variety * chance
+        rank_in_play(constants, value, work) + constants.variety * m.luck
     }
 
     /// The share of a move's usual time that the choice deserves, once the moves are ranked.
-    fn need(&self) -> f32 {
+    pub(super) fn need(&self) -> f32 {
         let Constants { easy_need, hard_need, need_gap, .. } = *self.analyser.constants();
         match &self.moves[..] {
             [best, ..] if best.winner().is_some() => 1.0,
@@ -309,7 +313,7 @@ impl<'a> RootState<'a> {
             distances: self.distances,
             proof: self.proof.map(|proof| proof.name().to_owned()),
             missing: self.missing_table(),
-            effort: Effort { is_settled, need: self.need(), ..self.effort },
+            effort: Effort { is_settled, ..self.effort },
             ..Analysis::of(standing)
         })
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use antitb_proof::Positions;
 use antitb_rules::Color;
 
+use super::answer::Effort;
 use super::cache::Purpose;
 use super::line::MAX_MEASURED_POSITIONS;
 use super::outcome::{Basis, Bounds, Outcome};
@@ -102,6 +103,8 @@ impl RootState<'_> {
         for worker in &mut workers {
             self.make_root(worker, search)?;
         }
+        self.rank();
+        self.effort.need = 1.0;
         loop {
             self.effort.depth += 1;
             self.round(&mut workers, nodes_at(self.effort.depth).min(most_nodes), search)?;
@@ -109,7 +112,7 @@ impl RootState<'_> {
                 || self.effort.is_out_of_memory
                 || self.effort.depth == last_depth
                 || self.effort.nodes >= most_nodes
-                || (search.should_stop)();
+                || (search.should_stop)(self.effort);
             if is_last || search.report.is_some() {
                 self.expect_lines(&workers[0]);
                 self.tell(search)?;
@@ -151,7 +154,7 @@ impl RootState<'_> {
             let m = &self.moves[at];
             if m.is_open(Goal::Play)
                 || self.standing_of(m).outcome().is_some()
-                || (search.should_stop)()
+                || (search.should_stop)(self.effort)
             {
                 continue;
             }
@@ -220,15 +223,20 @@ impl RootState<'_> {
             if !self.has_work_for(worker) {
                 continue;
             }
-            let (goal, should_stop) = (worker.goal(), search.should_stop);
+            let (goal, should_stop, effort) = (worker.goal(), search.should_stop, self.effort);
             worker
                 .tree
                 .rule_out(mover, |mv| !self.moves.iter().any(|m| m.mv == mv && m.is_open(goal)));
-            let enough = worker.tree.nodes() + (share * wanted as f32).ceil() as u64;
-            let is_over = |tree: &Tree| tree.nodes() >= enough || should_stop();
+            let (start, more) = (worker.tree.nodes(), (share * wanted as f32).ceil() as u64);
+            let is_over = |tree: &Tree| {
+                let added = tree.nodes() - start;
+                added >= more || should_stop(Effort { nodes: effort.nodes + added, ..effort })
+            };
             worker.has_room = worker.tree.grow(&worker.task, self.analyser.threads, &is_over)?;
             self.take_results(worker)?;
         }
+        self.rank();
+        self.effort.need = self.need();
         self.effort.nodes = count(workers);
         self.effort.table_hits = workers.iter().map(|worker| worker.tree.table_hits()).sum();
         self.effort.is_out_of_memory =
@@ -236,8 +244,7 @@ impl RootState<'_> {
         Ok(())
     }
 
-    fn shares(&mut self, workers: &[Worker]) -> Vec<f32> {
-        self.rank();
+    fn shares(&self, workers: &[Worker]) -> Vec<f32> {
         let Constants { play_share, least_points, .. } = *self.analyser.constants();
         let own = self.points().clamp(least_points, 1.0 - least_points);
         let claim =
@@ -291,7 +298,6 @@ impl RootState<'_> {
 
     /// Gives the open moves their lines, from the tree for play. A clock has time only for the best.
     fn expect_lines(&mut self, play: &Worker) {
-        self.rank();
         let wanted = if self.question.whole_lines { usize::MAX } else { self.question.lines() };
         for m in self.moves.iter_mut().take(wanted).filter(|m| m.is_open(Goal::Play)) {
             if let Some(branch) = play.branches().find(|branch| branch.mv == m.mv) {

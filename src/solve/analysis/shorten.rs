@@ -30,6 +30,7 @@ impl RootState<'_> {
     pub(super) fn shorten(&mut self, search: &Search) -> Result<(), SolveError> {
         let Some(winner) = self.winner_to_shorten() else { return Ok(()) };
         let most_nodes = search.most_nodes();
+        self.effort.need = 1.0;
         let both = |m: &MoveState| {
             [FULL, 0].map(|breadth| LengthTask { mv: m.mv, breadth, nodes: 0, is_over: false })
         };
@@ -37,7 +38,7 @@ impl RootState<'_> {
         (0..self.moves.len()).try_for_each(|at| self.take_bounds(at, winner).map(drop))?;
         let mut last_node = most_nodes.min(self.effort.nodes + PATIENCE_NODES);
         while self.effort.nodes < last_node
-            && !(search.should_stop)()
+            && !(search.should_stop)(self.effort)
             && let Some((task, at, plies)) = self.next_turn(&mut tasks, winner)
         {
             let mut turn = LengthSearch {
@@ -46,7 +47,7 @@ impl RootState<'_> {
                 side: winner,
                 nodes: 0,
                 max_nodes: task.nodes.max(FIRST_TURN_NODES).min(last_node - self.effort.nodes),
-                should_stop: search.should_stop,
+                should_stop: &|| (search.should_stop)(self.effort),
             };
             let ending = turn.run(&self.position.after(task.mv), plies, task.breadth);
             task.nodes += turn.nodes;

@@ -9,7 +9,7 @@ use super::*;
 
 fn study_of(analyser: Analyser, line: &Line, scope: Scope, nodes: u64) -> Analysis {
     let (end, history) = (line.end(), line.history());
-    let budget = Budget::Search(Search { nodes: Some(nodes), ..Search::until(&|| false) });
+    let budget = Budget::Search(Search { nodes: Some(nodes), ..Search::until(&|_| false) });
     let question = Question { scope, budget, ..Question::after_line(&end, &history) };
     analyser.judge(&question, Some(&mut Cache::new(Purpose::Study, 8 << 20).unwrap())).unwrap()
 }
@@ -123,7 +123,7 @@ fn a_player_who_has_announced_a_length_keeps_to_it_with_no_more_search() {
             Analyser::new(smaller).judge(&question, Some(&mut cache)).unwrap()
         };
         let first =
-            ask(&game, Budget::Search(Search { nodes: Some(20_000), ..Search::until(&|| false) }));
+            ask(&game, Budget::Search(Search { nodes: Some(20_000), ..Search::until(&|_| false) }));
         let (Some(mut left), Some(Outcome::Won(winner))) = (first.plies, first.outcome) else {
             continue;
         };
@@ -142,13 +142,13 @@ fn a_player_who_has_announced_a_length_keeps_to_it_with_no_more_search() {
 
 #[test]
 fn a_player_keeps_a_win_whose_length_is_not_known() {
-    let mut game = line("", "e2e3 b8a6");
+    let mut game = line("", "e2e3 b8a6 f1a6 b7a6");
     let (analyser, mut cache) =
         (Analyser::new(tables(3)), Cache::new(Purpose::Play, 64 << 20).unwrap());
     let is_proved = std::sync::atomic::AtomicBool::new(false);
     let (report, should_stop) = (
         |analysis: &Analysis| is_proved.store(analysis.outcome.is_some(), Relaxed),
-        || is_proved.load(Relaxed),
+        |_| is_proved.load(Relaxed),
     );
     let mut budget = Budget::Search(Search {
         keeps_win: true,

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use antitb_rules::Color;
 
-use super::lag::Lag;
 use crate::constants::Constants;
 
 /// A level ending may go on for fifty moves after each pawn move. The clock keeps the lag of so many.
@@ -19,6 +18,15 @@ const LEAST_MOVE_TIME: Duration = Duration::from_millis(2);
 const MOST_NEED: u32 = 4;
 /// The time for a `go` whose limits are unreadable, or give only the opponent's clock.
 pub const FALLBACK_TIME: Duration = Duration::from_secs(1);
+
+/// The time that a move loses on its way to the clock.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lag {
+    /// What the user keeps on the clock for the worst of it.
+    pub overhead: Duration,
+    /// What most moves lose.
+    pub usual: Duration,
+}
 
 /// The arguments of `go`.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,22 +1,14 @@
-//! The time that a move loses on its way to the clock. The clocks of each `go` show how much that is.
+//! Measures the lag, which the clocks of each `go` show.
 
 use std::time::Duration;
 
-use super::clock::Limits;
+use super::clock::{Lag, Limits};
 use super::game::Game;
 
 /// A greater loss is no lag: the client has changed the clock, as lichess's berserk does.
 const MOST_LAG: Duration = Duration::from_secs(1);
 /// The newest move counts for one part in so many of the usual lag.
 const SMOOTHING: u32 = 4;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Lag {
-    /// What the user keeps on the clock for the worst of it.
-    pub overhead: Duration,
-    /// What most moves lose.
-    pub usual: Duration,
-}
 
 /// The plies since the start of the game, which a client may give by a FEN alone.
 fn ply(game: &Game) -> u64 {

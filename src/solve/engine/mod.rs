@@ -10,10 +10,10 @@ pub mod score;
 mod think;
 
 pub use book::Book;
-pub use clock::{FALLBACK_TIME, Limits, Signals, TimeBudget, Timer};
+pub use clock::{FALLBACK_TIME, Lag, Limits, Signals, TimeBudget, Timer};
 pub use endgame::Endgames;
 pub use game::Game;
-pub use lag::{Lag, LagMeter};
+pub use lag::LagMeter;
 pub use listener::Listener;
 pub use think::Thinker;
 

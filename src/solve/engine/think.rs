@@ -1,6 +1,6 @@
 //! Puts the question of one `go` to the analyser.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use antitb_rules::Move;
@@ -48,18 +48,13 @@ impl Thinker<'_> {
         report: Option<&dyn Fn(&Analysis)>,
     ) -> Result<Analysis, SolveError> {
         let (&Limits { depth, nodes, .. }, timer) = (self.limits, self.timer);
-        let need = AtomicU32::new(1f32.to_bits());
-        let hear = |analysis: &Analysis| {
-            need.store(analysis.effort.need.to_bits(), Relaxed);
-            report.inspect(|report| report(analysis));
-        };
         let search = Search {
             depth,
             nodes,
-            should_stop: &|| timer.has_used(f32::from_bits(need.load(Relaxed))),
+            should_stop: &|effort| timer.has_used(effort.need),
             time: timer.budget.map(|budget| budget.limit),
             keeps_win: self.keeps_win,
-            report: Some(&hear),
+            report,
         };
         self.ask(cache, moves, Budget::Search(search))
     }

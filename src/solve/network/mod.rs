@@ -18,24 +18,25 @@ use antitb_support::simd::Simd;
 
 use self::features::Features;
 use self::move_features::Lookahead;
-use self::weights::{
-    HIDDEN, Head, Line, OUTPUTS, POLICY_LANES, SCALE, SCALE_BITS, SUMMARY, WIDTH, Weights,
-};
+pub use self::weights::Network;
+use self::weights::for_policy;
+use self::weights::{COARSE_BITS, HIDDEN, Head, Line, OUTPUTS, SCALE, SCALE_BITS, SUMMARY, WIDTH};
 use crate::math::{exp, ln, sigmoid, softmax};
 
 /// The network gives a proof of `n` positions as the *chance* `n^-DISCOUNT`, which is 0 where there is
 /// none. A mean of chances leans toward the small proofs, as a search that tries them first does.
 pub(crate) const DISCOUNT: f32 = 0.2;
-const ONE: i16 = 1 << SCALE_BITS;
+/// In the sums of the first layer.
+const ONE: i16 = 1 << (SCALE_BITS - COARSE_BITS);
+/// So many of them fit in the registers.
+const TILE: usize = 256;
 
 /// No guess is larger.
 pub(crate) const MAX_SIZE: f32 = 1e17;
 
-pub type Network = Weights<i16>;
-
 pub(crate) static WEIGHTS: &[u8] = include_bytes!("weights.bin");
 pub(crate) static NETWORK: LazyLock<Network> =
-    LazyLock::new(|| Network::read(WEIGHTS, |weight| weight).expect("it has the right length"));
+    LazyLock::new(|| Network::read(WEIGHTS).expect("it has the right length"));
 
 /// What the network makes of a position, for the mover.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,7 +92,8 @@ impl<'a> Evaluator<'a> {
             let accumulator = &mut self.accumulators[usize::from(is_black)];
             accumulator.update(self.network, Features::of(seen));
             let (summary, features) = (accumulator.summary(), &accumulator.features);
-            let head = &self.network.heads[features.head()];
+            let upper = &self.network.upper;
+            let head = &upper.heads[features.head()];
             let middle = layer(*head.biases, &summary, &head.middle);
             self.lookahead.run(seen, features, moves.iter().map(|&mv| flipped(mv, is_black)));
             let [context, last] = middle.as_chunks().0 else { unreachable!() };
@@ -100,14 +102,14 @@ impl<'a> Evaluator<'a> {
             self.shares.resize(moves.len(), 0.0);
             // The moves of one man come in a row.
             let (mut origin, mut by_origin) = (u16::MAX, 0);
-            let for_policy = &summary.as_chunks::<POLICY_LANES>().0[0];
-            let by_square = |row: u16| dot(for_policy, &self.network.squares[usize::from(row)]);
+            let lanes = for_policy(&summary);
+            let by_square = |row: u16| dot(lanes, &upper.squares[usize::from(row)]);
             for ((mv, neurons), logit) in
                 self.lookahead.moves.iter().zip(&mut self.neurons).zip(&mut self.shares)
             {
                 let mut sums = *context;
                 for row in mv.rows {
-                    add(&mut sums, &self.network.moves[usize::from(row)]);
+                    add(&mut sums, &upper.moves[usize::from(row)]);
                 }
                 rectify(&mut sums);
                 **neurons = sums;
@@ -165,17 +167,22 @@ impl Accumulator {
         for (&old, &new) in self.features.totals.iter().zip(&features.totals) {
             note(old, new);
         }
-        let (sums, weights) = (&mut *self.sums, |row: u16| &*network.position[usize::from(row)]);
-        let ([gone, come], pairs) = (lists, counts[0].min(counts[1]));
-        for at in 0..pairs {
-            let (gone, come) = (weights(gone[at]), weights(come[at]));
-            change_each(sums, |lane| come[lane].wrapping_sub(gone[lane]));
-        }
-        for gone in gone[pairs..counts[0]].iter().map(|&row| weights(row)) {
-            change_each(sums, |lane| gone[lane].wrapping_neg());
-        }
-        for come in come[pairs..counts[1]].iter().map(|&row| weights(row)) {
-            change_each(sums, |lane| come[lane]);
+        let ([gone, come], first) = (&lists, &network.first[..]);
+        for (tile, stored) in self.sums.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+            // A loop that cannot panic keeps its sums in the registers.
+            let weights = |row: &u16| first.get(usize::from(*row))?.as_chunks::<TILE>().0.get(tile);
+            let mut sums = *stored;
+            for row in gone[..counts[0]].iter().filter_map(weights) {
+                sums.iter_mut()
+                    .zip(row)
+                    .for_each(|(sum, &old)| *sum = sum.wrapping_sub(old.into()));
+            }
+            for row in come[..counts[1]].iter().filter_map(weights) {
+                sums.iter_mut()
+                    .zip(row)
+                    .for_each(|(sum, &new)| *sum = sum.wrapping_add(new.into()));
+            }
+            *stored = sums;
         }
         self.features = features;
     }
@@ -183,27 +190,15 @@ impl Accumulator {
     #[inline(always)]
     fn summary(&self) -> [i16; SUMMARY] {
         // The high half of a product is one instruction, so each factor is first scaled up.
-        let clipped =
-            |lane: usize| i32::from(self.sums[lane].clamp(0, ONE) << ((16 - SCALE_BITS) / 2));
+        let clipped = |lane: usize| {
+            i32::from(self.sums[lane].clamp(0, ONE) << ((16 - SCALE_BITS) / 2 + COARSE_BITS))
+        };
         let mut summary = [0; SUMMARY];
         for (lane, product) in summary.iter_mut().enumerate() {
             *product = ((clipped(lane) * clipped(SUMMARY + lane)) >> 16) as i16;
         }
         // A compiler that knows them to be positive passes over the fast signed multiply-add.
         std::hint::black_box(summary)
-    }
-}
-
-/// Adds a term to each sum. A vector's terms are all read first, so that the compiler need not fear that
-/// they overlap the sums.
-#[inline(always)]
-fn change_each(sums: &mut [i16; WIDTH], term: impl Fn(usize) -> i16) {
-    for (vector, sums) in sums.as_chunks_mut::<32>().0.iter_mut().enumerate() {
-        let mut terms = [0; 32];
-        for (lane, place) in terms.iter_mut().enumerate() {
-            *place = term(32 * vector + lane);
-        }
-        add(sums, &terms);
     }
 }
 

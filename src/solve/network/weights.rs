@@ -18,6 +18,10 @@ pub(crate) const OUTPUTS: usize = 6;
 /// A weight of 1 is stored as 2 to this power.
 pub(crate) const SCALE_BITS: u32 = 10;
 pub(crate) const SCALE: f32 = (1 << SCALE_BITS) as f32;
+/// The first layer is the one that outgrows the processor's cache. So it is used without so many of its
+/// lowest bits, which leaves a byte for each weight, and they must be no larger than this.
+pub(crate) const COARSE_BITS: u32 = 2;
+pub(crate) const MAX_FIRST_WEIGHT: f32 = ((i8::MAX as i32) << COARSE_BITS) as f32 / SCALE;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -46,6 +50,11 @@ impl<T: Copy + Default, const N: usize> Default for Line<T, N> {
     }
 }
 
+#[inline(always)]
+pub(crate) fn for_policy<T>(summary: &[T; SUMMARY]) -> &[T; POLICY_LANES] {
+    &summary.as_chunks().0[0]
+}
+
 /// The layers above the first.
 #[derive(Clone)]
 pub(crate) struct Head<T> {
@@ -61,7 +70,7 @@ pub(crate) struct Head<T> {
 }
 
 #[derive(Clone)]
-pub struct Weights<T> {
+pub(crate) struct Weights<T> {
     pub(crate) position: Vec<Line<T, WIDTH>>,
     pub(crate) moves: Vec<Line<T, HIDDEN>>,
     /// From the summary to the logit of a move from or to a square.
@@ -104,11 +113,32 @@ impl<T: Copy + Default> Weights<T> {
     }
 
     /// From a file of little-endian 16-bit numbers, unless its length is wrong.
-    pub fn read(file: &[u8], convert: impl Fn(i16) -> T) -> Option<Weights<T>> {
+    pub(crate) fn read(file: &[u8], convert: impl Fn(i16) -> T) -> Option<Weights<T>> {
         let (mut weights, mut numbers) = (Weights::zero(), file.chunks(2));
         for weight in weights.lines().into_iter().flatten() {
             *weight = convert(i16::from_le_bytes(numbers.next()?.try_into().ok()?));
         }
         numbers.next().is_none().then_some(weights)
     }
+}
+
+/// The weights as the search uses them.
+pub struct Network {
+    pub(super) first: Vec<Line<i8, WIDTH>>,
+    /// These lack the first layer.
+    pub(super) upper: Weights<i16>,
+}
+
+impl Network {
+    /// From a file of weights, unless its length is wrong.
+    pub fn read(file: &[u8]) -> Option<Network> {
+        let mut upper = Weights::read(file, |weight| weight)?;
+        let rows = std::mem::take(&mut upper.position);
+        Some(Network { first: rows.iter().map(|row| Line(row.map(coarse))).collect(), upper })
+    }
+}
+
+pub(crate) fn coarse(weight: i16) -> i8 {
+    let rounded = (i32::from(weight) + (1 << COARSE_BITS) / 2) >> COARSE_BITS;
+    rounded.clamp(i8::MIN.into(), i8::MAX.into()) as i8
 }

@@ -55,6 +55,12 @@ pub(crate) struct Prospect {
 impl Prospect {
     pub(crate) const DRAWN: Prospect = Prospect { result: 0.0, draws: 1.0 };
 
+    /// Turns White's into a side's, and back.
+    #[inline(always)]
+    pub(crate) fn for_side(self, side: Color) -> Prospect {
+        Prospect { result: sign(side) * self.result, ..self }
+    }
+
     /// With this share of the other in it.
     #[inline(always)]
     pub(crate) fn toward(self, other: Prospect, share: f32) -> Prospect {
@@ -118,7 +124,7 @@ impl Estimate {
 
     #[inline(always)]
     pub(crate) fn prospect(&self, side: Color) -> Prospect {
-        Prospect { result: sign(side) * self.result, draws: self.draws }
+        Prospect { result: self.result, draws: self.draws }.for_side(side)
     }
 
     /// The side whose proof to look for, when the question is whether `winner` wins.

@@ -153,7 +153,7 @@ impl<'a> Searcher<'a> {
             let size = &mut estimate.sizes[winner as usize].open;
             cost = ln(*size);
             let analogy = self.tree.analogies.slot(position, winner).get();
-            analogy.correct(&self.constants, size, &self.moves, &mut self.evaluator.shares);
+            analogy.correct(self.constants, size, &self.moves, &mut self.evaluator.shares);
         }
         Prior { estimate, cost, top_share: 0.0 }
     }

@@ -7,21 +7,18 @@ use super::estimate::{Estimate, Goal, Prospect};
 use super::node::{Node, Prior};
 use super::select::Exploration;
 use crate::constants::Constants;
-use crate::math::{exp, ln, rough_ln};
+use crate::math::{exp, ln};
 
 pub(super) struct Playing<'a> {
     pub(super) constants: &'a Constants,
     /// For each move so far, the logarithm of its weight in the node's prospect, and its own.
     pub(super) moves: &'a mut Vec<(f32, Prospect)>,
-    /// The node's.
-    pub(super) work: f32,
 }
 
 impl Playing<'_> {
     #[inline(always)]
-    fn note(&mut self, value: f32, work: f32, prospect: Prospect) {
-        let Constants { sharpness, work_power, .. } = *self.constants;
-        self.moves.push((sharpness * value + work_power * rough_ln(work), prospect));
+    fn note(&mut self, value: f32, prospect: Prospect) {
+        self.moves.push((self.constants.sharpness * value, prospect));
     }
 }
 
@@ -32,10 +29,10 @@ impl Steering for Playing<'_> {
     }
 
     #[inline(always)]
-    fn exploration(&self, _: Color, work: f32) -> Exploration {
+    fn exploration(&self, _: Color, _: f32) -> Exploration {
         let constants = self.constants;
         Exploration {
-            focus: exp(constants.play_cooling * rough_ln(work)) / constants.play_temperature,
+            focus: 1.0 / constants.play_temperature,
             policy_power: constants.play_policy_power,
             tail: f32::NEG_INFINITY,
             tail_focus: 0.0,
@@ -49,7 +46,7 @@ impl Steering for Playing<'_> {
     #[inline(always)]
     fn open_move(&mut self, child: Node, estimate: &Estimate, mover: Color) -> f32 {
         let value = child.value(mover);
-        self.note(value, child.work(), estimate.prospect(mover));
+        self.note(value, estimate.prospect(mover));
         value
     }
 
@@ -64,14 +61,13 @@ impl Steering for Playing<'_> {
         let constants = self.constants;
         let penalty = constants.untried_penalty * ln(prior.top_share / share);
         let value = prior.estimate.value(constants, mover) - penalty;
-        self.note(value, 1.0, prior.estimate.prospect(mover));
+        self.note(value, prior.estimate.prospect(mover));
         (value, constants.untried_share)
     }
 
-    /// A draw is sure, so it counts as having had all the work.
     #[inline(always)]
     fn drawn_move(&mut self) {
-        self.note(0.0, self.work, Prospect::DRAWN);
+        self.note(0.0, Prospect::DRAWN);
     }
 
     /// A mean of the moves' prospects, which the best of them all but decide.
@@ -88,7 +84,7 @@ impl Steering for Playing<'_> {
         let guess_weight = self.constants.guess_weight;
         Prospect { result: result / total, draws: draws / total }.toward(
             node.prior().estimate.prospect(mover),
-            guess_weight / (guess_weight + self.work),
+            guess_weight / (guess_weight + node.work()),
         )
     }
 }

@@ -50,7 +50,7 @@ impl From<Box<Error>> for Halt {
 pub(crate) struct Searcher<'a> {
     pub(super) tree: &'a Tree,
     pub(super) task: &'a Task<'a>,
-    pub(super) constants: Constants,
+    pub(super) constants: &'a Constants,
     pub(super) goal: Goal,
     /// What steers it: the goal, or for a while the other side's proof, which would refute that.
     pub(crate) aim: Goal,
@@ -85,7 +85,7 @@ impl<'a> Searcher<'a> {
         Searcher {
             tree,
             task,
-            constants: *task.heuristics.constants,
+            constants: task.heuristics.constants,
             goal: task.terminal.goal,
             aim: task.terminal.goal,
             should_stop,
@@ -109,7 +109,7 @@ impl<'a> Searcher<'a> {
     /// Searches for a while, toward whichever answer looks the nearer.
     pub(super) fn visit_root(&mut self, root: Node<'a>) -> Result<Estimate, Halt> {
         if let Goal::Prove(winner) = self.goal {
-            let prover = root.estimate().prover(&self.constants, winner);
+            let prover = root.estimate().prover(self.constants, winner);
             self.aim = Goal::Prove(if root.is_on_track(winner) { winner } else { prover });
         }
         self.visit(root, &self.task.root, LEAST_TURN.max(root.work() as u64 / TURNS))
@@ -174,7 +174,7 @@ impl<'a> Searcher<'a> {
 
     #[inline(always)]
     fn back_up(&mut self, node: Node<'a>, mover: Color) -> Backup {
-        let (arena, constants) = (&self.tree.arena, &self.constants);
+        let (arena, constants) = (&self.tree.arena, self.constants);
         match self.aim {
             Goal::Prove(winner) => self.scan.back_up(
                 arena,
@@ -185,7 +185,7 @@ impl<'a> Searcher<'a> {
             ),
             Goal::Play => {
                 self.prospects.clear();
-                let playing = Playing { constants, moves: &mut self.prospects, work: node.work() };
+                let playing = Playing { constants, moves: &mut self.prospects };
                 self.scan.back_up(arena, playing, node, mover, None)
             }
         }
@@ -194,7 +194,7 @@ impl<'a> Searcher<'a> {
     #[inline(always)]
     pub(super) fn update(&self, node: Node<'a>, estimate: &Estimate, more_work: u64) {
         let is_play = self.goal == Goal::Play;
-        let value = if is_play { estimate.value(&self.constants, Color::White) } else { 0.0 };
+        let value = if is_play { estimate.value(self.constants, Color::White) } else { 0.0 };
         node.update(estimate, value, more_work);
     }
 
@@ -311,7 +311,7 @@ impl<'a> Searcher<'a> {
         let slot = self.tree.analogies.slot(position, winner);
         let error = ln(backup.estimate.size(winner)) - node.prior().cost;
         let best = backup.best.filter(|_| position.turn() == winner);
-        slot.set(slot.get().taught(&self.constants, error, backup.end.is_some(), best));
+        slot.set(slot.get().taught(self.constants, error, backup.end.is_some(), best));
     }
 }
 

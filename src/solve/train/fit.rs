@@ -8,7 +8,7 @@ use super::gradient::{Losses, Pass};
 use super::sample::Sample;
 use super::window::Window;
 use crate::network::Network;
-use crate::network::weights::{SCALE, Weights};
+use crate::network::weights::{COARSE_BITS, MAX_FIRST_WEIGHT, SCALE, WIDTH, Weights, coarse};
 
 /// The samples of one step.
 pub const BATCH: usize = 1024;
@@ -76,12 +76,20 @@ impl Learner {
     }
 
     pub fn file(&mut self) -> Vec<u8> {
-        let weights = self.average.lines().into_iter().flatten();
-        weights.flat_map(|weight| ((*weight * SCALE).round() as i16).to_le_bytes()).collect()
+        let mut bytes = Vec::new();
+        for line in self.average.lines() {
+            let whole = line.iter().map(|weight| (weight * SCALE).round() as i16);
+            // The bits that are never used would only keep the file from being compressed.
+            let used = |weight| {
+                if line.len() == WIDTH { i16::from(coarse(weight)) << COARSE_BITS } else { weight }
+            };
+            bytes.extend(whole.map(used).flat_map(i16::to_le_bytes));
+        }
+        bytes
     }
 
     pub(super) fn network(&mut self) -> Network {
-        Network::read(&self.file(), |weight| weight).expect("it has the same shape")
+        Network::read(&self.file()).expect("it has the same shape")
     }
 
     /// Whether it started from random weights.
@@ -129,6 +137,7 @@ impl Learner {
         for ((weights, gradients), (means, squares)) in
             self.weights.lines().into_iter().zip(self.gradients.lines()).zip(moments)
         {
+            let most = if weights.len() == WIDTH { MAX_FIRST_WEIGHT } else { MAX_WEIGHT };
             for ((weight, gradient), (mean, square)) in
                 weights.iter_mut().zip(gradients).zip(means.iter_mut().zip(squares))
             {
@@ -137,7 +146,7 @@ impl Learner {
                 *mean += 0.1 * (gradient - *mean);
                 *square += 0.005 * (gradient * gradient - *square);
                 *weight -= rate * (*mean / (square.sqrt() + 1e-2) + DECAY * *weight);
-                *weight = weight.clamp(-MAX_WEIGHT, MAX_WEIGHT);
+                *weight = weight.clamp(-most, most);
             }
         }
     }

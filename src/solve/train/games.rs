@@ -210,7 +210,6 @@ impl<'a> Game<'a> {
         let merits = node.branches().map(|branch| merit(constants, &branch.estimate, mover));
         let mut shares = Vec::from_iter(merits);
         softmax(&mut shares);
-        let result = if mover == Color::White { played.result } else { -played.result };
         let sizes = [mover, !mover].map(|side| Some(estimate.size(side)));
         let has_no_draw =
             estimate.draws < LEAST_DRAWS || position.occupied().count_ones() > ENDING_MEN;
@@ -218,7 +217,7 @@ impl<'a> Game<'a> {
             sizes,
             // Without a draw to prove, a side holds only by winning.
             holds: if has_no_draw { sizes } else { [None; 2] },
-            prospects: Some([estimate.prospect(mover), Prospect { result, ..played }]),
+            prospects: Some([estimate.prospect(mover), played.for_side(mover)]),
             moves: node.branches().map(|branch| branch.mv).zip(shares).collect(),
         };
         self.record.samples.push(Sample::new(position, &labels));

@@ -73,7 +73,7 @@ pub fn train(
         let (network, first) = (learner.network(), seeds.u64(..) / 2);
         let heuristics = Heuristics { network: &network, ..Heuristics::default() };
         let play = || {
-            let games = (0..GAMES).into_par_iter().with_min_len(8).map_init(
+            let games = (0..GAMES).into_par_iter().with_min_len(32).map_init(
                 || Tree::new(TREE_BYTES),
                 |tree, game| match tree {
                     Ok(tree) => samples(heuristics, endings, tree, first + u64::from(game)),

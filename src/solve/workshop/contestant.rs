@@ -1,12 +1,13 @@
 //! One version of the search, which plays games and looks for proofs as the engine and the solver do.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use antitb_rules::{Color, Position};
 use antitb_tables::Tablebase;
 
-use crate::analysis::{Analyser, Analysis, Budget, Cache, Outcome, Purpose, Question, Search};
+use crate::analysis::{
+    Analyser, Analysis, Budget, Cache, Effort, Outcome, Purpose, Question, Search,
+};
 use crate::endings::Endings;
 use crate::engine::{Game, Lag, Limits};
 use crate::prove::Solver;
@@ -112,36 +113,29 @@ impl<'a> Player<'a> {
 
     fn think(&mut self, game: &Game) -> Result<Analysis, SolveError> {
         let Contestant { heuristics, tables, men, allowance, varies } = *self.contestant;
-        let (start, has_enough) = (Instant::now(), AtomicBool::new(false));
-        let time_of = |nodes: u64| NODE_TIME.mul_f64(nodes as f64);
-        let (nodes, budget) = match allowance {
-            Allowance::Nodes(nodes) => (Some(nodes), None),
-            Allowance::Time(_) => (None, None),
+        let (start, time_of) = (Instant::now(), |nodes: u64| NODE_TIME.mul_f64(nodes as f64));
+        let (mut nodes, mut budget) = (None, None);
+        match allowance {
+            Allowance::Nodes(most) => nodes = Some(most),
+            Allowance::Time(_) => {}
             Allowance::Clock(clock) => {
                 let increment = clock / INCREMENTS_PER_CLOCK;
                 let left =
                     (clock + game.moves().len() as u64 / 2 * increment).saturating_sub(self.nodes);
                 let (time, increment) = ([Some(time_of(left)); 2], [time_of(increment); 2]);
                 let limits = Limits { time, increment, ..Limits::default() };
-                let budget = limits.budget(Color::White, Lag::default(), heuristics.constants);
-                (budget.map(|budget| budget.limit.div_duration_f64(NODE_TIME) as u64), budget)
+                budget = limits.budget(Color::White, Lag::default(), heuristics.constants);
             }
-        };
-        let hear = |Analysis { effort, .. }: &Analysis| {
-            let is_spent =
-                budget.is_some_and(|budget| time_of(effort.nodes) >= budget.for_need(effort.need));
-            has_enough.store(is_spent, Relaxed);
-        };
-        let should_stop = || match allowance {
+        }
+        let should_stop = |Effort { nodes, need, .. }| match allowance {
             Allowance::Time(time) => start.elapsed() >= time,
-            _ => has_enough.load(Relaxed),
+            _ => budget.is_some_and(|budget| time_of(nodes) >= budget.for_need(need)),
         };
-        let report = budget.map(|_| &hear as &dyn Fn(&Analysis));
         let question = Question {
             seeks_exact_length: false,
             whole_lines: false,
             seed: varies.then_some(self.nodes),
-            budget: Budget::Search(Search { nodes, report, ..Search::until(&should_stop) }),
+            budget: Budget::Search(Search { nodes, ..Search::until(&should_stop) }),
             ..Question::new(game.position(), game.history())
         };
         let analyser = Analyser::with_tables_of(tables, men).steered_by(heuristics);
