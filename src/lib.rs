@@ -15,6 +15,8 @@ pub use antitb_rules::{
 };
 #[cfg(feature = "analysis")]
 pub use antitb_solve::analysis::{Analyser, Analysis, Basis, Candidate, Outcome, SolveError};
+#[cfg(feature = "analysis")]
+pub use antitb_solve::book::Book;
 pub use antitb_tables::{
     DepthStats, Error, RankedMove, RootMove, SideStats, Stats, TableFile, Tablebase,
 };

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use antitb_lines::{json, published, san};
-use antitb_rules::{Line, Move, Position};
+use antitb_rules::{Line, MAX_MEN, Move, Position};
 use antitb_solve::analysis::{
     Analyser, Analysis, Basis, Budget, Cache, Candidate, Outcome, Question, Scope, Search,
 };
@@ -181,16 +181,19 @@ fn rows(&end: &Position, analysis: &Analysis) -> Vec<String> {
     let mut rows = Vec::new();
     if matches!(analysis.outcome, Some(Outcome::Won(_))) && !analysis.line.is_empty() {
         let last = Line { start: end, moves: analysis.line.clone() }.end();
-        let rest = if last.legal_moves().is_empty() {
-            ""
-        } else {
-            ", and so on in a table that is missing"
+        let rest = match last.occupied().count_ones() as usize {
+            _ if last.legal_moves().is_empty() => "",
+            ..MAX_MEN if analysis.by != Some(Basis::Book) => {
+                ", and so on in a table that is missing"
+            }
+            _ => ", and so on beyond the book's moves",
         };
         rows.push(san::write_line(&end, &analysis.line) + rest);
     }
     let tries = analysis.moves.iter().filter(|m| m.outcome.is_none() && analysis.outcome.is_none());
-    for Candidate { score, line, .. } in tries.take(SHOWN_TRIES) {
-        rows.push(format!("about {:2.0}%: {}", 100.0 * score, guessed(&end, line)));
+    for Candidate { score, line, is_book_move, .. } in tries.take(SHOWN_TRIES) {
+        let source = if *is_book_move { " (a book's move, not proved)" } else { "" };
+        rows.push(format!("about {:2.0}%: {}{source}", 100.0 * score, guessed(&end, line)));
     }
     let (won, lost) = (Outcome::Won(end.turn()), Outcome::Won(!end.turn()));
     for (outcome, verb) in [(won, "win"), (Outcome::Drawn, "draw"), (lost, "lose")] {

@@ -1,4 +1,4 @@
-//! `antitb book`: the winning moves of proofs, as a Polyglot opening book.
+//! `antitb book`: the moves of proofs and books, as a Polyglot opening book.
 
 use std::path::PathBuf;
 
@@ -6,11 +6,11 @@ use antitb_lines::polyglot;
 use serde_json::json;
 
 use super::output::Output;
-use super::{Exit, Failure, Options, destination, proofs, units};
+use super::{Exit, Failure, Options, books, destination, units};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Proof files, folders of them, or `repertoire` for the one that comes with antitb
+    /// Proof files, folders of them, books, or `repertoire` for all that comes with antitb
     #[arg(value_name = "PROOF", required = true)]
     proofs: Vec<PathBuf>,
     /// The Polyglot file to write
@@ -23,15 +23,21 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     destination::check(&args.polyglot, &destination::proof_files(&args.proofs))?;
-    let proofs = proofs::open_some(&args.proofs, options.rules)?;
-    let count = polyglot::write(&proofs, args.lead_in, &args.polyglot)?;
+    let (proofs, books) = books::or_proofs(&args.proofs, options.rules)?;
+    let [count, open] = polyglot::write(&proofs, &books, args.lead_in, &args.polyglot)?;
     let (mut output, bytes) = (Output::new(), polyglot::ENTRY_BYTES * count);
     if options.json {
-        output.json(&json!({"entries": count, "bytes": bytes}))?;
+        output.json(&json!({"entries": count, "open": open, "bytes": bytes}))?;
     } else {
         let (positions, size) =
             (units::counted(count, "position", "positions"), units::size(bytes));
-        output.line(format_args!("wrote {}: {positions}, {size}", args.polyglot.display()))?;
+        let open = if open > 0 {
+            format!("; the moves in {} are not proved", units::count(open))
+        } else {
+            String::new()
+        };
+        output
+            .line(format_args!("wrote {}: {positions}, {size}{open}", args.polyglot.display()))?;
     }
     output.flush().map(|()| Exit::Success)
 }

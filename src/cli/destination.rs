@@ -43,14 +43,14 @@ pub(super) fn check_for_proof(out: &Path, inputs: &[PathBuf], rules: Rules) -> R
 pub(super) fn old_proof(out: &Path) -> Result<Option<Proof>, Failure> {
     match valuable(out)? {
         None => Ok(None),
-        Some(other @ (Valuable::Table | Valuable::WatkinsTree)) => Err(refusal(out, other)),
         Some(Valuable::Proof) => {
             Proof::open(out).map(Some).map_err(|cause| cannot_keep(out, &cause))
         }
+        Some(other) => Err(refusal(out, other)),
     }
 }
 
-fn check_path(out: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+pub(super) fn check_path(out: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
     if inputs.iter().any(|input| files::is_same_file(out, input)) {
         return Err(refusal(out, "an input"));
     }

@@ -6,6 +6,7 @@ mod analyse;
 mod batch;
 mod bench;
 mod book;
+mod books;
 mod check;
 mod destination;
 mod exit;
@@ -32,6 +33,7 @@ mod stats;
 mod uci;
 mod units;
 mod verify;
+mod verify_book;
 mod verify_proof;
 #[cfg(feature = "train")]
 mod workshop;

@@ -6,12 +6,13 @@ use std::sync::atomic::AtomicBool;
 
 use antitb_proof::Proof;
 use antitb_solve::analysis::{Analyser, Cache, Purpose, SolveError};
+use antitb_solve::book::Book;
 use antitb_solve::memory::MemoryBudget;
 use antitb_tables::Tablebase;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::note::note;
-use super::{Failure, Options, proofs, units};
+use super::{Failure, Options, books, proofs, units};
 
 const MIN_MEMORY: u64 = 16 << 20;
 /// The program and its repertoire, once all of both has been read, and the stacks and buffers.
@@ -20,6 +21,7 @@ const PROGRAM_BYTES: u64 = 48 << 20;
 pub(super) struct Means {
     pub(super) tables: Tablebase,
     pub(super) stored: Vec<Proof>,
+    pub(super) books: Vec<Book>,
     pub(super) search_bytes: usize,
 }
 
@@ -38,7 +40,7 @@ impl Means {
                 "note: the folder {folder} has no tables, so every line must be played to its end"
             ));
         }
-        Ok(Means { tables, stored, search_bytes: budget.search })
+        Ok(Means { tables, stored, books: Vec::new(), search_bytes: budget.search })
     }
 
     pub(super) fn cache(&self) -> Result<Cache, SolveError> {
@@ -59,6 +61,9 @@ pub(super) struct AnalysisArgs {
     /// A proof, or a folder of them, to use besides the 1.e3 repertoire
     #[arg(long, value_name = "DIR")]
     pub(super) proofs: Vec<PathBuf>,
+    /// A book, or any lines, to use besides the built-in book
+    #[arg(long, value_name = "FILE")]
+    pub(super) book: Vec<PathBuf>,
     /// [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
     threads: Option<usize>,
@@ -70,16 +75,15 @@ pub(super) struct AnalysisArgs {
 impl AnalysisArgs {
     pub(super) fn open(&self, options: &Options) -> Result<Means, Failure> {
         check_memory(self.memory, MIN_MEMORY + PROGRAM_BYTES)?;
-        Means::new(
-            self.memory - PROGRAM_BYTES,
-            proofs::with_repertoire(&self.proofs, options.rules)?,
-            options,
-        )
+        let stored = proofs::with_repertoire(&self.proofs, options.rules)?;
+        let books = books::with_repertoire(&self.book, options.rules)?;
+        Ok(Means { books, ..Means::new(self.memory - PROGRAM_BYTES, stored, options)? })
     }
 
     pub(super) fn analyser<'a>(&self, means: &'a Means) -> Analyser<'a> {
         Analyser::new(&means.tables)
             .proofs(&means.stored)
+            .books(&means.books)
             .threads(units::threads_or_all(self.threads))
     }
 }

@@ -9,7 +9,7 @@ use antitb_solve::memory::MemoryBudget;
 
 use super::note::note;
 use super::output::Output;
-use super::{Exit, Failure, Options, proofs, units};
+use super::{Exit, Failure, Options, books, proofs, units};
 
 const DEFAULT_PORT: u16 = 9000;
 /// Each of the four searches then has what one thread fills in about ten seconds.
@@ -27,6 +27,9 @@ pub(super) struct Serve {
     /// A proof, or a folder of them, for the explorer to use besides the 1.e3 repertoire
     #[arg(long, value_name = "DIR")]
     proofs: Vec<PathBuf>,
+    /// A book, or any lines, to use besides the built-in book
+    #[arg(long, value_name = "FILE")]
+    book: Vec<PathBuf>,
     /// The explorer's search time for a position or a game, for every visitor; 0 searches nothing
     /// [default: 10 for this machine's own users on a loopback address, else 0]
     #[arg(long, value_name = "SECONDS", value_parser = proofs::parse_seconds)]
@@ -38,6 +41,7 @@ impl Serve {
         let addresses = resolve(&self.bind)?;
         let count = options.tablebase(None).tables()?.len();
         let proofs = proofs::with_repertoire(&self.proofs, options.rules)?;
+        let books = books::with_repertoire(&self.book, options.rules)?;
         let cannot_listen = |error| {
             let bind = &self.bind;
             Failure::finding(format_args!(
@@ -65,7 +69,15 @@ impl Serve {
             false => MemoryBudget::without_search(bytes(MEMORY_WITHOUT_SEARCH), &proofs),
         };
         let (folder, rules) = (options.tables.clone(), options.rules);
-        server.run(Settings { folder, rules, memory, proofs, search_time: self.time, report });
+        server.run(Settings {
+            folder,
+            rules,
+            memory,
+            proofs,
+            books,
+            search_time: self.time,
+            report,
+        });
         Ok(Exit::Success)
     }
 }

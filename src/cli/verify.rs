@@ -26,10 +26,16 @@ pub(super) struct Verify {
     /// Check this proof instead of tables; `repertoire` is the one that comes with antitb
     #[arg(long, value_name = "FILE", conflicts_with_all = ["materials", "sample", "against"])]
     proof: Option<PathBuf>,
+    /// Prove again all that this book calls proved; `repertoire` is the one that comes with antitb
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["materials", "sample", "against", "proof"])]
+    book: Option<PathBuf>,
+    /// Only the part of the book after these moves
+    #[arg(long, value_name = "MOVES", requires = "book")]
+    line: Option<String>,
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::parse_threads)]
     threads: Option<usize>,
-    /// Memory for the tables [default: 1G, 64M with --sample, 512M with --proof]
+    /// Memory for the tables [default: 1G, 64M with --sample, 512M with --proof or --book]
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
     memory: Option<u64>,
 }
@@ -39,6 +45,10 @@ impl Verify {
         let pool = units::pool(self.threads)?;
         if let Some(path) = &self.proof {
             return pool.install(|| super::verify_proof::run(path, self.memory, options));
+        }
+        if let Some(path) = &self.book {
+            let line = self.line.as_deref();
+            return pool.install(|| super::verify_book::run(path, line, self.memory, options));
         }
         let open = |folder: &PathBuf| {
             Syzygy::open(folder, options.rules).map_err(|error| {

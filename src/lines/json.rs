@@ -42,6 +42,7 @@ pub fn analysis(position: &Position, analysis: &Analysis, known: Option<String>)
         object["plies"] = json!(candidate.standing.plies);
         object["plies_exact"] = json!(candidate.standing.has_exact_length());
         object["score"] = json!(score(candidate.score));
+        object["book_move"] = json!(candidate.is_book_move);
         object
     };
     json!({

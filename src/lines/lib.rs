@@ -2,9 +2,9 @@
 //!
 //! This is a part of `antitb`, and its interface may change in any release.
 
+pub mod book;
 pub mod check;
 pub mod compression;
-pub mod guide;
 pub mod json;
 pub mod pgn;
 pub mod polyglot;

@@ -1,16 +1,21 @@
-//! The winning moves of proofs, as a Polyglot opening book.
+//! The winning moves of proofs and the moves of books, as a Polyglot opening book.
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use antitb_proof::{Proof, ProofError};
 use antitb_rules::{Move, Position, Rules, interop};
+use antitb_solve::book::Book;
 use antitb_support::files;
 use antitb_support::sort::Sorter;
 use shakmaty::zobrist::{Zobrist64, ZobristValue};
 use shakmaty::{CastlingSide, Color, EnPassantMode, File, Position as _, Square};
 
 pub const ENTRY_BYTES: u64 = 16;
+/// In the place of a proof's plies, these rank the moves that give way to it.
+const PROVED_IN_BOOK: u8 = 253;
+const LEAD_IN: u8 = 254;
+const OPEN: u8 = 255;
 
 /// Each is a key, the plies in which its move resets the clock, and that move. They sort in that order.
 fn candidates(position: &Position, m: Move, plies: u8, rules: Rules) -> impl Iterator<Item = u128> {
@@ -49,11 +54,16 @@ fn keys(position: &Position, rules: Rules) -> Vec<u64> {
     keys
 }
 
-/// Writes one move for each key, and gives their number. Taking the one that resets the clock soonest
-/// leaves no cycle.
+/// Writes one move for each key, and gives their number and how many are open. Taking the one that resets
+/// the clock soonest leaves no cycle.
 ///
 /// `lead_in` adds the winner's moves on the way to the roots, which are not proved.
-pub fn write(proofs: &[Proof], lead_in: bool, out: &Path) -> Result<u64, ProofError> {
+pub fn write(
+    proofs: &[Proof],
+    books: &[Book],
+    lead_in: bool,
+    out: &Path,
+) -> Result<[u64; 2], ProofError> {
     let failed = |cause: io::Error| ProofError::io("write", out, cause);
     let mut sorter = files::scratch_folder(out).and_then(|at| Sorter::new(&at)).map_err(failed)?;
     for proof in proofs {
@@ -68,10 +78,17 @@ pub fn write(proofs: &[Proof], lead_in: bool, out: &Path) -> Result<u64, ProofEr
         for root in proof.roots().iter().filter(|_| lead_in) {
             let steps = root.line.positions().zip(&root.line.moves);
             let mut own = steps.filter(|(position, _)| position.turn() == root.winner);
-            own.try_for_each(|(position, &m)| add(&position, m, u8::MAX))?;
+            own.try_for_each(|(position, &m)| add(&position, m, LEAD_IN))?;
         }
     }
-    let (mut last, mut count) = (None, 0);
+    for book in books {
+        for (position, m) in book.best_moves() {
+            let rank = if book.proved(&position).is_some() { PROVED_IN_BOOK } else { OPEN };
+            let mut candidates = candidates(&position, m, rank, book.rules());
+            candidates.try_for_each(|candidate| sorter.push(candidate)).map_err(failed)?;
+        }
+    }
+    let (mut last, mut count, mut open) = (None, 0, 0);
     let written = files::write_output(out, |file| {
         sorter.for_each(|candidate| {
             let key = (candidate >> 64) as u64;
@@ -79,8 +96,9 @@ pub fn write(proofs: &[Proof], lead_in: bool, out: &Path) -> Result<u64, ProofEr
                 return Ok(());
             }
             count += 1;
+            open += u64::from((candidate >> 16) as u8 >= LEAD_IN);
             file.write_all(&entry(key, candidate as u16))
         })
     });
-    written.map(|()| count).map_err(failed)
+    written.map(|()| [count, open]).map_err(failed)
 }

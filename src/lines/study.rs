@@ -1,7 +1,10 @@
-//! A proof as a study: games with variations, in which the most stubborn defence is the main line.
+//! A proof or a book as a study: games with variations, in which the most stubborn defence is the main line.
 
-use antitb_proof::{Branch, Key, KeyMap, Proof};
-use antitb_rules::{Color, Line, Move, Position};
+use std::cmp::Reverse;
+
+use antitb_proof::{Key, KeyMap, Proof};
+use antitb_rules::{Color, Line, Move, Position, Rules};
+use antitb_solve::book::Book;
 
 use crate::pgn::Game;
 use crate::san;
@@ -9,13 +12,34 @@ use crate::san;
 /// Lichess refuses a chapter of 3,000 moves, variations included.
 pub const LICHESS_CHAPTER_MOVES: usize = 2999;
 
+const OPEN: &str = "open: not proved";
+
 pub struct Study<'a> {
-    pub proof: &'a Proof,
+    pub proof: Option<&'a Proof>,
+    /// It serves where the proof does not.
+    pub book: Option<&'a Book>,
+    pub rules: Rules,
     pub winner: Color,
     /// The defences of a position with a smaller proof are left out.
     pub min_size: u64,
     /// The moves of one game. A line that does not fit starts the next.
     pub chapter_moves: usize,
+}
+
+/// A move of the study.
+struct Branch {
+    mv: Move,
+    /// Those of its proof, or what the work on an open line would amount to.
+    positions: u64,
+    status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Proved,
+    /// It only leads to a proof's roots.
+    LeadIn,
+    Open,
 }
 
 /// One walk through the proof.
@@ -34,12 +58,23 @@ struct Walk<'a, E> {
 impl Study<'_> {
     /// The positions of the proof below the end of a line, if it has any.
     pub fn size(&self, line: &Line) -> Option<u64> {
-        let (end, rules) = (line.end(), self.proof.rules());
-        let winner = self.proof.winner(&end);
-        let is_spoilt = line.drawn_after(rules).is_some()
-            || winner.is_some() && self.proof.find_avoiding(&end, &line.seen_twice()).is_none();
+        let (end, seen_twice) = (line.end(), line.seen_twice());
+        let is_spoilt = line.drawn_after(self.rules).is_some()
+            || match self.proof_of(&end) {
+                Some(proof) => proof.find_avoiding(&end, &seen_twice).is_none(),
+                None => self.is_won(&end) && !seen_twice.is_empty(),
+            };
         let size = self.branches(&end).iter().map(|branch| branch.positions).sum::<u64>();
-        (!is_spoilt && (size > 0 || winner == Some(self.winner))).then_some(size)
+        (!is_spoilt && (size > 0 || self.is_won(&end))).then_some(size)
+    }
+
+    fn proof_of(&self, position: &Position) -> Option<&Proof> {
+        self.proof.filter(|proof| proof.winner(position).is_some())
+    }
+
+    fn is_won(&self, position: &Position) -> bool {
+        let by_proof = self.proof.and_then(|proof| proof.winner(position));
+        by_proof.or_else(|| self.book?.winner(position)) == Some(self.winner)
     }
 
     /// Gives the games in order, each after the first with the move at which it takes over.
@@ -56,35 +91,72 @@ impl Study<'_> {
             first_new_move: None,
             give,
         };
-        walk.descend(&line.end(), u64::MAX)?;
+        walk.descend(&line.end(), u64::MAX, Status::LeadIn)?;
         (walk.give)(walk.chapter, walk.first_new_move)
     }
 
     /// The winner's move, or the defences from the largest, or the moves toward the winner's roots.
     fn branches(&self, position: &Position) -> Vec<Branch> {
-        let (mut branches, winner) = (self.proof.branches(position), self.proof.winner(position));
+        let mut branches = self.proof.map_or(Vec::new(), |proof| self.in_proof(proof, position));
+        let book = self.book.filter(|book| book.side() != Some(!self.winner));
+        let Some(book) = book.filter(|_| self.proof_of(position).is_none()) else {
+            return branches;
+        };
+        let moves = if position.turn() == self.winner {
+            book.choices(position)
+        } else {
+            book.moves(position)
+        };
+        for mv in moves {
+            let next = position.after(mv);
+            let is_proved = book.proved(&next).or(book.proved(position)).is_some();
+            let status = if is_proved { Status::Proved } else { Status::Open };
+            let positions = book.positions(&next).max(1);
+            match branches.iter_mut().find(|branch| branch.mv == mv) {
+                Some(known) if known.status == Status::LeadIn => known.positions += positions,
+                Some(_) => {}
+                None => branches.push(Branch { mv, positions, status }),
+            }
+        }
+        branches.sort_by_key(|branch| Reverse(branch.positions));
+        branches
+    }
+
+    fn in_proof(&self, proof: &Proof, position: &Position) -> Vec<Branch> {
+        let (mut branches, winner) = (proof.branches(position), proof.winner(position));
         let leads_to_root = |mv: Move| {
-            let mut roots = self.proof.roots().iter().filter(|root| root.winner == self.winner);
+            let mut roots = proof.roots().iter().filter(|root| root.winner == self.winner);
             roots.any(|root| root.line.positions().any(|at| at.repeats(&position.after(mv))))
         };
         branches.retain(|branch| {
             winner.map_or_else(|| leads_to_root(branch.mv), |side| side == self.winner)
         });
-        branches
+        let status = |proved| if proved { Status::Proved } else { Status::LeadIn };
+        let ours = |branch: antitb_proof::Branch| Branch {
+            mv: branch.mv,
+            positions: branch.positions,
+            status: status(branch.proved),
+        };
+        branches.into_iter().map(ours).collect()
     }
 }
 
 impl<E> Walk<'_, E> {
     /// Every line ends with the defender to move, or where the proof does.
-    fn descend(&mut self, position: &Position, size: u64) -> Result<(), E> {
-        let Study { proof, winner, min_size, .. } = *self.study;
-        if position.turn() != winner && size < min_size {
-            return self.end_line(Some(format!("{} more", positions(size))));
-        }
-        let branches = self.study.branches(position);
+    fn descend(&mut self, position: &Position, size: u64, status: Status) -> Result<(), E> {
+        let Study { winner, min_size, rules, .. } = *self.study;
+        let is_small = position.turn() != winner && size < min_size && status != Status::LeadIn;
+        let branches = if is_small { Vec::new() } else { self.study.branches(position) };
         if branches.is_empty() {
-            let is_over = position.outcome(proof.rules()).is_some();
-            return self.end_line((!is_over).then(|| "won by the tables".into()));
+            return self.end_line(match status {
+                Status::Proved if is_small => Some(format!("{} more", positions(size))),
+                _ if position.outcome(rules).is_some() => None,
+                _ if self.study.proof_of(position).is_some() => Some("won by the tables".into()),
+                _ if status == Status::Proved || self.study.is_won(position) => {
+                    Some("proved; a short search finds the rest".into())
+                }
+                _ => Some(OPEN.into()),
+            });
         }
         if branches.len() > 1 && self.shown.insert(Key::of(position), ()).is_some() {
             return self.end_line(Some("transposes to an earlier line".into()));
@@ -93,10 +165,13 @@ impl<E> Walk<'_, E> {
             self.name_open_defences(position, &branches);
         }
         let is_choice = branches.len() > 1;
-        for branch in branches {
-            self.path.push((branch.mv, is_choice.then(|| positions(branch.positions))));
-            let size = if branch.proved { branch.positions } else { u64::MAX };
-            self.descend(&position.after(branch.mv), size)?;
+        for Branch { mv, positions: size, status: next } in branches {
+            let comment = match next {
+                Status::Open => (is_choice || status != next).then(|| OPEN.into()),
+                _ => is_choice.then(|| positions(size)),
+            };
+            self.path.push((mv, comment));
+            self.descend(&position.after(mv), size, next)?;
             self.path.pop();
         }
         Ok(())
@@ -110,7 +185,12 @@ impl<E> Walk<'_, E> {
             return;
         }
         let names = Vec::from_iter(open.into_iter().map(|mv| san::write(position, mv)));
-        let text = format!("not in this proof: {}", names.join(" "));
+        let heading = match self.study.book {
+            _ if self.study.is_won(position) => "proved too, by a short search",
+            Some(book) if book.entry(position).is_some() => "not in this book",
+            _ => "not in this proof",
+        };
+        let text = format!("{heading}: {}", names.join(" "));
         match self.path.last_mut() {
             Some((_, Some(size))) => *size = format!("{size}; {text}"),
             Some((_, comment)) => *comment = Some(text),

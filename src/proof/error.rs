@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use antitb_rules::Rules;
 
-/// Why a proof could not be read or written.
+/// Why a proof or a book could not be read or written.
 ///
 /// ```
 /// use antitb::{Proof, ProofError};
@@ -67,6 +67,14 @@ impl ProofError {
 
     pub fn damaged(name: &str, reason: impl Into<String>) -> ProofError {
         ProofError::Damaged { name: name.into(), reason: reason.into(), is_foreign: false }
+    }
+
+    pub fn newer(name: &str, version: u16) -> ProofError {
+        ProofError::NewerVersion { name: name.into(), version }
+    }
+
+    pub fn rules(name: &str, found: Rules, wanted: Rules) -> ProofError {
+        ProofError::WrongRules { name: name.into(), found, wanted }
     }
 
     /// Watkins's files have no mark to know them by, and some of their names end in `.proof` too.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use antitb_proof::Proof;
 use antitb_rules::{MAX_MEN, Rules};
 use antitb_solve::analysis::{Analyser, SolveError};
+use antitb_solve::book::Book;
 use antitb_solve::memory::MemoryBudget;
 use antitb_tables::{Error, Tablebase};
 use axum::http::StatusCode;
@@ -29,6 +30,7 @@ pub struct Settings {
     pub rules: Rules,
     pub memory: MemoryBudget,
     pub proofs: Vec<Proof>,
+    pub books: Vec<Book>,
     /// The longest search for the explorer, whoever asks. Without it only the machine's own users
     /// get searches.
     pub search_time: Option<Duration>,
@@ -39,6 +41,7 @@ pub struct Settings {
 pub(super) struct App {
     pub(super) tables: Tablebase,
     pub(super) proofs: Vec<Proof>,
+    pub(super) books: Vec<Book>,
     pub(super) search_time: Option<Duration>,
     /// Only this machine can connect.
     pub(super) is_on_loopback: bool,
@@ -51,13 +54,14 @@ pub(super) struct App {
 impl App {
     /// So many slow requests run at once.
     pub(super) fn new(settings: Settings, is_on_loopback: bool, slow_lanes: usize) -> App {
-        let Settings { folder, rules, mut memory, proofs, search_time, report } = settings;
+        let Settings { folder, rules, mut memory, proofs, books, search_time, report } = settings;
         let for_jobs = (memory.tables / 2).min(MOST_JOB_TABLE_BYTES);
         memory.tables -= for_jobs;
         App {
             jobs: Jobs::new(Tablebase::open(&folder, rules).within(for_jobs), memory.search),
             tables: memory.open(&folder, rules, &proofs),
             proofs,
+            books,
             search_time,
             is_on_loopback,
             slow_lanes: Arc::new(Semaphore::new(slow_lanes)),
@@ -68,7 +72,9 @@ impl App {
 
     /// For look-ups. Listing the folder for its largest table would take longer than the probes.
     pub(super) fn analyser(&self) -> Analyser<'_> {
-        Analyser::with_tables_of(&self.tables, MAX_MEN as u32).proofs(&self.proofs)
+        Analyser::with_tables_of(&self.tables, MAX_MEN as u32)
+            .proofs(&self.proofs)
+            .books(&self.books)
     }
 
     /// Answers with a row of JSON for each piece of news, as [`Jobs::start`] does.

@@ -40,6 +40,7 @@ struct Explored {
     dtz: Option<i32>,
     dtw: Option<i32>,
     proved: bool,
+    by_book: bool,
     missing: Option<Text<Material>>,
     #[serde(serialize_with = "reply::named_result")]
     published: Option<Category>,
@@ -63,6 +64,8 @@ struct ExploredMove {
     dtz: Option<i32>,
     dtw: Option<i32>,
     proof: Option<u64>,
+    by_book: bool,
+    book_move: bool,
     #[serde(serialize_with = "reply::named_result")]
     published: Option<Category>,
     published_size: Option<u64>,
@@ -96,6 +99,7 @@ impl Explored {
             dtz: distances.dtz,
             dtw: distances.dtw,
             proved: analysis.by == Some(Basis::Proof),
+            by_book: analysis.by == Some(Basis::Book),
             missing: analysis.missing.filter(|_| lacks_values && !is_playable).map(Text),
             published: published.map(|claim| result_of(claim.winner, &position)),
             known: claim.map(|claim| claim.in_words(rules)),
@@ -106,7 +110,8 @@ impl Explored {
     }
 }
 
-/// In the judge's order, but that of the unproved moves those which lead to proofs come first.
+/// In the judge's order, but that of the unproved moves those which lead to proofs come first,
+/// and then a book's.
 fn explore_moves(app: &App, line: &Line, analysis: &Analysis) -> Vec<ExploredMove> {
     let (position, rules) = (line.end(), app.tables.rules());
     if analysis.draw.is_some() {
@@ -121,16 +126,22 @@ fn explore_moves(app: &App, line: &Line, analysis: &Analysis) -> Vec<ExploredMov
     let mut moves = Vec::from_iter(analysis.moves.iter().map(|candidate| {
         let (mv, is_open) = (candidate.mv, candidate.outcome.is_none());
         let lead_in = lead_ins.iter().find(|branch| branch.mv == mv).map(|branch| branch.positions);
+        let by_book = !is_open && candidate.standing.by == Some(Basis::Book);
         let claim = is_open.then(|| claim_after(app, line, mv)).flatten();
         ExploredMove {
-            proof: candidate.proof_size.or(lead_in).filter(|_| candidate.distances.dtz.is_none()),
+            proof: candidate
+                .proof_size
+                .or(lead_in)
+                .filter(|_| candidate.distances.dtz.is_none() && !by_book),
+            by_book,
+            book_move: candidate.is_book_move,
             published: claim.as_ref().map(|claim| result_of(claim.winner, &position)),
             published_size: claim.and_then(|claim| claim.nodes),
             ..ExploredMove::new(&position, mv, candidate.outcome, candidate.distances, rules)
         }
     }));
     for alike in moves.chunk_by_mut(|a, b| a.result.is_none() && b.result.is_none()) {
-        alike.sort_by_key(|m| Reverse((m.proof, m.published_size)));
+        alike.sort_by_key(|m| Reverse((m.proof, m.book_move, m.published_size)));
     }
     moves
 }
@@ -155,6 +166,8 @@ impl ExploredMove {
             dtz: distances.dtz,
             dtw: distances.dtw,
             proof: None,
+            by_book: false,
+            book_move: false,
             published: None,
             published_size: None,
         }

@@ -64,7 +64,7 @@ pub(super) async fn review(
 
 /// For searches, which have tables of their own.
 pub(super) fn analyser(app: &App) -> Analyser<'_> {
-    Analyser::new(&app.jobs.tables).proofs(&app.proofs)
+    Analyser::new(&app.jobs.tables).proofs(&app.proofs).books(&app.books)
 }
 
 /// A request may ask for less than the server allows.

@@ -1,10 +1,11 @@
 //! Search above the tables: [`prove`] finds proofs, [`analysis`] judges positions, and a network
-//! steers both. [`engine`] has what a game on a clock needs besides, and [`workshop`] what measures
+//! steers both. A [`book`] keeps the top of a search. [`engine`] has what a game on a clock needs besides, and [`workshop`] what measures
 //! a change.
 //!
 //! This is a part of `antitb`, and its interface may change in any release.
 
 pub mod analysis;
+pub mod book;
 pub mod constants;
 pub mod endings;
 pub mod engine;

@@ -26,6 +26,8 @@ pub(super) struct Options {
     pub table_mebibytes: u64,
     /// A proof file or a folder of them; empty for none.
     pub proofs: PathBuf,
+    /// A book or a file of lines; empty for none.
+    pub book: PathBuf,
     pub own_book: bool,
     pub solver: bool,
     pub hash_mebibytes: u64,
@@ -48,6 +50,7 @@ impl Options {
             tables,
             table_mebibytes: 256,
             proofs: PathBuf::new(),
+            book: PathBuf::new(),
             own_book: true,
             solver: true,
             hash_mebibytes: 64,
@@ -73,6 +76,7 @@ impl Options {
             ("TablePath", format!("string default {}", self.tables.display())),
             ("TableMemory", spin(self.table_mebibytes, MEBIBYTES)),
             ("ProofPath", "string default <empty>".into()),
+            ("BookPath", "string default <empty>".into()),
             ("OwnBook", format!("check default {}", self.own_book)),
             ("Solver", format!("check default {}", self.solver)),
             ("Hash", spin(self.hash_mebibytes, MEBIBYTES)),
@@ -112,6 +116,7 @@ impl Options {
             "tablepath" => self.tables = path(),
             "tablememory" => self.table_mebibytes = number(MEBIBYTES)?,
             "proofpath" => self.proofs = path(),
+            "bookpath" => self.book = path(),
             "ownbook" => self.own_book = switch()?,
             "solver" => self.solver = switch()?,
             "hash" => self.hash_mebibytes = number(MEBIBYTES)?,

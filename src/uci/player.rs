@@ -3,11 +3,12 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
+use antitb_lines::book;
 use antitb_proof::Proof;
 use antitb_rules::{Move, Position};
 use antitb_solve::analysis::{Cache, Purpose};
 use antitb_solve::constants::Constants;
-use antitb_solve::engine::{Book, Endgames, Game, LagMeter, Limits, Signals, Thinker, Timer};
+use antitb_solve::engine::{Endgames, Game, LagMeter, Limits, Openings, Signals, Thinker, Timer};
 use antitb_solve::memory::MemoryBudget;
 
 use super::command::quote;
@@ -19,7 +20,7 @@ use super::turn::Turn;
 
 pub(super) struct Player<'a> {
     options: Options,
-    book: Book,
+    openings: Openings,
     endgames: Endgames<'a>,
     cache: Cache,
     delegate: Option<Delegate>,
@@ -29,11 +30,11 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(options: Options, output: &'a Output) -> Player<'a> {
-        let (book, mut cache) = (open_book(&options, output), Cache::default());
+        let (openings, mut cache) = (read_openings(&options, output), Cache::default());
         renew_cache(&mut cache, Purpose::Play, &options, output);
         Player {
-            endgames: open_endgames(&options, &book, output),
-            book,
+            endgames: open_endgames(&options, &openings, output),
+            openings,
             cache,
             delegate: start_delegate(&options, output),
             lag_meter: LagMeter::default(),
@@ -46,13 +47,16 @@ impl<'a> Player<'a> {
     pub fn with_options(mut self, new: Options) -> Player<'a> {
         let (old, output) = (&self.options, self.output);
         let new_rules = new.rules != old.rules;
-        let new_book = new_rules || new.proofs != old.proofs || new.own_book != old.own_book;
-        if new_book {
-            self.book = open_book(&new, output);
+        let new_openings = new_rules
+            || new.proofs != old.proofs
+            || new.book != old.book
+            || new.own_book != old.own_book;
+        if new_openings {
+            self.openings = read_openings(&new, output);
         }
         // The two share `TableMemory`.
-        if new_book || new.tables != old.tables || new.table_mebibytes != old.table_mebibytes {
-            self.endgames = open_endgames(&new, &self.book, output);
+        if new_openings || new.tables != old.tables || new.table_mebibytes != old.table_mebibytes {
+            self.endgames = open_endgames(&new, &self.openings, output);
             self.cache.clear();
         }
         if new.hash_mebibytes != old.hash_mebibytes {
@@ -78,7 +82,7 @@ impl<'a> Player<'a> {
 
     /// The move to play, then the replies that are expected. It is empty once the game is over.
     pub fn choose(&mut self, game: &Game, limits: &Limits, signals: &Signals) -> Vec<Move> {
-        let Player { options, book, endgames, cache, delegate, lag_meter, output } = self;
+        let Player { options, openings, endgames, cache, delegate, lag_meter, output } = self;
         let (position, mover, output) = (game.position(), game.position().turn(), *output);
         let Options { lines, shows_wdl, .. } = *options;
         let (wanted_depth, start) = (limits.depth, Instant::now());
@@ -87,8 +91,10 @@ impl<'a> Player<'a> {
         if purpose != cache.purpose() {
             renew_cache(cache, purpose, options, output);
         }
+        openings.complete();
         let report = |at: &_, error: &_| endgames.report(at, error);
-        let analyser = endgames.analyser().on_fault(&report).proofs(book.stored());
+        let analyser =
+            endgames.analyser().on_fault(&report).proofs(openings.proofs()).books(openings.books());
         let lag = lag_meter.measure(game, limits, options.overhead);
         let timer = Timer::new(signals, limits.budget(mover, lag, &Constants::TUNED));
         let keeps_win = options.solver && timer.budget.is_some();
@@ -104,12 +110,12 @@ impl<'a> Player<'a> {
             seed: varies.then(|| RandomState::new().hash_one(())),
         };
         let allowed = allowed_moves(position, limits, output);
-        let mut turn = Turn { thinker, options, book, cache, delegate, lag, info };
+        let mut turn = Turn { thinker, options, openings, cache, delegate, lag, info };
         let chosen = turn.choose(&allowed).unwrap_or_else(|fault| {
             output.warn(fault);
             allowed.iter().copied().take(1).collect()
         });
-        book.faults().for_each(|fault| output.warn(fault));
+        openings.faults().for_each(|fault| output.warn(fault));
         lag_meter.expect(game, limits, signals.elapsed());
         chosen
     }
@@ -139,9 +145,9 @@ fn bytes(mebibytes: u64) -> usize {
     (mebibytes as usize).saturating_mul(1 << 20)
 }
 
-fn open_book(options: &Options, output: &Output) -> Book {
+fn read_openings(options: &Options, output: &Output) -> Openings {
     if !options.own_book {
-        return Book::default();
+        return Openings::default();
     }
     let mut stored = Vec::new();
     if !options.proofs.as_os_str().is_empty() {
@@ -151,13 +157,22 @@ fn open_book(options: &Options, output: &Output) -> Book {
         }
         stored.extend(opened.into_iter().filter_map(|p| p.map_err(|e| output.note(e)).ok()));
     }
-    stored.extend(Proof::repertoire_under(options.rules));
-    Book::new(stored)
+    let mut books = Vec::new();
+    if !options.book.as_os_str().is_empty() {
+        // Standard input is the client's, and a pipe might never end.
+        let opened = match options.book.is_file() {
+            true => book::open(&options.book, options.rules, |warning| output.note(warning))
+                .map_err(|e| e.to_string()),
+            false => Err(format!("{} is no file", options.book.display())),
+        };
+        books.extend(opened.map_err(|fault| output.note(fault)));
+    }
+    Openings::new(stored, books, options.rules)
 }
 
-fn open_endgames<'a>(options: &Options, book: &Book, output: &'a Output) -> Endgames<'a> {
-    let memory = MemoryBudget::without_search(bytes(options.table_mebibytes), book.stored());
-    Endgames::new(memory.open(&options.tables, options.rules, book.stored()), output)
+fn open_endgames<'a>(options: &Options, openings: &Openings, output: &'a Output) -> Endgames<'a> {
+    let memory = MemoryBudget::without_search(bytes(options.table_mebibytes), openings.proofs());
+    Endgames::new(memory.open(&options.tables, options.rules, openings.proofs()), output)
 }
 
 fn renew_cache(cache: &mut Cache, purpose: Purpose, options: &Options, output: &Output) {

@@ -1,8 +1,8 @@
-//! Choosing a move: from tables, then from proofs, then by another engine or our own thinking.
+//! Choosing a move: from tables, then from proofs and books, then by another engine or our own thinking.
 
 use antitb_rules::Move;
 use antitb_solve::analysis::{Analysis, Basis, Bounds, Cache, Outcome, Purpose, SolveError};
-use antitb_solve::engine::{Book, Lag, Thinker};
+use antitb_solve::engine::{Lag, Openings, Thinker};
 
 use super::delegate::{self, Delegate};
 use super::info::Info;
@@ -12,7 +12,7 @@ use super::options::Options;
 pub(super) struct Turn<'a> {
     pub thinker: Thinker<'a>,
     pub options: &'a Options,
-    pub book: &'a Book,
+    pub openings: &'a Openings,
     pub cache: &'a mut Cache,
     pub delegate: &'a mut Option<Delegate>,
     pub lag: Lag,
@@ -26,7 +26,7 @@ fn best_line(mut analysis: Analysis) -> Vec<Move> {
 impl Turn<'_> {
     /// The move, and the replies that are expected.
     pub fn choose(&mut self, allowed: &[Move]) -> Result<Vec<Move>, SolveError> {
-        let (Thinker { game, limits, timer, lines, .. }, purpose) =
+        let (Thinker { game, limits, timer, lines, seed, .. }, purpose) =
             (self.thinker, self.cache.purpose());
         let (position, is_play) = (game.position(), purpose == Purpose::Play);
         let known = self.thinker.look_up(self.cache, allowed)?;
@@ -38,7 +38,9 @@ impl Turn<'_> {
         let is_forced = is_play && limits.has_clock() && allowed.len() == 1;
         if known.effort.is_settled || is_forced && known.outcome.is_some() {
             // What an earlier search has proved is a proof by now.
-            let by = known.by.map_or(Basis::Tables, |by| by.min(Basis::Proof));
+            let by = known
+                .by
+                .map_or(Basis::Tables, |by| if by == Basis::Search { Basis::Proof } else { by });
             self.info.tell(&known, Some(by.name()));
             return Ok(best_line(known));
         }
@@ -59,12 +61,13 @@ impl Turn<'_> {
             if moves.len() == 1 && limits.has_clock() {
                 return Ok(moves);
             }
-            if let Some(mv) = self.book.opening_move(position, &moves) {
+            if let Some(mv) = self.openings.opening_move(position, &moves, seed.unwrap_or(0)) {
                 self.info.tell_move(mv, "opening");
                 return Ok(vec![mv]);
             }
         }
-        if let Some(choice) = self.ask_delegate(&moves) {
+        let is_in_book = known.moves[0].is_book_move;
+        if !is_in_book && let Some(choice) = self.ask_delegate(&moves) {
             return Ok(choice);
         }
         // A stored loss may still be the longest, if all other moves lose too.
@@ -87,6 +90,8 @@ impl Turn<'_> {
         }
         if self.wins(&analysis) && self.thinker.keeps_win {
             return Ok(self.by_solver(analysis));
+        } else if analysis.moves[0].is_book_move && analysis.outcome.is_none() {
+            self.info.tell(&analysis, Some("open book"));
         }
         Ok(best_line(analysis))
     }

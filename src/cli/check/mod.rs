@@ -13,7 +13,7 @@ use antitb_solve::memory::MemoryBudget;
 
 use super::note::note;
 use super::proofs::{self, Side};
-use super::{Exit, Failure, Options, destination, games, units};
+use super::{Exit, Failure, Options, books, destination, games, units};
 use report::Report;
 
 /// Without a search few tables are probed often, and memory should not grow with the games.
@@ -38,6 +38,9 @@ pub(super) struct Args {
     /// A proof, or a folder of them, to use besides the 1.e3 repertoire
     #[arg(long, value_name = "DIR")]
     proofs: Vec<PathBuf>,
+    /// A book, or any lines, to use besides the built-in book
+    #[arg(long, value_name = "FILE")]
+    book: Vec<PathBuf>,
     /// The search time for each line; 0 searches nothing
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = proofs::parse_seconds)]
     time: Duration,
@@ -53,7 +56,9 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     let start = games::start(args.fen.as_deref())?;
     args.files = games::files(&args.files)?;
     if let Some(out) = &args.pgn {
-        let inputs = [args.files.clone(), destination::proof_files(&args.proofs)].concat();
+        let inputs =
+            [args.files.clone(), destination::proof_files(&args.proofs), args.book.clone()]
+                .concat();
         destination::check(out, &inputs)?;
     }
     if args.files.is_empty() && args.line.is_empty() {
@@ -61,13 +66,15 @@ pub(super) fn run(mut args: Args, options: &Options) -> Result<Exit, Failure> {
     }
     let (side, rules) = (Color::from(args.side), options.rules);
     let stored = proofs::with_repertoire(&args.proofs, rules)?;
+    let books = books::with_repertoire(&args.book, rules)?;
     let memory = match args.time.is_zero() {
         true => MEMORY_WITHOUT_SEARCH,
         false => MemoryBudget::with_search(MEMORY, &stored),
     };
     let tables = memory.open(&options.tables, rules, &stored);
     let threads = units::threads_or_all(args.threads);
-    let analyser = Analyser::new(&tables).threads(threads).memory(memory.search).proofs(&stored);
+    let analyser =
+        Analyser::new(&tables).threads(threads).memory(memory.search).proofs(&stored).books(&books);
     let checker = LineChecker::new(analyser, side, args.time, |fault| {
         note(format_args!("warning: a proof was refused: {fault}"));
     });

@@ -7,9 +7,8 @@ mod watkins;
 use std::path::Path;
 
 use antitb_proof::Proof;
-use antitb_support::files::Valuable;
 
-use super::{Exit, Failure, Options, destination, generate, proofs};
+use super::{Exit, Failure, Options, generate};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Format {
@@ -22,7 +21,7 @@ pub(super) enum Format {
     },
     /// Tables and all that they depend on, as they are
     Tables(tables::Args),
-    /// A proof as PGN with variations, for people to learn from
+    /// A proof or a book as PGN with variations, for people to learn from
     Pgn(pgn::Args),
     /// A proof as a tree of Watkins's, which lichess's antichess-tree-server reads
     Watkins(watkins::Args),
@@ -37,17 +36,11 @@ pub(super) fn run(format: Format, options: &Options) -> Result<Exit, Failure> {
     }
 }
 
-/// The one proof at `path`, from which `out` can be written as a file of some `kind`.
-fn open_proof(
-    path: &Path,
-    out: &Path,
-    kind: Option<Valuable>,
-    options: &Options,
-) -> Result<Proof, Failure> {
-    let paths = [path.to_owned()];
-    destination::check_replacing(kind, out, &destination::proof_files(&paths))?;
-    let [proof] = proofs::open_some(&paths, options.rules)?.try_into().map_err(|_| {
-        Failure::usage(format_args!("{} holds several proofs; merge them first", path.display()))
-    })?;
-    Ok(proof)
+/// The proof that has been read from `path`, if any.
+fn at_most_one<'a>(proofs: &'a [Proof], path: &Path) -> Result<Option<&'a Proof>, Failure> {
+    if proofs.len() > 1 {
+        let path = path.display();
+        return Err(Failure::usage(format_args!("{path} holds several proofs; merge them first")));
+    }
+    Ok(proofs.first())
 }

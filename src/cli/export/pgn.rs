@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use antitb_lines::pgn::{Game, MAX_GAME_MOVES, to_pgn};
 use antitb_lines::study::{LICHESS_CHAPTER_MOVES, Study};
 use antitb_proof::Proof;
-use antitb_rules::{Color, Line};
+use antitb_rules::{Color, Line, Position};
+use antitb_solve::book::Book;
 use serde_json::json;
 
 use crate::games::{self, PgnFile};
 use crate::note::note;
 use crate::output::Output;
 use crate::proofs::Side;
-use crate::{Exit, Failure, Options, proofs, units};
+use crate::{Exit, Failure, Options, books, destination, proofs, units};
 
 /// By default a part is given its defences if it has one in so many of the positions. That makes
 /// some thousands of moves of any large proof.
@@ -23,7 +24,7 @@ const LICHESS_CHAPTERS: u64 = 64;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A proof file, or `repertoire` for the one that comes with antitb
+    /// A proof file, a book, or `repertoire` for all that comes with antitb
     #[arg(value_name = "PROOF")]
     proof: PathBuf,
     /// Only the part after these moves, in SAN or UCI notation
@@ -47,31 +48,38 @@ pub(crate) struct Args {
 }
 
 /// The line that was asked for, or else an empty one from each position that the proof starts at.
-fn lines(args: &Args, proof: &Proof) -> Result<Vec<Line>, Failure> {
-    let mut starts = Vec::new();
-    for root in proof.roots() {
-        starts.extend(Some(root.line.start).filter(|start| !starts.contains(start)));
+fn lines(args: &Args, proof: Option<&Proof>, book: Option<&Book>) -> Result<Vec<Line>, Failure> {
+    let (roots, mut starts) = (proof.into_iter().flat_map(Proof::roots), Vec::new());
+    for start in roots.map(|root| &root.line.start).chain(book.into_iter().flat_map(Book::starts)) {
+        starts.extend(Some(*start).filter(|start| !starts.contains(start)));
     }
     if args.line.is_none() && args.fen.is_none() {
         return Ok(starts.into_iter().map(|start| Line { start, moves: Vec::new() }).collect());
     }
-    let start = args.fen.as_deref().map_or(Ok(starts[0]), str::parse)?;
+    let first = starts.first().copied().unwrap_or(Position::START);
+    let start = args.fen.as_deref().map_or(Ok(first), str::parse)?;
     Ok(vec![games::read_line(start, args.line.as_deref().unwrap_or(""))?])
 }
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
-    let proof = super::open_proof(&args.proof, &args.out, None, options)?;
-    let lines = lines(&args, &proof)?;
+    let paths = std::slice::from_ref(&args.proof);
+    destination::check(&args.out, &destination::proof_files(paths))?;
+    let (proofs, books) = books::or_proofs(paths, options.rules)?;
+    let (proof, book) = (super::at_most_one(&proofs, &args.proof)?, books.first());
+    let take_fault = || proof.and_then(Proof::take_fault).map_or(Ok(()), Err);
+    let lines = lines(&args, proof, book)?;
     let chapter_moves = if args.chapters { LICHESS_CHAPTER_MOVES } else { MAX_GAME_MOVES };
-    let study = |winner| Study { proof: &proof, winner, min_size: 1, chapter_moves };
+    let study =
+        |winner| Study { proof, book, rules: options.rules, winner, min_size: 1, chapter_moves };
     let size = |study: &Study| {
         lines.iter().filter_map(|line| study.size(line)).reduce(u64::saturating_add)
     };
     let sides = args.side.map_or(Color::ALL.to_vec(), |side| vec![side.into()]);
     let Some((size, mut study)) = sides.into_iter().map(study).find_map(|s| Some((size(&s)?, s)))
     else {
-        proof.take_fault().map_or(Ok(()), Err)?;
-        let (name, line) = (proof.name(), proofs::describe(&lines[0]));
+        take_fault()?;
+        let name = proof.map(Proof::name).or(book.map(Book::name)).unwrap_or_default();
+        let line = lines.first().map_or("any line".into(), proofs::describe);
         return Err(Failure::new(
             Exit::NoAnswer,
             format_args!("{name} has no such win after {line}"),
@@ -98,7 +106,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         })?;
     }
     // A study with a hole would pass for a whole one.
-    proof.take_fault().map_or(Ok(()), Err)?;
+    take_fault()?;
     file.finish()?;
     if args.chapters && games > LICHESS_CHAPTERS {
         note(format_args!(

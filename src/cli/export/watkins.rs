@@ -8,7 +8,7 @@ use antitb_support::files::Valuable;
 use serde_json::json;
 
 use crate::output::Output;
-use crate::{Exit, Failure, Options, proofs, units};
+use crate::{Exit, Failure, Options, destination, proofs, units};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,7 +21,14 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(Args { proof: path, out }: Args, options: &Options) -> Result<Exit, Failure> {
-    let proof = &super::open_proof(&path, &out, Some(Valuable::WatkinsTree), options)?;
+    let paths = std::slice::from_ref(&path);
+    destination::check_replacing(
+        Some(Valuable::WatkinsTree),
+        &out,
+        &destination::proof_files(paths),
+    )?;
+    let proofs = proofs::open_some(paths, options.rules)?;
+    let proof = super::at_most_one(&proofs, &path)?.expect("there are some");
     if let Some(root) = proof.roots().iter().find(|root| root.line.start != Position::START) {
         return Err(Failure::usage(format_args!(
             "Watkins's files begin at the starting position, and this proof does not\n  line: {}",

@@ -67,7 +67,9 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
             destination::check(unfinished, &files)?;
             files.retain(|file| args.files.contains(file) || !files::is_same_file(out, file));
         }
-        let inputs = [files.clone(), destination::proof_files(&args.means.proofs)].concat();
+        let inputs =
+            [files.clone(), destination::proof_files(&args.means.proofs), args.means.book.clone()]
+                .concat();
         destination::check(out, &inputs)?;
     }
     let means = args.means.open(options)?;
@@ -103,11 +105,16 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         .and(proofs::report_faults(&means.stored)))
 }
 
-/// Tells apart the releases, and the sets of tables and proofs, that could review a game otherwise.
+/// Tells apart the releases, and the sets of tables, proofs and books, that could review a game otherwise.
 fn describe(means: &Means) -> Result<String, Failure> {
     let tables = means.tables.tables()?.len();
     let positions: u64 = means.stored.iter().map(|proof| proof.positions()).sum();
-    Ok(format!("{} {tables} {positions}", env!("CARGO_PKG_VERSION")))
+    let in_books: u64 = means
+        .books
+        .iter()
+        .flat_map(|book| book.starts().iter().map(|start| book.positions(start)))
+        .sum();
+    Ok(format!("{} {tables} {positions} {in_books}", env!("CARGO_PKG_VERSION")))
 }
 
 /// The name in a game's tag for one side.

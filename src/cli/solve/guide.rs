@@ -2,33 +2,38 @@
 
 use std::path::PathBuf;
 
-use antitb_lines::guide::add_lines;
-use antitb_lines::pgn::{Games, Unreadable};
-use antitb_rules::{Line, Position};
-use antitb_solve::prove::Guide;
+use antitb_lines::book::Reading;
+use antitb_rules::{Line, Rules};
+use antitb_solve::book::Book;
 
 use crate::note::note;
-use crate::{Failure, proofs};
-
-const MAX_WARNINGS: usize = 5;
+use crate::proofs::is_repertoire;
+use crate::{Failure, books, proofs};
 
 /// A guide that cannot help is refused, for a search without it may take days. A job of a cluster
 /// gets whatever its leader's guide has left for it, which may be nothing.
-pub(super) fn read(files: &[PathBuf], root: &Line, is_job: bool) -> Result<Guide, Failure> {
-    let (mut guide, mut has_hint) = (Guide::default(), false);
+pub(super) fn read(
+    files: &[PathBuf],
+    root: &Line,
+    rules: Rules,
+    is_job: bool,
+) -> Result<Book, Failure> {
+    let (mut guide, mut has_hint) = (Book::new("the guide", rules, None), false);
     for file in files {
-        let added = add_lines(&mut guide, Games::open(file, Position::START)?, root)?;
-        let (name, faults) = (file.display(), added.complaints.len());
-        for Unreadable { row, reason } in added.complaints.iter().take(MAX_WARNINGS) {
-            note(format_args!("warning: {name}, row {row}: {reason}"));
+        if is_repertoire(file) {
+            let book = books::open(file, rules)?;
+            has_hint |= book.entry(&root.end()).is_some();
+            guide.merge(&book.into_guide());
+            continue;
         }
-        if faults > MAX_WARNINGS {
-            note(format_args!("warning: {faults} lines of the guide are faulty"));
-        }
-        if !(added.has_sound_line || added.has_hint || is_job) {
+        let reading = Reading::of(file, rules, root)?;
+        reading.warnings().iter().for_each(|warning| note(format_args!("warning: {warning}")));
+        if !(reading.has_sound_line || reading.has_hint || is_job) {
+            let name = file.display();
             return Err(Failure::usage(format_args!("the guide {name} has no usable line")));
         }
-        has_hint |= added.has_hint;
+        has_hint |= reading.has_hint;
+        guide.merge(&reading.book.into_guide());
     }
     if !(has_hint || files.is_empty() || is_job) {
         let root = proofs::describe(root);

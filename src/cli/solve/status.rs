@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use antitb_solve::prove::{Event, Saved};
+use antitb_solve::prove::Event;
 
 use crate::progress::Progress;
-use crate::units;
+use crate::{Failure, units};
 
 /// A year. A longer guess means only that the end is not in sight.
 const MAX_SECONDS_LEFT: f64 = 3.2e7;
@@ -26,10 +26,10 @@ pub(super) struct Status<'a> {
 }
 
 impl<'a> Status<'a> {
-    pub(super) fn new(saved: Option<&'a Saved>) -> Status<'a> {
-        let (progress, checkpoint) = (Progress::endless(), saved.map_or("".as_ref(), Saved::path));
+    /// The search is saved in `checkpoint`, if anywhere.
+    pub(super) fn new(checkpoint: &'a Path) -> Status<'a> {
         Status {
-            progress,
+            progress: Progress::endless(),
             checkpoint,
             resumed_nodes: 0.into(),
             guesses: Mutex::default(),
@@ -46,8 +46,9 @@ impl<'a> Status<'a> {
         (created as f64 / self.seconds()) as u64
     }
 
-    pub(super) fn is_unsaved(&self) -> bool {
-        self.is_unsaved.load(Relaxed)
+    pub(super) fn lost_work(&self) -> Option<Failure> {
+        let lost = || Failure::finding("the search could not be saved, so its latest work is lost");
+        self.is_unsaved.load(Relaxed).then(lost)
     }
 
     pub(super) fn clear(&self) {
@@ -69,13 +70,15 @@ impl<'a> Status<'a> {
         match event {
             Event::Searching { nodes, nodes_left, bytes } => {
                 let speed = self.speed(nodes);
-                let left = match self.steadied(nodes_left) / speed as f64 {
-                    seconds @ ..MAX_SECONDS_LEFT => format!("about {}", units::duration(seconds)),
-                    _ => "over a year".into(),
+                let left = match nodes_left.map(|left| self.steadied(left) / speed as f64) {
+                    Some(seconds @ ..MAX_SECONDS_LEFT) => {
+                        format!(", about {} left", units::duration(seconds))
+                    }
+                    _ => String::new(),
                 };
                 let ([nodes, speed], memory) =
                     ([nodes, speed].map(units::count), units::size(bytes as u64));
-                progress.show(format!("{nodes} nodes, {speed} a second, {memory}, {left} left"));
+                progress.show(format!("{nodes} nodes, {speed} a second, {memory}{left}"));
             }
             Event::Resumed { nodes } => {
                 self.resumed_nodes.store(nodes, Relaxed);

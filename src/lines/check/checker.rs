@@ -158,8 +158,12 @@ impl<'a> LineChecker<'a> {
             _ if time.is_zero() => return Ok(()),
             _ => {
                 let is_sound = |found: &Subproof| {
-                    let (stored, tables) = (self.analyser.stored_proofs(), self.analyser.tables());
-                    let checked = check_found(&line, found, stored, tables);
+                    let (analyser, winner) = (&self.analyser, Some(found.winner));
+                    let is_won = |at: &Position| {
+                        analyser.stored_proofs().iter().any(|proof| proof.winner(at) == winner)
+                            || analyser.stored_books().iter().any(|book| book.winner(at) == winner)
+                    };
+                    let checked = check_found(&line, found, &is_won, analyser.tables());
                     checked.inspect_err(|refusal| (self.refused)(&refusal.fault)).is_ok()
                 };
                 let budget = Budget::Proof { winner: self.side, deadline, is_sound: &is_sound };

@@ -55,6 +55,9 @@ pub struct JudgedLine {
     /// What others have proved of the opening of a line that stays unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub known: Option<String>,
+    /// The move with which a book goes on from a line that stays unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    book_move: Option<String>,
     pub mistakes: Vec<NamedMistake>,
 }
 
@@ -87,6 +90,16 @@ impl JudgedLine {
             (Some(basis), None) => format!("{claim}, by {}", basis.in_words()),
             (None, _) => claim,
         };
+        let (end, books) = (line.end(), checker.analyser.stored_books());
+        let is_open = matches!(verdict, Verdict::Unknown if !game.nodes[leaf].castling.any());
+        let book_move = books.iter().find_map(|book| book.best_move(&end));
+        let book_move = book_move.filter(|_| is_open && end.turn() == side);
+        let reason = match book_move {
+            Some(mv) => {
+                format!("{reason}; a book has {}, which is not proved", san::numbered(&end, mv))
+            }
+            None => reason,
+        };
         let describe = |mistake: &Blunder| {
             let node = &game.nodes[mistake.node];
             let before = &game.nodes[node.parent].position;
@@ -103,12 +116,13 @@ impl JudgedLine {
             verdict,
             by: basis.map(Basis::name),
             moves: san::write_line(&line.start, &line.moves),
-            fen: line.end().to_string(),
+            fen: end.to_string(),
             ply: illegal.map(|illegal| illegal.0),
             reason,
-            known: matches!(verdict, Verdict::Unknown if !game.nodes[leaf].castling.any())
+            known: is_open
                 .then(|| published::about(&line, checker.analyser.stored_proofs(), rules))
                 .flatten(),
+            book_move: book_move.map(|mv| san::write(&end, mv)),
             mistakes: mistakes.iter().map(describe).collect(),
         }
     }

@@ -136,7 +136,7 @@ impl Proof {
         if self.rules() == wanted {
             return Ok(());
         }
-        Err(ProofError::WrongRules { name: self.name().into(), found: self.rules(), wanted })
+        Err(ProofError::rules(self.name(), self.rules(), wanted))
     }
 
     /// What messages call the proof: its path, if it has one.

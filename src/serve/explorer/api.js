@@ -13,6 +13,8 @@
  * @property {Result} result
  * @property {number | null} dtz
  * @property {number | null} dtw The plies to the end of the game, whatever the clock.
+ * @property {boolean} by_book Whether its result comes from a book's proved line.
+ * @property {boolean} book_move Whether a book plays it. Its line is open if the result is unknown.
  * @property {number | null} proof The size of the proof that follows it, which is partial if the result is unknown.
  * @property {Result} published What others have proved, where the result is unknown.
  * @property {number | null} published_size
@@ -29,6 +31,7 @@
  * @property {number | null} dtz
  * @property {number | null} dtw
  * @property {boolean} proved Whether the result comes from a proof.
+ * @property {boolean} by_book Whether it comes from a book's proved line.
  * @property {string | null} missing A table that would tell more.
  * @property {Result} published
  * @property {string | null} known That in words.

@@ -48,12 +48,12 @@ export class Judgement {
     this.#drawMoves(position);
   }
 
-  /** The move that keeps a proved result, or leads to proofs, or else the one that the search expects. */
+  /** The move that keeps a proved result, or leads to proofs, or is a book's, or else the one that the search expects. */
   bestMove() {
     if (!this.#position || this.#position.ending) return undefined;
     const { result, moves } = this.#position;
     const keeping = moves.filter((move) => move.result === result);
-    return result === "unknown" ? keeping.find((move) => move.proof !== null) ?? keeping.find((move) => "points" in move) : keeping[0];
+    return result === "unknown" ? keeping.find((move) => move.proof !== null || move.book_move) ?? keeping.find((move) => "points" in move) : keeping[0];
   }
 
   /**

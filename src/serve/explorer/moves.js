@@ -11,20 +11,23 @@ const HEADINGS = {
   draw: "Drawing",
   "blessed-loss": "Losing but for the fifty-move rule",
   partial: "Proved against some replies",
+  book: "The book’s move, not proved",
   unknown: "Not proved",
   published: "Published as losing, not proved here",
   loss: "Losing",
 };
 
 /** @type {(move: Move) => string} */
-function groupOf({ result, proof, published }) {
+function groupOf({ result, proof, published, book_move: isBookMove }) {
   if (result !== "unknown") return result;
+  if (isBookMove && proof === null) return "book";
   return published === "loss" ? "published" : proof === null ? "unknown" : "partial";
 }
 
 /** @type {(move: Move) => [short: string, long: string, unit?: string]} */
-function measure({ result, dtz, dtw, proof, published_size: size, points, last, zeroing, capture }) {
+function measure({ result, dtz, dtw, proof, published_size: size, points, last, zeroing, capture, by_book: byBook }) {
   if (last) return ["end", "Ends the game"];
+  if (byBook) return ["book", "A proved line of the book"];
   if (size !== null) return [`~${compact(size)}`, `Watkins’s proof has about ${counted(size, "node")}`, "nodes of the published proof"];
   if (proof !== null) return [compact(proof), `A proof of ${counted(proof, "position")}`, "positions in the proof"];
   if (result === "unknown") return points === undefined ? ["", ""] : [`~${percent(points)}`, "An estimate of the mover’s points", "estimated points"];
@@ -66,7 +69,7 @@ export function drawMoves(moves, play, point) {
  */
 export function updateMoves(list, moves) {
   for (const move of moves) {
-    const figure = list.querySelector(`.unknown [data-uci=${move.uci}] small`);
+    const figure = list.querySelector(`:is(.unknown, .book) [data-uci=${move.uci}] small`);
     if (figure) fill(figure, move.result === "unknown" ? measure(move)[0] : move.result);
   }
 }

@@ -83,6 +83,7 @@ export function describe(position) {
   if (result === "draw") return [headline, `${turn} to move. Neither side can force a win.`];
   if (dtz !== null) return [headline, ...describeDistance(fen, Math.abs(dtz), winner), ...(dtw ? [describeDepth(fen, dtw)] : [])];
   if (position.missing) return [headline, `${turn} to move. The proof ends here, in a table that the server lacks.`];
+  if (position.by_book) return [headline, `${turn} to move. The book has proved this line, within the fifty-move rule.`];
   const source = proved ? "A stored proof answers every defence, within the fifty-move rule" : "The results of the moves settle it";
   return [headline, `${turn} to move. ${source}.`];
 }

@@ -7,6 +7,7 @@ use antitb_proof::Proof;
 use antitb_rules::Rules;
 use antitb_tables::Tablebase;
 
+use crate::book::Book;
 use crate::constants::Constants;
 use crate::endings::{Endings, FaultHandler};
 use crate::search::Heuristics;
@@ -31,6 +32,7 @@ pub struct Analyser<'a> {
     heuristics: Option<Heuristics<'a>>,
     /// An earlier one goes before a later one.
     pub(super) proofs: &'a [Proof],
+    pub(super) books: &'a [Book],
     pub(super) threads: usize,
     pub(super) memory: usize,
     pub(super) time: Duration,
@@ -38,7 +40,7 @@ pub struct Analyser<'a> {
 }
 
 impl<'a> Analyser<'a> {
-    /// It uses whichever tables the folder has now, and no proofs. It searches for up to a second,
+    /// It uses whichever tables the folder has now, and no proofs or books. It searches for up to a second,
     /// on one thread and in 256 MiB.
     pub fn new(tables: &'a Tablebase) -> Analyser<'a> {
         Analyser::with_tables_of(tables, Endings::new(tables).men)
@@ -48,6 +50,12 @@ impl<'a> Analyser<'a> {
     #[must_use]
     pub fn proofs(self, proofs: &'a [Proof]) -> Self {
         Analyser { proofs, ..self }
+    }
+
+    /// Books to build on, such as [`Book::repertoire`]. An earlier one goes before a later one.
+    #[must_use]
+    pub fn books(self, books: &'a [Book]) -> Self {
+        Analyser { books, ..self }
     }
 
     /// The threads of the search.
@@ -83,6 +91,7 @@ impl<'a> Analyser<'a> {
             endings: Endings { tables, men, on_fault: None },
             heuristics: None,
             proofs: &[],
+            books: &[],
             threads: 1,
             memory: 256 << 20,
             time: Duration::from_secs(1),
@@ -117,5 +126,9 @@ impl<'a> Analyser<'a> {
 
     pub fn stored_proofs(&self) -> &'a [Proof] {
         self.proofs
+    }
+
+    pub fn stored_books(&self) -> &'a [Book] {
+        self.books
     }
 }

@@ -30,7 +30,7 @@ pub struct Analysis {
     pub standing: Standing,
     #[doc(hidden)]
     pub distances: Distances,
-    /// The name of the stored proof that has the position.
+    /// The name of the stored proof or the book that has the position.
     #[doc(hidden)]
     pub proof: Option<String>,
     /// A table that would tell more.
@@ -53,6 +53,8 @@ pub struct Candidate {
     pub outcome: Option<Outcome>,
     /// As in [`Analysis::score`].
     pub score: f32,
+    /// Whether a book has this move for the side to move. Unless there is an outcome, its line is open.
+    pub is_book_move: bool,
     /// The chance of a draw.
     #[doc(hidden)]
     pub draws: f32,

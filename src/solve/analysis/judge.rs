@@ -20,13 +20,14 @@ impl Analyser<'_> {
     /// Analyses a position under the fifty-move rule and threefold repetition.
     ///
     /// `history` is as for [`Tablebase::root_moves`](antitb_tables::Tablebase::root_moves). A missing
-    /// table is searched through; a damaged table or proof is an error, as is a proof under other rules.
+    /// table is searched through; a damaged table or proof is an error, as is a proof or book under other rules.
     pub fn analyse(
         &self,
         position: &Position,
         history: &[Position],
     ) -> Result<Analysis, SolveError> {
         self.proofs.iter().try_for_each(|proof| proof.check_rules(self.rules()))?;
+        self.books.iter().try_for_each(|book| book.check_rules(self.rules()))?;
         let start = Instant::now();
         let should_stop =
             |_| start.elapsed() >= self.time || self.stop.is_some_and(|flag| flag.load(Relaxed));
@@ -38,7 +39,7 @@ impl Analyser<'_> {
     }
 
     /// Answers a question. A `cache` lets it build on earlier answers, which must have been given
-    /// under the same tables and proofs.
+    /// under the same tables, proofs and books.
     #[doc(hidden)]
     pub fn judge(
         &self,
@@ -108,7 +109,8 @@ impl Analyser<'_> {
         }
         let solver =
             Solver::with(self.endings, self.heuristics()).threads(self.threads).memory(self.memory);
-        let solver = solver.proofs(self.proofs).deadline(deadline);
+        let vouch = |at: &Position| self.by_books(at);
+        let solver = solver.proofs(self.proofs).voucher(&vouch).deadline(deadline);
         let found = solver.solve_from(*position, position.seen_twice(history), winner)?;
         let (bounds, best) = match found.verdict {
             ProofStatus::Proved(proof) if is_sound(&proof) => {

@@ -11,6 +11,7 @@ use super::look_up::{Stored, standing_of_table_move};
 use super::outcome::{Basis, Bounds, Outcome};
 use super::root::{MoveState, RootState};
 use super::standing::Standing;
+use crate::book::Book;
 use crate::endings::Reading;
 
 impl<'a> RootState<'a> {
@@ -23,6 +24,7 @@ impl<'a> RootState<'a> {
             let (own, stored) = self.analyser.look_up(&self.position, history, hurry)?;
             self.take_from_next_positions()?;
             self.take_from_proofs(stored)?;
+            self.take_from_books();
             self.take_from_earlier_searches(kept)?;
             self.take_from_own_position(own);
         }
@@ -102,7 +104,7 @@ impl<'a> RootState<'a> {
     /// `own` is the proof that has the position itself.
     fn take_from_proofs(&mut self, own: Option<Stored<'a>>) -> Result<(), Error> {
         let (analyser, position, history) = (self.analyser, self.position, self.history());
-        self.proof = own.as_ref().map(|own| own.0);
+        self.source = own.as_ref().map(|own| own.0.name());
         self.proof_move =
             own.as_ref().and_then(|(_, strategy)| strategy.winning_move(&position, strategy.node));
         // A caller who names moves is choosing among them, and with the proof's needs no other.
@@ -127,6 +129,31 @@ impl<'a> RootState<'a> {
             self.take_strategy(at, &strategy, Basis::Proof)?;
         }
         Ok(())
+    }
+
+    fn take_from_books(&mut self) {
+        let (analyser, position, history) = (self.analyser, self.position, self.history());
+        if analyser.books.is_empty() {
+            return;
+        }
+        let book = analyser.book_for(&position).filter(|_| self.proof_move.is_none());
+        let choices = book.map_or(Vec::new(), |book| book.choices(&position));
+        let is_proved = book.is_some_and(|book| book.proved(&position).is_some());
+        for m in &mut self.moves {
+            let next = position.after(m.mv);
+            m.is_book_move = choices.contains(&m.mv);
+            if m.known.outcome().is_none() && next.seen_twice(&history).is_empty() {
+                // The winner's move may lead to a table, and so to no entry.
+                let own = (is_proved && m.is_book_move).then(|| (position.turn(), 1));
+                let Some((winner, size)) = analyser.by_books(&next).or(own) else { continue };
+                m.settle(winner, Basis::Book);
+                m.proof_size = Some(size.into());
+            }
+        }
+        self.source = self.source.or(book.map(Book::name));
+        // A player's own lines, and a proof that the clock has outrun, stand against any search.
+        let open = book.and_then(|book| book.outlook(&position)).filter(|open| open.hinted == 0.0);
+        self.book_work = open.map_or(f32::INFINITY, |open| open.work);
     }
 
     fn take_from_earlier_searches(&mut self, kept: Option<&Positions>) -> Result<(), Error> {

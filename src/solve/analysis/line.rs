@@ -137,6 +137,9 @@ impl RootState<'_> {
             let largest = || proof.branches(position).first().map(|branch| branch.mv);
             if is_choice { largest() } else { strategy.winning_move(position, strategy.node) }
         });
+        let mut books = analyser.books.iter().filter(|book| book.winner(position) == Some(winner));
+        let stored =
+            stored.or_else(|| books.find_map(|book| book.moves(position).first().copied()));
         Ok(stored.or(if let [only] = position.legal_moves()[..] { Some(only) } else { None }))
     }
 }

@@ -1,4 +1,4 @@
-//! What the rules, the tables and the stored proofs say of one position.
+//! What the rules, the tables, the stored proofs and the books say of one position.
 
 use antitb_proof::{Proof, Subproof};
 use antitb_rules::{Color, Position};
@@ -8,6 +8,7 @@ use super::analyser::Analyser;
 use super::answer::Distances;
 use super::outcome::{Basis, Bounds, Outcome};
 use super::standing::{SUREST, Standing, points_for};
+use crate::book::Book;
 use crate::endings::{Reading, TableWin};
 
 /// A stored proof, and the way in which it wins a position.
@@ -33,7 +34,24 @@ impl<'a> Analyser<'a> {
         let stored = known.outcome().is_none().then(|| self.find(position, &seen_twice)).flatten();
         let bounds =
             stored.as_ref().map_or(Bounds::OPEN, |(_, won)| Bounds::of(Outcome::Won(won.winner)));
-        Ok((known.narrowed(bounds, Basis::Proof), stored))
+        let mut known = known.narrowed(bounds, Basis::Proof);
+        if known.outcome().is_none()
+            && let Some((winner, _)) = self.by_books(position).filter(|_| seen_twice.is_empty())
+        {
+            known = known.narrowed(Bounds::of(Outcome::Won(winner)), Basis::Book);
+        }
+        Ok((known, stored))
+    }
+
+    /// The winner and the size of the proof, for a game in which no position has stood twice.
+    pub(super) fn by_books(&self, position: &Position) -> Option<(Color, u32)> {
+        self.books.iter().find_map(|book| book.side().zip(book.proved(position)))
+    }
+
+    /// The first book with a move for a position. One that has proved it goes before the others.
+    pub(super) fn book_for(&self, position: &Position) -> Option<&'a Book> {
+        let mut books = self.books.iter().filter(|book| book.best_move(position).is_some());
+        books.clone().find(|book| book.proved(position).is_some()).or_else(|| books.next())
     }
 
     pub(super) fn by_tables(

@@ -2,7 +2,7 @@
 //! bindings all present the answer of [`Analyser::judge`], and [`Mistake::between`] compares two.
 //!
 //! A position, and each of its moves, is settled by the first of these that can: a rule that ends
-//! the game, the tables, the stored proofs, and the search.
+//! the game, the tables, the stored proofs, the books, and the search.
 
 mod analyser;
 mod answer;

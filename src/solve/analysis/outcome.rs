@@ -48,19 +48,21 @@ pub enum Basis {
     Tables,
     /// A stored proof has it.
     Proof,
+    /// It is a proved line of a book.
+    Book,
     /// The search has proved it.
     Search,
 }
 
 impl Basis {
-    /// `end`, `tables`, `proof` or `search`.
+    /// `end`, `tables`, `proof`, `book` or `search`.
     pub fn name(self) -> &'static str {
-        ["end", "tables", "proof", "search"][self as usize]
+        ["end", "tables", "proof", "book", "search"][self as usize]
     }
 
     #[doc(hidden)]
     pub fn in_words(self) -> &'static str {
-        ["the end of the game", "the tables", "a stored proof", "search"][self as usize]
+        ["the end of the game", "the tables", "a stored proof", "a book", "search"][self as usize]
     }
 }
 

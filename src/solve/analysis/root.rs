@@ -2,7 +2,6 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use antitb_proof::Proof;
 use antitb_rules::{Color, Move, Position};
 
 use super::analyser::Analyser;
@@ -32,6 +31,7 @@ pub(super) struct MoveState {
     luck: f32,
     /// Its estimate of the chance of a draw.
     pub(super) draws: f32,
+    pub(super) is_book_move: bool,
     /// The positions of a stored proof, and of the search's own.
     pub(super) proof_size: Option<u64>,
     pub(super) search_size: f32,
@@ -50,6 +50,7 @@ impl MoveState {
             work: 1.0,
             luck: 0.0,
             draws: 0.0,
+            is_book_move: false,
             proof_size: None,
             search_size: 0.0,
             line: vec![mv],
@@ -112,9 +113,11 @@ pub(super) struct RootState<'a> {
     /// What the look-ups say of the position itself.
     pub(super) own: Standing,
     pub(super) distances: Distances,
-    /// The stored proof that has the position, and its move.
-    pub(super) proof: Option<&'a Proof>,
+    /// The name of the stored proof or the book that has the position.
+    pub(super) source: Option<&'a str>,
     pub(super) proof_move: Option<Move>,
+    /// The nodes that have gone into a book's move. A longer search knows better.
+    pub(super) book_work: f32,
     pub(super) moves: Vec<MoveState>,
     /// The tables have put the moves in order, and leave nothing to search for.
     pub(super) is_ranked: bool,
@@ -145,8 +148,9 @@ impl<'a> RootState<'a> {
             seen_twice: position.seen_twice(question.history),
             own: Standing::UNKNOWN,
             distances: Distances::default(),
-            proof: None,
+            source: None,
             proof_move: None,
+            book_work: 0.0,
             moves: moves.into_iter().map(drawn).collect(),
             is_ranked: false,
             effort: Effort::default(),
@@ -170,15 +174,15 @@ impl<'a> RootState<'a> {
             || !self.moves.iter().any(|m| m.is_open(Goal::Play))
     }
 
-    /// The winner, if the length of the win is still to be looked for. The tables and the stored
-    /// proofs answer at once instead, and so does a player who came to the board with a win.
+    /// The winner, if the length of the win is still to be looked for. The tables, the stored
+    /// proofs and the books answer at once instead, and so does a player who came to the board with a win.
     pub(super) fn winner_to_shorten(&self) -> Option<Color> {
         let standing = self.by_moves();
         let winner = standing.bounds.winner()?;
         let plays_on = self.purpose == Purpose::Play
             && winner == self.position.turn()
             && self.effort.nodes == 0;
-        let is_stored = self.is_ranked || standing.by == Some(Basis::Proof);
+        let is_stored = self.is_ranked || matches!(standing.by, Some(Basis::Proof | Basis::Book));
         let is_wanted = self.question.seeks_exact_length && !plays_on && !is_stored;
         (is_wanted && !standing.has_exact_length()).then_some(winner)
     }
@@ -207,8 +211,8 @@ impl<'a> RootState<'a> {
     }
 
     /// First come the wins, from the shortest and then the smallest. A stored proof's own move goes
-    /// before those of other proofs, because following it never repeats a position. Then come the
-    /// moves that the search likes best, and last the losses, from the longest and then the hardest
+    /// before those of other proofs, because following it never repeats a position. Then come a
+    /// book's open moves, those that the search likes best, and last the losses, from the longest and then the hardest
     /// to prove.
     pub(super) fn rank(&mut self) {
         if self.is_ranked {
@@ -221,12 +225,16 @@ impl<'a> RootState<'a> {
             |m: &MoveState| bounds.iter().any(|&b| m.known.bounds.is_inferior_to(b, mover));
         let worth = |m: &MoveState| {
             let (plies, is_proof_move) = (m.most_plies() as f32, Some(m.mv) == self.proof_move);
-            let class = if is_inferior(m) { 1.0 } else { 2.0 };
+            let class = match m {
+                m if is_inferior(m) => 1.0,
+                m if self.follows_book(m) => 2.5,
+                _ => 2.0,
+            };
             match m.winner() {
                 Some(winner) if winner != mover => {
                     [0.0, plies, m.known.least_plies as f32, m.size()]
                 }
-                Some(_) if is_proof_move => [4.0, -plies, 1.0, 0.0],
+                Some(_) if is_proof_move || m.is_book_move => [4.0, -plies, 1.0, 0.0],
                 Some(_) if m.known.by == Some(Basis::Proof) && self.proof_move.is_some() => {
                     [3.0, -plies, -m.size(), 0.0]
                 }
@@ -245,6 +253,12 @@ impl<'a> RootState<'a> {
                 .fold(std::cmp::Ordering::Equal, |order, (b, a)| order.then(b.total_cmp(a)))
         });
         self.moves.extend(ranked.into_iter().map(|(_, m)| m));
+    }
+
+    fn follows_book(&self, m: &MoveState) -> bool {
+        m.is_book_move
+            && self.effort.nodes as f32 <= self.book_work
+            && m.is_open(Goal::Prove(self.position.turn()))
     }
 
     fn most_work(&self) -> f32 {
@@ -267,6 +281,7 @@ impl<'a> RootState<'a> {
         let Constants { easy_need, hard_need, need_gap, .. } = *self.analyser.constants();
         match &self.moves[..] {
             [best, ..] if best.winner().is_some() => 1.0,
+            [best, ..] if self.follows_book(best) => easy_need,
             [best, next, ..] if next.winner().is_none() => {
                 let most_work = self.most_work();
                 let gap = self.liking(best, most_work) - self.liking(next, most_work);
@@ -293,11 +308,21 @@ impl<'a> RootState<'a> {
                 ceiling = if m.is_open(Goal::Play) { m.points(mover).min(ceiling) } else { 0.5 };
             }
             let standing = self.standing_of(m).with_estimate(points_for(mover, ceiling));
-            let MoveState { mv, distances, proof_size, .. } = *m;
+            let MoveState { mv, distances, proof_size, is_book_move, .. } = *m;
             let (outcome, score, line) = (standing.outcome(), standing.score, m.line.clone());
             let draws =
                 if m.is_open(Goal::Play) { m.draws } else { f32::from(m.winner().is_none()) };
-            Candidate { mv, outcome, score, draws, standing, distances, proof_size, line }
+            Candidate {
+                mv,
+                outcome,
+                score,
+                is_book_move,
+                draws,
+                standing,
+                distances,
+                proof_size,
+                line,
+            }
         };
         let moves = Vec::from_iter(self.moves.iter().map(candidate));
         let mut standing = self.by_moves().with_estimate(moves[0].score);
@@ -311,7 +336,7 @@ impl<'a> RootState<'a> {
             line: if has_line { moves[0].line.clone() } else { Vec::new() },
             moves,
             distances: self.distances,
-            proof: self.proof.map(|proof| proof.name().to_owned()),
+            proof: self.source.map(str::to_owned),
             missing: self.missing_table(),
             effort: Effort { is_settled, ..self.effort },
             ..Analysis::of(standing)

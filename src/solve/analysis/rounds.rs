@@ -86,11 +86,12 @@ impl RootState<'_> {
         most_nodes: u64,
     ) -> Result<(), SolveError> {
         let (analyser, history) = (self.analyser, self.history());
-        let mut workers = Vec::new();
+        let (mut workers, vouch) = (Vec::new(), |at: &_| analyser.by_books(at));
         for (goal, tree) in trees {
             let terminal = TerminalTest::new(analyser.endings, self.seen_twice.clone(), *goal);
             let mut task = Task::new(analyser.heuristics(), terminal, self.position);
             task.proofs = analyser.proofs;
+            task.voucher = (!analyser.books.is_empty()).then_some(&vouch);
             let mut inheritance = Inheritance::default();
             // In a study, a return to the last root is no draw any more.
             if self.purpose == Purpose::Play {

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use antitb_proof::{Key, Proof};
-use antitb_rules::{Color, Line, MAX_MEN, Position};
+use antitb_proof::Key;
+use antitb_rules::{Color, Line, MAX_MEN, Move, Position};
 use antitb_tables::Error;
 
-use super::{Cause, FailedLine, Guide, Repair, Solver};
+use super::{Cause, FailedLine, Repair, Solver};
+use crate::book::Book;
 use crate::search::{Goal, Solved, TerminalTest};
 
 /// The positions in which a proof plays none of its guide's moves.
@@ -17,10 +18,13 @@ pub struct Departures {
     pub others: u64,
 }
 
+/// Gives the move with which a proof wins a position.
+type WinningMove<'a> = &'a dyn Fn(&Position) -> Option<Move>;
+
 struct Comparison<'a> {
     solver: &'a Solver<'a>,
-    guide: &'a Guide,
-    proof: &'a Proof,
+    guide: &'a Book,
+    winning_move: WinningMove<'a>,
     winner: Color,
     terminal: TerminalTest<'a>,
     line: Line,
@@ -32,15 +36,23 @@ impl Solver<'_> {
     /// Follows the guide through a proof that `winner` wins from the end of a line.
     pub fn departures(
         &self,
-        proof: &Proof,
+        winning_move: WinningMove,
         line: &Line,
         winner: Color,
     ) -> Result<Departures, Error> {
         let Some(guide) = self.guide else { return Ok(Departures::default()) };
         let terminal = TerminalTest::new(self.endings, Vec::new(), Goal::Prove(winner));
         let (line, end, (followed, departures)) = (line.clone(), line.end(), Default::default());
-        let mut comparison =
-            Comparison { solver: self, guide, proof, winner, terminal, line, followed, departures };
+        let mut comparison = Comparison {
+            solver: self,
+            guide,
+            winning_move,
+            winner,
+            terminal,
+            line,
+            followed,
+            departures,
+        };
         comparison.follow(&end).map(|()| comparison.departures)
     }
 }
@@ -53,9 +65,9 @@ impl Comparison<'_> {
         let (mut moves, mut played) = (self.guide.moves(position), None);
         let has_moves = !moves.is_empty();
         if position.turn() == self.winner {
-            let Some(mv) = self.proof.winning_move(position) else { return Ok(()) };
-            let at = moves.iter().position(|&hint| hint == mv);
-            (moves, played) = (at.map_or(&[][..], |at| &moves[at..=at]), Some(mv));
+            let Some(mv) = (self.winning_move)(position) else { return Ok(()) };
+            moves.retain(|&hint| hint == mv);
+            played = Some(mv);
         }
         if moves.is_empty() {
             let line = self.line.clone();
@@ -64,7 +76,7 @@ impl Comparison<'_> {
                 None => self.departures.others += u64::from(has_moves),
             }
         }
-        for &mv in moves {
+        for mv in moves {
             self.line.moves.push(mv);
             self.follow(&position.after(mv))?;
             self.line.moves.pop();
@@ -94,7 +106,7 @@ impl Comparison<'_> {
             },
         };
         let mut failure = cause.map(|cause| FailedLine { line: self.line.clone(), cause });
-        for &mv in moves {
+        for mv in moves {
             if failure.is_none() {
                 self.line.moves.push(mv);
                 path.push(*position);

@@ -1,7 +1,9 @@
 //! Proves wins far above the tables, or that there is none.
 
 mod checkpoint;
+mod confirm;
 mod departures;
+mod extend;
 mod import;
 mod repair;
 #[cfg(test)]
@@ -19,26 +21,29 @@ use antitb_rules::{Color, Line, Move, Position, Rules};
 use antitb_tables::Tablebase;
 
 pub use self::checkpoint::Saved;
+pub use self::confirm::{Claims, Confirmation, Confirmer};
 pub use self::departures::Departures;
 pub use self::import::Imported;
 pub use self::repair::{Cause, FailedLine, Repair};
 pub use self::workers::{JobResult, RemoteJob, RemoteWorkers};
+use crate::book::{Book, Keeper};
 use crate::endings::Endings;
 use crate::search::{
-    Goal, Heuristics, Inheritance, Jobs, Link, NODES_PER_POSITION, Solved, Task, TerminalTest, Tree,
+    Goal, Harvest, Heuristics, Inheritance, Jobs, Link, NODES_PER_POSITION, Solved, Task,
+    TerminalTest, Tree, Voucher,
 };
-pub use crate::search::{Guide, SolveError};
+pub use crate::search::{Progress, SolveError};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
-/// A save waits for all jobs, and their proofs are in the journal already.
+/// A save waits for all jobs, and their proofs are saved already.
 const CHECKPOINT_INTERVAL_WITH_JOBS: Duration = Duration::from_secs(600);
 /// Saving takes at most one part in this many of the time.
 const CHECKPOINT_SHARE: u32 = 50;
 
 #[derive(Clone, Debug)]
 pub enum ProofStatus {
-    /// Its references lead into the journal and the stored proofs.
+    /// Its references lead into the journal, the stored proofs and the books.
     Proved(Subproof),
     /// The winner cannot force a win: the game is drawn or lost.
     Refuted,
@@ -49,15 +54,23 @@ pub struct Solution {
     pub verdict: ProofStatus,
     /// Positions created, each with its moves counted, including those of a resumed search.
     pub nodes: u64,
-    /// The move that wins, if the winner is to move and the proof has one.
+    /// If the winner is to move, the move that wins, or else the best so far.
     pub best: Option<Move>,
+    /// How the search stood when it stopped without a verdict.
+    pub progress: Progress,
+}
+
+impl Solution {
+    fn without_search(verdict: ProofStatus, best: Option<Move>) -> Solution {
+        Solution { verdict, nodes: 0, best, progress: Progress::default() }
+    }
 }
 
 pub enum Event {
-    /// `nodes_left` is a guess.
+    /// There is a guess at the `nodes_left` only while a guide leads. Any other may be far out.
     Searching {
         nodes: u64,
-        nodes_left: f32,
+        nodes_left: Option<f32>,
         bytes: usize,
     },
     Resumed {
@@ -83,8 +96,12 @@ pub struct Solver<'a> {
     max_nodes: u64,
     stop: Option<&'a AtomicBool>,
     proofs: &'a [Proof],
-    guide: Option<&'a Guide>,
+    voucher: Option<Voucher<'a>>,
+    guide: Option<&'a Book>,
     saved: Option<&'a Saved>,
+    /// With the book as it was at the start.
+    keeper: Option<(&'a Keeper<'a>, &'a Book)>,
+    is_for_play: bool,
     workers: Option<&'a dyn RemoteWorkers>,
     report: Option<&'a (dyn Fn(Event) + Sync)>,
 }
@@ -105,8 +122,11 @@ impl<'a> Solver<'a> {
             max_nodes: u64::MAX,
             stop: None,
             proofs: &[],
+            voucher: None,
             guide: None,
             saved: None,
+            keeper: None,
+            is_for_play: false,
             workers: None,
             report: None,
         }
@@ -140,8 +160,13 @@ impl<'a> Solver<'a> {
         Solver { proofs, ..self }
     }
 
-    pub fn guide(self, guide: &'a Guide) -> Self {
-        Solver { guide: Some(guide), ..self }
+    pub(crate) fn voucher(self, voucher: Voucher<'a>) -> Self {
+        Solver { voucher: Some(voucher), ..self }
+    }
+
+    /// Its lines are hints. They must all be open, as [`Book::into_guide`] makes them.
+    pub fn guide(self, guide: &'a Book) -> Self {
+        Solver { guide: Some(guide).filter(|guide| !guide.is_empty()), ..self }
     }
 
     /// Goes on from this work, and adds to it. The caller removes it.
@@ -161,7 +186,7 @@ impl<'a> Solver<'a> {
     /// Finds out whether `winner` wins by force from the end of a line.
     pub fn solve(&self, line: &Line, winner: Color) -> Result<Solution, SolveError> {
         if line.drawn_after(self.rules()).is_some() {
-            return Ok(Solution { verdict: ProofStatus::Refuted, nodes: 0, best: None });
+            return Ok(Solution::without_search(ProofStatus::Refuted, None));
         }
         self.solve_from(line.end(), line.seen_twice(), winner)
     }
@@ -174,14 +199,17 @@ impl<'a> Solver<'a> {
         winner: Color,
     ) -> Result<Solution, SolveError> {
         self.proofs.iter().try_for_each(|proof| proof.check_rules(self.rules()))?;
-        let terminal = TerminalTest::new(self.endings, seen_twice, Goal::Prove(winner));
+        let goal = if self.is_for_play { Goal::Play } else { Goal::Prove(winner) };
+        let terminal = TerminalTest::new(self.endings, seen_twice, goal);
         let run =
             |at: &_, winner, is_needless: &dyn Fn() -> bool| self.run_job(at, winner, is_needless);
         let task = Task {
             jobs: self.workers.map(|workers| Jobs { nodes: workers.job_nodes(), run: &run }),
             guide: self.guide,
             proofs: self.proofs,
+            voucher: self.voucher,
             journal: self.saved.map(Saved::journal),
+            keeper: self.keeper.map(|(keeper, _)| keeper),
             ..Task::new(self.heuristics, terminal, root)
         };
         self.run(&task, winner)
@@ -193,20 +221,17 @@ impl<'a> Solver<'a> {
             Some(solved) => Link::Solved(solved),
             None => self.search(task, &mut tree, winner)?,
         };
-        let (nodes, mut best) = (tree.nodes().max(1), None);
-        let verdict = match root {
+        let progress = Harvest { tree: &tree, task, side: winner }.progress();
+        let (verdict, first) = match root {
             Link::Solved(Solved::Won(side, win)) if side == winner => {
-                best = tree
-                    .continuations(win)
-                    .next()
-                    .filter(|_| task.root.turn() == winner)
-                    .map(|first| first.0);
-                ProofStatus::Proved(tree.subproof(task.root, winner, win))
+                let first = tree.continuations(win).next().map(|first| first.0);
+                (ProofStatus::Proved(tree.subproof(task.root, winner, win)), first)
             }
-            Link::Solved(_) => ProofStatus::Refuted,
-            _ => ProofStatus::Unknown,
+            Link::Solved(_) => (ProofStatus::Refuted, None),
+            _ => (ProofStatus::Unknown, progress.line.first().copied()),
         };
-        Ok(Solution { verdict, nodes, best })
+        let best = first.filter(|_| task.root.turn() == winner);
+        Ok(Solution { verdict, nodes: tree.nodes().max(1), best, progress })
     }
 
     /// Grows the tree, with pauses for saving it, and gives its root.
@@ -220,11 +245,13 @@ impl<'a> Solver<'a> {
             least_pause = CHECKPOINT_INTERVAL_WITH_JOBS;
             tree.widen_fully()?;
         }
+        self.keeper.map_or(Ok(()), |(_, book)| tree.plant(task, book, winner))?;
         let (mut pause, next_report) =
             (least_pause, Mutex::new(Instant::now() + PROGRESS_INTERVAL));
         let is_over = |tree: &Tree| self.should_stop() || tree.nodes() >= self.max_nodes;
         loop {
-            let next_save = self.saved.map(|_| Instant::now() + pause);
+            let next_save =
+                (self.saved.is_some() || self.keeper.is_some()).then(|| Instant::now() + pause);
             let has_room = has_root
                 && tree.grow(task, self.threads, &|tree| {
                     let now = Instant::now();
@@ -233,7 +260,8 @@ impl<'a> Solver<'a> {
                         && let Some(root) = tree.root_node().filter(|_| now >= *due)
                     {
                         *due = now + PROGRESS_INTERVAL;
-                        let nodes_left = NODES_PER_POSITION * root.size(winner).open;
+                        let left = NODES_PER_POSITION * root.size(winner).open;
+                        let nodes_left = root.is_on_track(winner).then_some(left);
                         let (nodes, bytes) = (tree.nodes(), tree.bytes());
                         self.tell(Event::Searching { nodes, nodes_left, bytes });
                     }
@@ -241,8 +269,8 @@ impl<'a> Solver<'a> {
                 })?;
             if let solved @ Link::Solved(_) = tree.root() {
                 // Writing and checking a large proof take long enough to be interrupted.
-                if self.saved.is_some_and(|saved| saved.journal().count() > 0) {
-                    self.save(tree);
+                if self.saved.is_none_or(|saved| saved.journal().count() > 0) {
+                    self.save(task, tree);
                 }
                 return Ok(solved);
             }
@@ -251,7 +279,7 @@ impl<'a> Solver<'a> {
             }
             let is_last = !has_room || is_over(tree);
             let started = Instant::now();
-            self.save(tree);
+            self.save(task, tree);
             pause = least_pause.max(CHECKPOINT_SHARE * started.elapsed());
             if is_last {
                 return Ok(tree.root());
@@ -259,10 +287,18 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn save(&self, tree: &mut Tree) {
+    fn save(&self, task: &Task, tree: &Tree) {
         if let Some(saved) = self.saved {
-            self.tell(saved.save(tree).map_or_else(Event::NotSaved, |()| Event::Saved));
+            self.tell_saved(saved.save(tree));
         }
+        if let Some(keeper) = task.keeper {
+            Harvest { tree, task, side: keeper.side() }.update(keeper);
+            self.tell_saved(keeper.save());
+        }
+    }
+
+    fn tell_saved(&self, result: io::Result<()>) {
+        self.tell(result.map_or_else(Event::NotSaved, |()| Event::Saved));
     }
 
     /// Where the references of what it proves lead.

@@ -103,8 +103,8 @@ fn a_loss_is_found_when_a_win_was_asked_for() {
 
 #[test]
 fn a_wrong_hint_changes_no_verdict() {
-    let mut guide = Guide::default();
-    guide.add(&line("", "e2e3 d7d5 a2a3"));
+    let mut guide = Book::new("guide", Rules::Lichess, None);
+    guide.add_line(&line("", "e2e3 d7d5 a2a3"));
     let solver = Solver::new(tables(0)).guide(&guide);
     assert_eq!(wins(solver, &line("", "e2e3 d7d5"), Color::White), Some(true));
 }
@@ -283,14 +283,16 @@ fn whatever_is_imported_from_a_damaged_file_passes_the_checker() {
 
 #[test]
 fn a_guide_s_line_that_the_clock_draws_is_repaired_and_named() {
-    let (fen, mut guide) = ("8/8/8/8/8/8/7R/k7 w - - 98 60", Guide::default());
+    let (fen, mut guide) =
+        ("8/8/8/8/8/8/7R/k7 w - - 98 60", Book::new("guide", Rules::Lichess, None));
     let (root, slow) = (line(fen, ""), line(fen, "h2h8 a1b1"));
-    guide.add(&slow);
+    guide.add_line(&slow);
     let solver = Solver::new(tables(0)).guide(&guide);
     let ProofStatus::Proved(top) = solver.solve(&root, Color::White).unwrap().verdict else {
         panic!()
     };
-    let departures = solver.departures(&checked(&solver, &root, &top, None), &root, Color::White);
+    let proof = checked(&solver, &root, &top, None);
+    let departures = solver.departures(&|at| proof.winning_move(at), &root, Color::White);
     let [Repair { line, failure, .. }] = &departures.unwrap().repairs[..] else { panic!() };
     assert_eq!(
         (line, &failure.line, failure.cause),

@@ -40,20 +40,30 @@ impl Solver<'_> {
         winner: Color,
         is_needless: &dyn Fn() -> bool,
     ) -> (u64, Option<bool>) {
-        let (Some(workers), Some(saved)) = (self.workers, self.saved) else { return (0, None) };
+        let Some(workers) = self.workers else { return (0, None) };
         let guide = self.guide.map_or(Vec::new(), |guide| guide.lines_from(position));
         let job = RemoteJob { position: *position, winner, nodes: workers.job_nodes(), guide };
         match workers.run(job, &|| is_needless() || self.should_stop()) {
             Some((JobResult::Proved(proof), nodes)) => {
-                let kept = proof
-                    .check_rules(self.rules())
-                    .and_then(|()| copy_to_journal(&proof, saved.journal()));
+                let kept = proof.check_rules(self.rules()).and_then(|()| self.keep(&proof));
                 (nodes, kept.map_err(|error| self.tell(Event::JobLost(error))).ok().map(|()| true))
             }
             Some((JobResult::Refuted, nodes)) => (nodes, Some(false)),
             Some((JobResult::Unknown, nodes)) => (nodes, None),
             None => (0, None),
         }
+    }
+
+    fn keep(&self, proof: &Proof) -> Result<(), ProofError> {
+        if let Some((keeper, _)) = self.keeper {
+            // Each subproof comes after those that it refers to.
+            for number in 0..proof.directory()?.entries().len() {
+                let is_sound = keeper.enter(&proof.subproof(number as u32)?);
+                is_sound.then_some(()).ok_or_else(|| ProofError::unsound(proof.name()))?;
+            }
+            self.tell_saved(keeper.save());
+        }
+        self.saved.map_or(Ok(()), |saved| copy_to_journal(proof, saved.journal()))
     }
 }
 

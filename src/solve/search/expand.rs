@@ -117,6 +117,11 @@ impl<'a> Searcher<'a> {
         {
             return Ok(Link::Solved(solved));
         }
+        if self.ancestors.is_empty()
+            && let Some(solved) = self.consult_books(position)?
+        {
+            return Ok(Link::Solved(solved));
+        }
         // A player has looked the root's moves up already, as far as its time allowed.
         if self.ancestors.is_empty()
             && self.goal != Goal::Play
@@ -168,9 +173,9 @@ impl<'a> Searcher<'a> {
     ) -> Result<Node<'a>, Halt> {
         let (shares, mut hints) = (&mut self.evaluator.shares, 0);
         if let (Some(guide), Goal::Prove(winner)) = (self.task.guide, self.goal)
-            && let Some(size) = guide.size(position)
+            && let Some(open) = guide.outlook(position).filter(|open| open.hinted > 0.0)
         {
-            prior.estimate.sizes[winner as usize].open = size;
+            prior.estimate.sizes[winner as usize].open = open.hinted;
             if position.turn() == winner {
                 for &hint in guide.moves(position).iter().take(MAX_HINTS) {
                     let Some(at) = self.moves.iter().position(|&mv| mv == hint) else { continue };

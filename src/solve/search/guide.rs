@@ -1,18 +1,12 @@
-//! Known lines, as hints for the winner's moves.
+//! How a search follows the hints of a guide.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 
-use antitb_proof::{Key, KeyMap};
-use antitb_rules::{Color, Line, Move, Position};
+use antitb_rules::Color;
 
 use super::estimate::NODES_PER_POSITION;
 use super::node::Node;
 use super::select::OpenMove;
-
-/// What each line below a position is taken to add to its proof, in positions. That is the cost of a
-/// line of Watkins's.
-const POSITIONS_PER_LINE: f32 = 1300.0;
 
 /// A guide is in doubt once it has cost so many times as much.
 const PATIENCE: f32 = 8.0;
@@ -21,20 +15,10 @@ const HINT_SHARE: f32 = 32.0;
 /// The others count as having had this much at the start.
 const HINT_HEAD_START: f32 = 2000.0;
 
-#[derive(Default)]
-pub struct Guide(KeyMap<Key, Hints>);
-
-#[derive(Default)]
-struct Hints {
-    moves: Vec<Move>,
-    /// Those that pass through the position, or end there.
-    lines: u32,
-}
-
 impl Node<'_> {
     /// Whether a guide passes through it, and has not cost so much more than expected that it is in doubt.
     #[inline(always)]
-    pub(super) fn is_on_track(self, winner: Color) -> bool {
+    pub(crate) fn is_on_track(self, winner: Color) -> bool {
         self.hints() > 0
             && self.work() < PATIENCE * NODES_PER_POSITION * self.prior().estimate.size(winner)
     }
@@ -71,39 +55,4 @@ fn keep_to_one_defence(open: &mut Vec<OpenMove>) {
     let best = open.iter().copied().max_by_key(key);
     open.clear();
     open.extend(best);
-}
-
-impl Guide {
-    pub fn add(&mut self, line: &Line) {
-        for (ply, position) in line.positions().enumerate() {
-            let Hints { moves, lines } = self.0.entry(Key::of(&position)).or_default();
-            *lines = lines.saturating_add(1);
-            moves.extend(line.moves.get(ply).filter(|mv| !moves.contains(mv)));
-        }
-    }
-
-    /// The size that its lines suggest for the proof of a position, if any reach it.
-    pub(super) fn size(&self, position: &Position) -> Option<f32> {
-        self.0.get(&Key::of(position)).map(|hints| POSITIONS_PER_LINE * hints.lines as f32)
-    }
-
-    /// Lines that hold all of its moves from a position on.
-    pub(crate) fn lines_from(&self, start: &Position) -> Vec<Line> {
-        let (mut lines, mut seen) = (Vec::new(), HashSet::new());
-        let mut waiting = vec![(Vec::new(), *start)];
-        while let Some((moves, position)) = waiting.pop() {
-            let next = if seen.insert(Key::of(&position)) { self.moves(&position) } else { &[] };
-            waiting
-                .extend(next.iter().map(|&mv| ([&moves[..], &[mv]].concat(), position.after(mv))));
-            if next.is_empty() && !moves.is_empty() {
-                lines.push(Line { start: *start, moves });
-            }
-        }
-        lines
-    }
-
-    /// The moves that the lines play in a position, however they reach it.
-    pub(crate) fn moves(&self, position: &Position) -> &[Move] {
-        self.0.get(&Key::of(position)).map_or(&[], |hints| &hints.moves)
-    }
 }

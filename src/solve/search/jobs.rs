@@ -19,7 +19,7 @@ const TRIALS_PER_JOB: u64 = 400;
 const EXPECTED_SHARE: f32 = 0.4;
 
 /// Runs a job for a winner, until it has ended or is needless. Gives the nodes that it took, and
-/// whether that side wins. Its proof is then in the journal.
+/// whether that side wins. Its proof is then in the journal or the book.
 type Run<'a> = dyn Fn(&Position, Color, &dyn Fn() -> bool) -> (u64, Option<bool>) + Sync + 'a;
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,12 @@ impl<'a> Searcher<'a> {
         let (nodes, wins) = (jobs.run)(position, winner, &is_needless);
         self.nodes += nodes;
         let solved = match wins {
-            Some(true) => self.recall(position)?,
+            Some(true) => {
+                match self.task.keeper.and_then(|keeper| keeper.book().proved(position)) {
+                    Some(size) => Some(self.refer(winner, size)?),
+                    None => self.recall(position)?,
+                }
+            }
             Some(false) => Some(Solved::Won(!winner, Win::UNRECORDED)),
             None => None,
         };

@@ -16,9 +16,11 @@ mod edge;
 mod estimate;
 mod expand;
 mod guide;
+mod harvest;
 mod inherit;
 mod jobs;
 mod node;
+mod plant;
 mod playing;
 mod proving;
 mod replay;
@@ -34,13 +36,14 @@ use std::io;
 
 use antitb_proof::write::Journal;
 use antitb_proof::{Proof, ProofError};
-use antitb_rules::Position;
+use antitb_rules::{Color, Position};
 
 pub(crate) use self::edge::{Link, Solved};
 #[cfg(feature = "train")]
 pub(crate) use self::estimate::{Estimate, Prospect};
 pub(crate) use self::estimate::{Goal, NODES_PER_POSITION};
-pub use self::guide::Guide;
+pub(crate) use self::harvest::Harvest;
+pub use self::harvest::Progress;
 pub(crate) use self::inherit::Inheritance;
 pub(crate) use self::jobs::Jobs;
 pub(crate) use self::node::{Branch, Node};
@@ -48,6 +51,7 @@ pub(crate) use self::node::{Branch, Node};
 pub(crate) use self::searcher::{Halt, Searcher};
 pub(crate) use self::terminal::TerminalTest;
 pub(crate) use self::tree::Tree;
+use crate::book::{Book, Keeper};
 use crate::constants::Constants;
 use crate::network::{Guess, NETWORK, Network};
 
@@ -82,6 +86,9 @@ impl Default for Heuristics<'_> {
 /// Corrects the network's guess at a position.
 pub(crate) type Teacher<'a> = &'a (dyn Fn(&Position, Guess) -> Guess + Sync);
 
+/// Gives the winner of a position that a book has proved, and the size of the proof.
+pub(crate) type Voucher<'a> = &'a (dyn Fn(&Position) -> Option<(Color, u32)> + Sync);
+
 /// What stays the same throughout a search.
 pub(crate) struct Task<'a> {
     pub(crate) heuristics: Heuristics<'a>,
@@ -90,10 +97,13 @@ pub(crate) struct Task<'a> {
     /// A return to one of these counts as a draw. They end with the root's parent.
     pub(crate) history: &'a [Position],
     pub(crate) root: Position,
-    pub(crate) guide: Option<&'a Guide>,
+    pub(crate) guide: Option<&'a Book>,
     pub(crate) proofs: &'a [Proof],
+    pub(crate) voucher: Option<Voucher<'a>>,
     /// Takes the winner's large wins off the tree.
     pub(crate) journal: Option<&'a Journal>,
+    /// So does this, into a book.
+    pub(crate) keeper: Option<&'a Keeper<'a>>,
     pub(crate) jobs: Option<Jobs<'a>>,
 }
 
@@ -111,7 +121,9 @@ impl<'a> Task<'a> {
             root,
             guide: None,
             proofs: &[],
+            voucher: None,
             journal: None,
+            keeper: None,
             jobs: None,
         }
     }

@@ -294,7 +294,7 @@ impl<'a> Searcher<'a> {
         if self.ancestors.len() == 1 {
             node.solve(Solved::Won(winner, win));
         } else {
-            let win = self.set_aside(position, winner, win)?;
+            let win = self.set_aside(position, winner, win, node.work())?;
             self.conclude(node, position, Solved::Won(winner, win));
         }
         Ok(())

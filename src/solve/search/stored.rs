@@ -1,4 +1,5 @@
-//! Wins outside the tree: those of stored proofs, and the large ones that go into the journal.
+//! Wins outside the tree: those of stored proofs and books, and the large ones that go into the journal or
+//! a book.
 
 use antitb_proof::write::SUBPROOF_POSITIONS;
 use antitb_proof::{Key, KeyMap, Node, Subproof};
@@ -9,34 +10,72 @@ use super::estimate::Goal;
 use super::node;
 use super::searcher::{Halt, Searcher};
 use super::win::Win;
+use crate::book::{LEAST_POSITIONS, LEAST_WORK};
 
 /// Thousands of open nodes hold wins at once, so a small arena must set smaller ones aside.
 const WORDS_PER_POSITION_SET_ASIDE: usize = 4096;
 const LEAST_SET_ASIDE: usize = 64;
+/// A book's win is checked again as a part of each one above it, until a reference takes its place.
+const MOST_CHECKED_AGAIN: usize = 4096;
 /// A node is looked up among the stored proofs once it has had this much work. Few nodes get so far, so
 /// the look-ups cost a search little.
 const LOOK_UP_WORK: f32 = 32.0;
 
 impl Searcher<'_> {
-    /// A reference in place of a large win, which goes into the journal. If the disk refuses it, it stays.
+    /// A reference in place of a large win, which goes into the journal or the book. If the disk or the
+    /// checker refuses it, it stays.
     #[inline(always)]
     pub(super) fn set_aside(
         &mut self,
         position: &Position,
         winner: Color,
         win: Win,
+        work: f32,
     ) -> Result<Win, Halt> {
         let arena = &self.tree.arena;
-        let least = arena.words.len() / WORDS_PER_POSITION_SET_ASIDE;
-        if let Some(journal) = self.task.journal
-            && win.own_size(arena) as usize >= least.clamp(LEAST_SET_ASIDE, SUBPROOF_POSITIONS)
-            && position.clock() == 0
-            && self.goal == Goal::Prove(winner)
-            && journal.append(&win.subproof(arena, *position, winner)).is_ok()
-        {
-            return Win::reference(arena, &mut self.run, win.size(arena)).ok_or(Halt::Full);
+        let room = (arena.words.len() / WORDS_PER_POSITION_SET_ASIDE).max(LEAST_SET_ASIDE);
+        let is_large =
+            |most| position.clock() == 0 && win.own_size(arena) as usize >= room.min(most);
+        let subproof = || win.subproof(arena, *position, winner);
+        let is_aside = match (self.task.keeper, self.task.journal) {
+            (Some(keeper), _) => {
+                let is_wanted = work >= LEAST_WORK || win.size(arena) >= LEAST_POSITIONS;
+                winner == keeper.side()
+                    && (is_wanted || is_large(usize::MAX))
+                    && keeper.enter(&subproof())
+                    && is_large(MOST_CHECKED_AGAIN)
+            }
+            (None, Some(journal)) => {
+                is_large(SUBPROOF_POSITIONS)
+                    && self.goal == Goal::Prove(winner)
+                    && journal.append(&subproof()).is_ok()
+            }
+            (None, None) => false,
+        };
+        if !is_aside {
+            return Ok(win);
         }
-        Ok(win)
+        Win::reference(arena, &mut self.run, win.size(arena)).ok_or(Halt::Full)
+    }
+
+    /// The result of a position that follows the path, if a book has proved it.
+    ///
+    /// A book's proof holds at any clock up to its own. It may return to the path, but the winner can
+    /// then skip the loop. Only a position that has stood twice could spoil it.
+    #[inline(always)]
+    pub(super) fn consult_books(&mut self, position: &Position) -> Result<Option<Solved>, Halt> {
+        let is_safe = position.clock() == 0 || self.task.terminal.seen_twice.is_empty();
+        let voucher = self.task.voucher.filter(|_| is_safe);
+        let Some((winner, size)) = voucher.and_then(|vouch| vouch(position)) else {
+            return Ok(None);
+        };
+        self.refer(winner, size).map(Some)
+    }
+
+    /// A win that is stored outside the tree.
+    pub(super) fn refer(&mut self, winner: Color, size: u32) -> Result<Solved, Halt> {
+        let win = Win::reference(&self.tree.arena, &mut self.run, size).ok_or(Halt::Full)?;
+        Ok(Solved::Won(winner, win))
     }
 
     /// The result of a position that follows the path, if the journal has it.
@@ -46,23 +85,27 @@ impl Searcher<'_> {
             (self.task.journal, self.goal, position.clock())
             && let Some(size) = journal.size(Key::of(position), winner)
         {
-            let win = Win::reference(&self.tree.arena, &mut self.run, size).ok_or(Halt::Full)?;
-            return Ok(Some(Solved::Won(winner, win)));
+            return self.refer(winner, size).map(Some);
         }
         Ok(None)
     }
 
-    /// Solves a node that follows the path by a stored proof, if it is time to ask, and one has it.
+    /// Solves a node that follows the path by a stored proof or a book, if it is time to ask, and one has it.
     #[inline(always)]
     pub(super) fn try_stored_proofs(
         &mut self,
         node: node::Node,
         position: &Position,
     ) -> Result<bool, Halt> {
-        if self.task.proofs.is_empty() || node.work() < LOOK_UP_WORK || node.is_looked_up() {
+        let has_none = self.task.proofs.is_empty() && self.task.voucher.is_none();
+        if has_none || node.work() < LOOK_UP_WORK || node.is_looked_up() {
             return Ok(false);
         }
-        let solved = self.consult_proofs(position, true)?.inspect(|&solved| node.solve(solved));
+        let solved = match self.consult_proofs(position, true)? {
+            None => self.consult_books(position)?,
+            solved => solved,
+        };
+        solved.inspect(|&solved| node.solve(solved));
         node.mark_looked_up();
         // It may have read a part of a file, which takes milliseconds.
         self.poll_now().map(|()| solved.is_some())

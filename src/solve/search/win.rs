@@ -11,7 +11,8 @@ use super::node::{EDGES_SHIFT, edge_count};
 
 /// How a side wins: a leaf, numbered as a [`Strategy`] is, or a record. That has a word with its
 /// sizes, and an edge for the winner's move or for each defence. A record without edges is a
-/// *reference*: it wins its own position at clock 0, by a subproof that is stored outside the arena.
+/// *reference*: it wins its own position by a proof outside the arena. Unless that is a book's, the clock
+/// is 0 there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Win(pub(super) u32);
 

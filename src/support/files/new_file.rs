@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::identity::is_stream;
 use super::lock::FolderLock;
 use super::system::{protect, sync};
-use super::valuable::{Valuable, first_bytes};
+use super::valuable::{FIRST_BYTES, Valuable, first_bytes};
 
 /// The extension of a file that is still being written.
 const DRAFT: &str = "antitb-part";
@@ -76,7 +76,7 @@ impl NewFile {
         // One may have been written there since the work began.
         let _lock = FolderLock::beside(target)?;
         match Valuable::at(target)? {
-            Some(found @ (Valuable::Table | Valuable::Proof)) => {
+            Some(found @ (Valuable::Table | Valuable::Proof | Valuable::Book)) => {
                 Err(io::Error::other(format!("it is {found}")))
             }
             // Only the caller knows whether it writes one itself.
@@ -116,6 +116,16 @@ impl Seen {
     /// The state of the file now. It need not exist.
     pub fn at(path: &Path) -> io::Result<Seen> {
         first_bytes(path).map(Seen)
+    }
+
+    /// That of a file with these contents.
+    pub fn of(contents: &[u8]) -> Seen {
+        Seen(contents.iter().copied().take(FIRST_BYTES as usize).collect())
+    }
+
+    /// Whether there was no file, or nothing in it.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 

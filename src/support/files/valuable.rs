@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 /// More than the header of a proof.
-const FIRST_BYTES: u64 = 64;
+pub(super) const FIRST_BYTES: u64 = 64;
 /// Ours, and Syzygy's under each rule set.
 const TABLE_EXTENSIONS: [&str; 7] = ["wdl", "dtz", "dtw", "gtbw", "gtbz", "stbw", "stbz"];
 const COMPRESSED_EXTENSIONS: [&str; 4] = ["bz2", "gz", "xz", "zst"];
@@ -20,6 +20,8 @@ pub enum Valuable {
     Proof,
     /// One of Watkins's under its usual name, such as `e3wins.rev4`.
     WatkinsTree,
+    /// A book that a search has written.
+    Book,
 }
 
 impl Valuable {
@@ -30,7 +32,10 @@ impl Valuable {
         let extensions = name.split('.').skip(1);
         let extension =
             extensions.filter(|end| !COMPRESSED_EXTENSIONS.contains(end)).last().unwrap_or("");
+        // An editor may have put a byte order mark in front of a book.
+        let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
         Ok(match start.strip_prefix(b"antitb") {
+            Some(rest) if rest.starts_with(b" book ") => Some(Valuable::Book),
             Some([b'P', b'F', ..]) => Some(Valuable::Proof),
             // The high byte of a table's version, which no text has.
             Some([_, 0, ..]) => Some(Valuable::Table),
@@ -49,6 +54,7 @@ impl fmt::Display for Valuable {
         f.write_str(match self {
             Valuable::Table => "a table",
             Valuable::Proof => "a proof",
+            Valuable::Book => "a book",
             Valuable::WatkinsTree => "a proof in Watkins's format",
         })
     }

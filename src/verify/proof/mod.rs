@@ -9,9 +9,10 @@ mod tests;
 use std::collections::{BTreeMap, HashSet};
 
 use antitb_proof::{DirectoryEntry, Key, Proof, Root, Subproof};
-use antitb_rules::{Line, Move, interop};
+use antitb_rules::{Line, Move, Position, interop};
 use antitb_tables::{Error, Tablebase};
 use rayon::prelude::*;
+use shakmaty::Position as _;
 use shakmaty::variant::Antichess;
 
 pub use self::fault::{Fault, FaultyLine};
@@ -94,6 +95,7 @@ impl<'a> ProofChecker<'a> {
         let mut refer = |position: &Antichess, moves: &[Move]| {
             let wins = |(_, entry): &(u32, &DirectoryEntry)| {
                 entry.winner == subproof.winner
+                    && position.halfmoves() == 0
                     && repeats(&interop::to_shakmaty(&entry.start), position)
             };
             let found = directory.find(Key::of(&interop::from_shakmaty(position))).filter(wins);
@@ -115,21 +117,23 @@ impl<'a> ProofChecker<'a> {
     }
 }
 
-/// Checks what a search has added to the `stored` proofs, which it takes on trust.
+/// Checks what a search has added to stored proofs and books, which it takes on trust. `is_won` says
+/// whether they have proved a position at its clock, in a game that has repeated none.
 pub fn check_found(
     line: &Line,
     found: &Subproof,
-    stored: &[Proof],
+    is_won: &dyn Fn(&Position) -> bool,
     tables: &Tablebase,
-) -> Result<(), Box<FaultyLine>> {
+) -> Result<Option<Error>, Box<FaultyLine>> {
     let (rules, listed_tables) = (tables.rules(), None);
     let options = CheckOptions { rules, tables, listed_tables, trusts_missing_tables: true };
+    let has_repeated = !line.seen_twice().is_empty();
     let mut refer = |position: &Antichess, _: &[Move]| {
-        let position = interop::from_shakmaty(position);
-        let is_won = stored.iter().any(|proof| proof.winner(&position) == Some(found.winner));
-        if is_won { Ok(0) } else { Err(Fault::FalseReference) }
+        let is_safe = position.halfmoves() == 0 || !has_repeated;
+        let holds = is_safe && is_won(&interop::from_shakmaty(position));
+        if holds { Ok(0) } else { Err(Fault::FalseReference) }
     };
-    play_out(&options, line, found, &mut refer).map(drop)
+    play_out(&options, line, found, &mut refer).map(|checked| checked.first_missing)
 }
 
 fn refusal(line: &Line, fault: Fault) -> Box<FaultyLine> {

@@ -31,7 +31,7 @@ pub(super) struct CheckedSubproof {
 }
 
 /// Is called for each reference, with the moves that lead to it, and gives the plies of the longest
-/// line from there.
+/// line from there. It must refuse one that does not hold at its clock.
 type Refer<'a> = &'a mut dyn FnMut(&Antichess, &[Move]) -> Result<u32, Fault>;
 
 /// Checks that a subproof wins from the end of a line, if its references do.
@@ -130,13 +130,15 @@ impl Playout<'_, '_> {
         let (clock, subproof) = (position.halfmoves(), self.subproof);
         let found = subproof.nodes().get(node).ok_or(Fault::Unreadable)?;
         if let Node::Reference = found {
-            if clock > 0 || self.depth() == 0 {
+            if self.depth() == 0 {
                 return Err(Fault::FalseReference);
             }
+            self.check_game_goes_on(position)?;
             let longest = (self.refer)(position, &self.moves)?;
             return Ok(CheckedNode {
                 longest: longest.try_into().or(Err(Fault::TooLong))?,
-                plies: 0,
+                // It is known to hold only up to this clock.
+                plies: if clock == 0 { 0 } else { CLOCK_LIMIT.saturating_sub(clock) as u8 },
             });
         }
         let Zobrist128(hash) = position.zobrist_hash(EnPassantMode::Legal);

@@ -84,11 +84,12 @@ fn the_leaves_of_every_subproof_need_their_tables() {
 }
 
 #[test]
-fn a_reference_holds_only_at_clock_0_and_where_a_proof_has_that_winner() {
+fn a_reference_holds_only_where_a_proof_has_that_winner() {
     let check = |before, mv, winner| {
-        let (root, stored) = (line("", before), [fixture()]);
+        let (root, stored) = (line("", before), fixture());
         let path = (vec![root.end().parse_uci(mv).unwrap()], Strategy::REFERENCE);
-        check_found(&root, &testing::subproof(&root, winner, &[path]), &stored, tables(0))
+        let is_won = |position: &_| stored.winner(position) == Some(winner);
+        check_found(&root, &testing::subproof(&root, winner, &[path]), &is_won, tables(0))
     };
     check("e2e4", "b7b5", Color::Black).unwrap();
     for (before, mv, winner) in

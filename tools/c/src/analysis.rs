@@ -1,10 +1,11 @@
 //! Analysing positions of any size.
 
-use std::ptr::{null_mut, slice_from_raw_parts_mut};
+use std::ptr::{null, null_mut, slice_from_raw_parts_mut};
 use std::time::Duration;
 
-use antitb::{Analyser, Analysis, Color, Outcome};
+use antitb::{Analyser, Analysis, Basis, Color, Outcome};
 
+use crate::book::antitb_book;
 use crate::position::{self, antitb_move, antitb_position};
 use crate::proof::antitb_proof;
 use crate::status::{antitb_status, close, guard, input, output, Failure, ANTITB_ERROR_ARGUMENT};
@@ -42,6 +43,10 @@ pub struct antitb_analysis {
     pub move_count: usize,
     /// Whether it is proved that there is no quicker win than `plies`.
     pub plies_exact: bool,
+    /// Whether the outcome comes from a book's proved line.
+    pub by_book: bool,
+    /// Whether a book has the first of `moves`. Unless there is an outcome, its line is open.
+    pub is_book_move: bool,
 }
 
 fn code(outcome: Option<Outcome>) -> i32 {
@@ -68,6 +73,8 @@ impl From<Analysis> for antitb_analysis {
             score: analysis.score,
             plies: analysis.plies.map_or(-1, |plies| plies as i32),
             plies_exact: analysis.plies_exact,
+            by_book: analysis.by == Some(Basis::Book),
+            is_book_move: analysis.moves.first().is_some_and(|best| best.is_book_move),
             line_length: line.len(),
             line: Box::into_raw(line).cast(),
             move_count: moves.len(),
@@ -106,13 +113,48 @@ pub unsafe extern "C" fn antitb_analyse(
     memory: usize,
     analysis: *mut *const antitb_analysis,
 ) -> antitb_status {
+    // SAFETY: the caller's promise.
+    unsafe {
+        antitb_analyse_with_book(
+            tablebase,
+            proof,
+            null(),
+            position,
+            history,
+            history_length,
+            seconds,
+            threads,
+            memory,
+            analysis,
+        )
+    }
+}
+
+/// Like antitb_analyse(), and also from `book`, which may be null.
+///
+/// # Safety
+/// Each pointer is null or valid.
+#[no_mangle]
+pub unsafe extern "C" fn antitb_analyse_with_book(
+    tablebase: *const antitb_tablebase,
+    proof: *const antitb_proof,
+    book: *const antitb_book,
+    position: *const antitb_position,
+    history: *const antitb_position,
+    history_length: usize,
+    seconds: f64,
+    threads: u32,
+    memory: usize,
+    analysis: *mut *const antitb_analysis,
+) -> antitb_status {
     guard(|| {
         // SAFETY: the caller's promise.
-        let (handle, tables, proof, position, history) = unsafe {
+        let (handle, tables, proof, book, position, history) = unsafe {
             (
                 output(analysis, "analysis")?.write(null_mut()),
                 &input(tablebase, "tablebase")?.0,
                 proof.as_ref(),
+                book.as_ref(),
                 input(position, "position")?.checked()?,
                 position::history(history, history_length)?,
             )
@@ -120,7 +162,9 @@ pub unsafe extern "C" fn antitb_analyse(
         let time = Duration::try_from_secs_f64(seconds)
             .map_err(|error| Failure::new(ANTITB_ERROR_ARGUMENT, format!("seconds: {error}")))?;
         let proofs = proof.map_or(&[][..], |proof| std::slice::from_ref(&proof.0));
-        let analyser = Analyser::new(tables).proofs(proofs).time(time).threads(threads as usize);
+        let books = book.map_or(&[][..], |book| std::slice::from_ref(&book.0));
+        let analyser =
+            Analyser::new(tables).proofs(proofs).books(books).time(time).threads(threads as usize);
         let analyser = if memory == 0 { analyser } else { analyser.memory(memory) };
         *handle = Box::into_raw(Box::new(analyser.analyse(&position, &history)?.into()));
         Ok(())

@@ -4,6 +4,7 @@
 #![allow(non_camel_case_types)]
 
 pub mod analysis;
+pub mod book;
 pub mod position;
 pub mod proof;
 pub mod status;

@@ -19,7 +19,7 @@ const POLL: Duration = Duration::from_millis(50);
 pub struct Analysis {
     /// "white", "black" or "draw" where that is proved, and else None.
     outcome: Option<&'static str>,
-    /// What has proved it: "end", "tables", "proof" or "search".
+    /// What has proved it: "end", "tables", "proof", "book" or "search".
     by: Option<&'static str>,
     /// White's expected points, from 0 to 1. An estimate is from 0.01 to 0.99.
     score: f32,
@@ -41,6 +41,8 @@ pub struct Candidate {
     uci: String,
     outcome: Option<&'static str>,
     score: f32,
+    /// Whether a book has this move. Unless there is an outcome, its line is open.
+    is_book_move: bool,
 }
 
 fn literal(name: Option<&str>) -> String {
@@ -73,6 +75,7 @@ impl From<antitb::Analysis> for Analysis {
             uci: m.mv.to_string(),
             outcome: m.outcome.map(Outcome::name),
             score: m.score,
+            is_book_move: m.is_book_move,
         };
         Analysis {
             outcome: analysis.outcome.map(Outcome::name),

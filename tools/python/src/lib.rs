@@ -2,6 +2,7 @@
 
 mod analysis;
 mod board;
+mod book;
 mod proof;
 mod table;
 mod tablebase;
@@ -11,6 +12,8 @@ mod tablebase;
 mod module {
     #[pymodule_export]
     use super::analysis::{Analysis, Candidate};
+    #[pymodule_export]
+    use super::book::Book;
     #[pymodule_export]
     use super::proof::Proof;
     #[pymodule_export]

@@ -12,6 +12,7 @@ use pyo3::{IntoPyObjectExt, create_exception};
 
 use crate::analysis::{self, Analysis};
 use crate::board;
+use crate::book::Book;
 use crate::proof::Proof;
 use crate::table::{self, Stats};
 
@@ -184,18 +185,20 @@ impl Tablebase {
         Ok(line.iter().map(ToString::to_string).collect())
     }
 
-    /// Finds out who wins any position, or else who stands better: from the tables, from `proofs`,
-    /// and by a search of up to `time` seconds. A missing table is searched through.
+    /// Finds out who wins any position, or else who stands better: from the tables, from `proofs`
+    /// and `books`, and by a search of up to `time` seconds. A missing table is searched through.
     ///
-    /// `history` is as for root_moves. By default `proofs` is the built-in repertoire, and the search
+    /// `history` is as for root_moves. By default `proofs` and `books` are the built-in ones, and the search
     /// has 256 MiB of `memory`.
-    #[pyo3(signature = (board, history=None, *, time=1.0, proofs=None, threads=1, memory=None))]
+    #[pyo3(signature = (board, history=None, *, time=1.0, proofs=None, books=None, threads=1, memory=None))]
+    #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn analyse(
         &self,
         board: &Bound<PyAny>,
         history: Option<&Bound<PyAny>>,
         time: f64,
         proofs: Option<Vec<PyRef<Proof>>>,
+        books: Option<Vec<PyRef<Book>>>,
         threads: usize,
         memory: Option<usize>,
     ) -> PyResult<Analysis> {
@@ -206,7 +209,11 @@ impl Tablebase {
             Some(proofs) => proofs.iter().map(|proof| proof.0.clone()).collect(),
             None => Vec::from_iter(antitb::Proof::repertoire_under(self.rules)),
         };
-        let analyser = Analyser::new(&tables).proofs(&proofs).time(time).threads(threads);
+        let books = match books {
+            Some(books) => books.iter().map(|book| book.0.clone()).collect(),
+            None => Vec::from_iter(antitb::Book::repertoire_under(self.rules)),
+        };
+        let analyser = Analyser::new(&tables).proofs(&proofs).books(&books).time(time).threads(threads);
         let analyser = memory.into_iter().fold(analyser, Analyser::memory);
         analysis::run(board.py(), analyser, &position, &self.history(board, history)?)
     }
