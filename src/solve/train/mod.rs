@@ -37,7 +37,7 @@ const SAMPLES_PER_TEST: usize = 16;
 const RATE: f32 = 0.0008;
 /// The rate falls to this share over the second half of a run, which leaves less of the steps' noise.
 const LAST_RATE_SHARE: f32 = 0.05;
-/// A trained network would learn fewer samples by heart, and get worse.
+/// A trained network would learn fewer samples by heart and get worse, so it takes fewer and shorter steps.
 const ENOUGH_SAMPLES: f32 = 8e6;
 
 /// The samples of one game, and of the proofs that it may come to.
@@ -84,9 +84,10 @@ pub fn train(
         };
         let left = 1.0 - round as f32 / rounds as f32;
         let caution = (window.len() as f32 / ENOUGH_SAMPLES).min(1.0);
-        let caution = if learner.is_new() { caution.max(0.2) } else { caution * caution };
+        let caution = if learner.is_new() { caution.max(0.2) } else { caution };
         let rate = RATE * caution * (2.0 * left).clamp(LAST_RATE_SHARE, 1.0);
-        let fit = || (0..passes * newest / BATCH).for_each(|_| learner.fit(window, rate));
+        let steps = (caution * (passes * newest / BATCH) as f32).ceil() as usize;
+        let fit = || (0..steps).for_each(|_| learner.fit(window, rate));
         let fresh: Vec<Sample> = rayon::join(fit, play).1?.into_iter().flatten().collect();
         newest = fresh.len();
         window.extend(&fresh)?;
