@@ -5,7 +5,7 @@ mod common;
 
 use std::path::{Path, PathBuf};
 
-use antitb::{Color, Error, Position, Proof, Rules, Tablebase, Wdl};
+use antitb::{Book, Color, Error, Position, Proof, Rules, Tablebase, Wdl};
 
 #[test]
 fn version_1_tables_open_whole() {
@@ -115,4 +115,18 @@ fn proofs_of_both_versions_open_whole_and_play_alike() {
         let moves = old.winning_move(&position).map_or_else(|| position.moves(), |mv| vec![mv]);
         waiting.extend(moves.into_iter().map(|mv| position.play(mv).unwrap()));
     }
+}
+
+#[test]
+fn a_version_1_book_opens_whole() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/g6-v1.book");
+    let (book, mut position) = (Book::open(path).unwrap(), Position::START);
+    let mut winners = Vec::new();
+    for text in ["e2e3", "g7g6", "d1h5", "g6h5", "g2g4", "h5g4", "f1a6"] {
+        let mv = position.parse_uci(text).unwrap();
+        assert_eq!(book.best_move(&position), (position.turn() == Color::White).then_some(mv));
+        position = position.play(mv).unwrap();
+        winners.push(book.winner(&position));
+    }
+    assert_eq!((winners[0], &winners[1..]), (None, &[Some(Color::White); 6][..]));
 }

@@ -6,7 +6,7 @@ set -euo pipefail
 pages=(
     README.md
     docs/first-{tables,engine,lines}.md
-    docs/{analysis,commands,export,games,openings,proofs,uci,workshop}.md
+    docs/{analysis,books,commands,export,games,openings,proofs,uci,workshop}.md
 )
 
 scratch=$(mktemp -d)

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod analysis;
+mod books;
 mod changing_files;
 #[path = "../common/mod.rs"]
 mod common;

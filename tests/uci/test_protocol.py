@@ -97,6 +97,7 @@ def is_legal(move, fen=AntichessBoard.starting_fen, moves=""):
         ("setoption name Contempt value 5", "unknown option"),
         ("setoption name UCI_Variant value atomic", "antichess, giveaway or suicide"),
         ("setoption name ProofPath value no such folder", "no such folder"),
+        ("setoption name BookPath value no such book", "no such book"),
         ("setoption name Engine value ./no such engine", "cannot be started"),
         pytest.param("x" * 3_000_000, "is ignored", id="endless line"),
     ],
@@ -264,6 +265,21 @@ def test_a_mate_score_stays_one_to_the_end_of_the_game(client):
 def test_black_avoids_the_replies_that_are_proved_to_lose(client):
     move, _ = client.go("position startpos moves e2e3", "go depth 1 searchmoves d7d5 b7b6 d7d6")
     assert move == "b7b6"
+
+
+def test_black_varies_among_the_hard_replies(client):
+    hard = {"b8c6", "g8h6", "g7g5", "e7e6", "b7b5", "c7c5", "b7b6"}
+    game = ("ucinewgame", "position startpos moves e2e3", "go wtime 9000 btime 9000")
+    replies = {client.go(*game)[0] for _ in range(30)}
+    assert len(replies) > 1 and replies <= hard
+
+
+def test_a_player_s_own_lines_go_before_the_built_in_book(client, tmp_path):
+    game = ("position startpos moves e2e3 b7b6", "go depth 2")
+    move, said = client.go(*game)
+    assert (move, said.endswith("open book")) == ("a2a4", True)
+    (tmp_path / "my lines.pgn").write_text("1. e3 b6 2. h4 *")
+    assert client.go(f"setoption name BookPath value {tmp_path}/my lines.pgn", *game)[0] == "h2h4"
 
 
 def test_the_loser_takes_a_draw_by_repetition(client):

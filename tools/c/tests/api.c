@@ -185,6 +185,19 @@ static void analysis_proves_or_estimates(const antitb_tablebase *tables) {
     antitb_analysis_free(NULL);
 }
 
+static void an_open_line_of_the_book_is_no_proof(const antitb_tablebase *tables) {
+    const antitb_position p = fen("rnbqkbnr/p1pppppp/1p6/8/8/4P3/PPPP1PPP/RNBQKBNR w");
+    const antitb_analysis *found;
+    antitb_book *book;
+    FAILS(antitb_book_open(NULL, ANTITB_RULES_FICS, &book), ANTITB_ERROR_WRONG_RULES, "lichess");
+    CHECK(book == NULL && antitb_book_open(NULL, ANTITB_RULES_LICHESS, &book) == ANTITB_OK);
+    CHECK(antitb_analyse_with_book(tables, NULL, book, &p, NULL, 0, 0, 1, 1 << 20, &found) == ANTITB_OK);
+    CHECK(found->outcome == ANTITB_OUTCOME_UNKNOWN && found->is_book_move && !found->by_book);
+    CHECK(!strcmp(found->moves[0].move.uci, "a2a4"));
+    antitb_analysis_free(found);
+    antitb_book_close(book);
+}
+
 static void a_best_line_tells_its_whole_length(const antitb_tablebase *tables) {
     const antitb_position p = fen(KINGS);
     antitb_move first;
@@ -217,6 +230,7 @@ int main(int argc, char **argv) {
     en_passant_and_promotions_are_moves(tables);
     a_third_occurrence_is_a_draw(tables);
     analysis_proves_or_estimates(tables);
+    an_open_line_of_the_book_is_no_proof(tables);
     a_best_line_tells_its_whole_length(tables);
     whole_tables_are_counted_and_preloaded(tables);
     null_arguments_are_errors(tables);

@@ -43,6 +43,16 @@ def test_a_proof_is_whole_though_a_worker_dies_in_its_job(scheduler, reference, 
     assert sorted(path.name for path in tmp_path.iterdir()) == ["Na6.proof", "spy"]
 
 
+def test_the_workers_proofs_go_into_a_book(scheduler, reference, tmp_path):
+    tables, book = reference("--men", "3"), tmp_path / "Na6.book"
+    done = solve(
+        *scheduler, "--antitb", ANTITB, "--tables", tables, "--line", "e3 Na6", "--book", book
+    )
+    assert done.returncode == 0 and " proved" in done.stderr, done.stderr
+    subprocess.run([ANTITB, "verify", "--tables", tables, "--book", book], check=True)
+    assert list(tmp_path.iterdir()) == [book]
+
+
 def test_a_job_that_keeps_failing_ends_the_search_and_saves_it(scheduler, spy, tmp_path):
     spy.hook("solve", "--fen", "echo the disk is full >&2; exit 1")
     done = solve(*scheduler, "--antitb", spy.program, "--line", "e3 g6", "--out", tmp_path / "x")

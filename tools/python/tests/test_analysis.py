@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 from chess.variant import AntichessBoard
@@ -43,6 +44,17 @@ def test_an_estimate_has_no_outcome_and_every_move(tables):
     assert (analysis.outcome, analysis.by) == (None, None)
     assert 0 < analysis.score < 1
     assert {m.uci for m in analysis.moves} == {m.uci() for m in board.legal_moves}
+
+
+def test_a_book_proves_only_its_proved_lines(tables):
+    book = antitb.Book(Path(__file__).parents[3] / "tests/fixtures/g6-v1.book")
+    assert (book.winner(after("e3")), book.winner(after("e3 g6"))) == (None, "white")
+    analysis = tables.analyse(after("e3 g6"), time=0, proofs=[], books=[book])
+    assert (analysis.outcome, analysis.by, analysis.line[0]) == ("white", "book", "d1h5")
+
+    analysis = tables.analyse(after("e3 b6"), time=0)
+    assert (analysis.outcome, analysis.moves[0].is_book_move) == (None, True)
+    assert analysis.moves[0].uci == antitb.Book.repertoire().best_move(after("e3 b6")) == "a2a4"
 
 
 def test_the_move_stack_counts_for_repetition(tables):
