@@ -16,6 +16,24 @@ pub(super) fn check(out: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
     check_replacing(None, out, inputs)
 }
 
+/// The same for the outputs of one command, which must also differ.
+pub(super) fn check_all(outputs: &[&PathBuf], inputs: &[PathBuf]) -> Result<(), Failure> {
+    // A file that is not there yet has only its name to go by.
+    let place = |out: &Path| {
+        let out = std::path::absolute(out).ok()?;
+        Some(out.parent()?.canonicalize().ok()?.join(out.file_name()?))
+    };
+    for (at, out) in outputs.iter().enumerate() {
+        check(out, inputs)?;
+        let is_same =
+            |other: &&PathBuf| files::is_same_file(out, other) || place(out) == place(other);
+        if !files::is_stream(out) && outputs[..at].iter().any(is_same) {
+            return Err(refusal(out, "named for two outputs"));
+        }
+    }
+    Ok(())
+}
+
 /// The same for an output that may replace a file of its own kind.
 pub(super) fn check_replacing(
     own: Option<Valuable>,

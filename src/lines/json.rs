@@ -63,8 +63,9 @@ pub fn plies(review: &Review) -> Vec<Value> {
             json!({"proved": ply.mistake().is_some_and(Mistake::is_proved), "better": better, "line": line(&ply.from, moves)})
         };
         json!({
-            "ply": number, "san": san::write(&ply.from, ply.mv),
-            "outcome": ply.after.outcome().map(Outcome::name), "score": score(ply.after.score),
+            "ply": number, "san": san::write(&ply.from, ply.mv), "fen": ply.from.after(ply.mv).to_string(),
+            "outcome": ply.after.outcome().map(Outcome::name),
+            "score": score(ply.after.points(review.viewer())),
             "mistake": ply.better.as_deref().map(mistake),
         })
     };

@@ -5,6 +5,7 @@
 pub mod book;
 pub mod check;
 pub mod compression;
+pub mod ending;
 pub mod json;
 pub mod pgn;
 pub mod polyglot;

@@ -37,6 +37,12 @@ impl Line {
         Line { start: self.start, moves: self.moves[..plies].to_vec() }
     }
 
+    /// With one more move, which must be legal.
+    #[doc(hidden)]
+    pub fn with(&self, mv: Move) -> Line {
+        Line { start: self.start, moves: [&self.moves[..], &[mv]].concat() }
+    }
+
     /// The number of moves after which a rule drew the game, and that rule.
     pub fn drawn_after(&self, rules: Rules) -> Option<(usize, Draw)> {
         let mut history = Vec::with_capacity(self.moves.len());

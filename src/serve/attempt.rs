@@ -75,8 +75,7 @@ impl TriedMove {
         &self,
         mut standing: impl FnMut(&Line) -> Result<Standing, SolveError>,
     ) -> Result<Value, SolveError> {
-        let (Line { start, moves }, mover) = (&self.line, self.line.end().turn());
-        let mut after = |mv| standing(&Line { start: *start, moves: [moves, &[mv][..]].concat() });
+        let (mover, mut after) = (self.line.end().turn(), |mv| standing(&self.line.with(mv)));
         let tried = after(self.tried)?;
         let best = match tried.bounds.winner() == Some(mover) || self.is_won {
             true => Standing::proved(Outcome::Won(mover), Basis::Search),

@@ -11,19 +11,25 @@ use axum::response::Response;
 use super::app::App;
 use super::reply::{self, Refusal, Text};
 
-/// An exercise is one of the best few of this many random positions.
+/// So many random positions are tried. Of those that are won, the longest and some others are rated.
 const TRIES: usize = 1200;
+const LONGEST_RATED: usize = 30;
+const RATED: usize = 100;
+/// An exercise is one of so many whose difficulty is nearest to its level's.
 const BEST_FEW: usize = 6;
 /// So many tables are enough to choose from, and the others stay closed.
 const TABLES: usize = 8;
-/// The plies to zeroing that each level aims at.
-const LEVELS: [(&str, i32); 3] = [("easy", 4), ("medium", 16), ("hard", 100)];
+/// The percentile of difficulty that each level aims at.
+const LEVELS: [(&str, usize); 3] = [("easy", 0), ("medium", 50), ("hard", 100)];
+/// What the winner's first choices count for, within so many plies.
+const CHOICE_WEIGHTS: [f32; 4] = [2.0, 1.0, 1.0, 1.0];
+const RATED_PLIES: usize = 24;
 
 /// Answers with the FEN of a position that the side to move wins, or with null.
 pub(super) async fn exercise(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
     let material: Option<Material> = reply::optional(&uri, "material")?;
     let side = reply::choice(&uri, "side", &Color::ALL.map(|side| (side.name(), side)))?;
-    let plies = reply::choice(&uri, "level", &LEVELS)?.unwrap_or(LEVELS[1].1);
+    let percentile = reply::choice(&uri, "level", &LEVELS)?.unwrap_or(LEVELS[1].1);
     app.answer_slowly(move |app| {
         let (tables, rng) = (&app.tables, &mut fastrand::Rng::new());
         let mut found = Vec::new();
@@ -35,16 +41,52 @@ pub(super) async fn exercise(State(app): State<Arc<App>>, uri: Uri) -> Result<Re
                 found.extend(wins(tables, material, TRIES / TABLES, rng)?);
             }
         }
-        // A win that is already on the board teaches nothing.
-        found.sort_by_key(|&(_, dtz)| (dtz < 3, (dtz - plies).abs()));
-        found.truncate(BEST_FEW);
-        let for_side = |(position, _): (Position, _)| match side == Some(!position.turn()) {
+        let for_side = |position: Position| match side == Some(!position.turn()) {
             true => position.with_colors_swapped(),
             false => position,
         };
-        Ok::<_, Error>(rng.choice(found).map(for_side).map(Text))
+        Ok::<_, Error>(choose(tables, found, percentile, rng)?.map(for_side).map(Text))
     })
     .await
+}
+
+fn choose(
+    tables: &Tablebase,
+    mut wins: Vec<(Position, i32)>,
+    percentile: usize,
+    rng: &mut fastrand::Rng,
+) -> Result<Option<Position>, Error> {
+    wins.sort_by_key(|&(_, dtz)| -dtz);
+    rng.shuffle(wins.get_mut(LONGEST_RATED..).unwrap_or_default());
+    let rate =
+        |&(position, dtz): &(Position, i32)| Ok((position, difficulty(tables, position, dtz)?));
+    let mut rated = wins.iter().take(RATED).map(rate).collect::<Result<Vec<_>, Error>>()?;
+    if rated.iter().any(|win| win.1 > 0.0) {
+        rated.retain(|win| win.1 > 0.0);
+    }
+    rated.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let few = BEST_FEW.min(rated.len().div_ceil(LEVELS.len()));
+    let first = (rated.len() - few) * percentile / 100;
+    Ok(rng.choice(&rated[first..first + few]).map(|win| win.0))
+}
+
+/// How unlikely it is, in bits, that moves by chance keep a win through its first choices, plus the
+/// logarithm of its length. It is 0 for a win that cannot be spoilt, or that is already on the board.
+fn difficulty(tables: &Tablebase, start: Position, dtz: i32) -> Result<f32, Error> {
+    let (mut position, mut weights, mut bits, mut plies) = (start, CHOICE_WEIGHTS.iter(), 0.0, 0);
+    while plies < RATED_PLIES
+        && let moves = tables.root_moves(&position, &[])?
+        && let Some(best) = moves.first()
+    {
+        if position.turn() == start.turn() && moves.len() > 1 {
+            let Some(weight) = weights.next() else { break };
+            let keeping = moves.iter().filter(|m| m.category == Wdl::Win).count().max(1);
+            bits += weight * (moves.len() as f32 / keeping as f32).log2();
+        }
+        (position, plies) = (position.after(best.mv), plies + 1);
+    }
+    let length = (plies as f32).max(dtz as f32);
+    Ok(if bits > 0.0 && plies > 2 { bits + length.log2() } else { 0.0 })
 }
 
 /// Some that the side to move wins, each with its distance.

@@ -3,7 +3,8 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
-use antitb_lines::pgn::{self, Game, Step, Unreadable};
+use antitb_lines::pgn::{self, Comment, Game, Step, Unreadable};
+use antitb_lines::review::puzzle::solution_in;
 use antitb_lines::san;
 use antitb_lines::text::Rows;
 use antitb_rules::{Position, Rules};
@@ -16,13 +17,15 @@ use serde_json::{Value, json};
 
 use super::app::App;
 use super::connections::PATIENCE;
-use super::reply::{self, Refusal};
+use super::reply::{self, Refusal, Text};
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
 /// The games of a text that are offered.
 const MAX_GAMES: usize = 500;
 /// The page draws the whole tree at every move, and keeps it in its address.
 const MAX_MOVES: usize = 10_000;
+const MAX_TAGS: usize = 100;
+const WRITTEN_TAGS: [&str; 5] = ["Result", "Variant", "SourceVariant", "SetUp", "FEN"];
 /// After this, lichess's analysis board has moves in its address.
 const LICHESS_MOVES: &str = "lichess.org/analysis/pgn/";
 
@@ -65,18 +68,24 @@ fn read(text: &str, start: Position, number: usize, rules: Rules) -> Result<Valu
         games.get(number.wrapping_sub(1)).ok_or(format!("the text has no game {number}"))?;
     match playable(chosen) {
         Ok(game) => Ok(json!({
-            "nodes": nodes(game, rules), "white": tag(game, "White"), "black": tag(game, "Black"),
+            "nodes": nodes(game, rules), "tags": tags(game), "puzzles": puzzles(&games),
             "titles": titles, "problem": problem(game, rules),
         })),
         Err(reason) if games.len() == 1 => Err(reason),
         Err(reason) => Ok(
-            json!({"nodes": [], "titles": titles, "problem": format!("game {number}: {reason}")}),
+            json!({"nodes": [], "tags": [], "puzzles": [], "titles": titles, "problem": format!("game {number}: {reason}")}),
         ),
     }
 }
 
 /// There is at least one.
 fn games(text: &str, start: Position) -> Result<Vec<Result<Game, Unreadable>>, String> {
+    if let Some(id) = lichess_game(text) {
+        return Err(format!(
+            "this is a link to a lichess game, and the page loads nothing from other sites; \
+             paste the PGN from https://lichess.org/game/export/{id}"
+        ));
+    }
     let moves = moves_in_address(text);
     let as_fen = match text.parse() {
         Ok(position) => return Ok(vec![Ok(Game::new(position))]),
@@ -119,6 +128,34 @@ fn moves_in_address(text: &str) -> Option<String> {
     Some(percent_decode_str(&path).decode_utf8_lossy().into())
 }
 
+/// A game's address has its id of eight letters, and a player's own has four more.
+fn lichess_game(text: &str) -> Option<&str> {
+    let (site, path) = text.split_once("lichess.org/")?;
+    let id = path.split(['/', '?', '#']).next()?;
+    let is_id = matches!(id.len(), 8 | 12)
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !["analysis", "practice", "streamer", "training"].contains(&id);
+    let is_address = !text.contains(char::is_whitespace) && !site.contains('"');
+    (is_id && is_address).then(|| &id[..8])
+}
+
+/// Those that the page has to keep. It writes the rest itself.
+fn tags(game: &Game) -> Vec<(&str, String)> {
+    let is_written = |name: &str| WRITTEN_TAGS.iter().any(|own| own.eq_ignore_ascii_case(name));
+    let names = game.tags.iter().take(MAX_TAGS).map(|tag| &*tag.0).filter(|name| !is_written(name));
+    let result = Some(game.result.into()).filter(|result| result != "*").or(game.tag("Result"));
+    let tags = names.filter_map(|name| Some((name, game.tag(name)?)));
+    tags.chain(result.map(|result| ("Result", result))).collect()
+}
+
+fn puzzles(games: &[Result<Game, Unreadable>]) -> Vec<Value> {
+    let puzzle = |game: &Game| {
+        let line = solution_in(game)?;
+        Some(json!({"fen": Text(line.start), "moves": reply::in_uci(&line), "link": game.link()}))
+    };
+    games.iter().filter_map(|game| puzzle(playable(game).ok()?)).collect()
+}
+
 fn tag(game: &Game, name: &str) -> Option<String> {
     game.tag(name).filter(|value| value != "?")
 }
@@ -133,12 +170,16 @@ fn nodes(game: &Game, rules: Rules) -> Vec<Value> {
     let node = |node: &pgn::Node| {
         let name = |mv| san::write(&game.nodes[node.parent].position, mv);
         let san = node.mv().map(|mv| reply::mark_ending(name(mv), node.position.outcome(rules)));
-        let comments = node.comments.iter().map(|comment| String::from_utf8_lossy(comment));
+        let text = |comments: &[Comment]| {
+            Vec::from_iter(comments.iter().map(|comment| String::from_utf8_lossy(comment)))
+                .join(" ")
+        };
         let is_played = matches!(node.step, Step::Start | Step::Legal(_));
         json!(is_played.then(|| json!({
             "parent": node.parent, "fen": node.position.to_string(),
             "uci": node.mv().map(|mv| mv.to_string()).unwrap_or_default(),
-            "san": san.unwrap_or_default(), "comment": Vec::from_iter(comments).join(" "),
+            "san": san.unwrap_or_default(), "nags": node.nags,
+            "preface": text(&node.preface), "comment": text(&node.comments),
         })))
     };
     game.nodes.iter().map(node).collect()

@@ -30,7 +30,7 @@ const HEARTBEAT: Duration = Duration::from_millis(50);
 pub(super) enum Kind {
     Search,
     /// It solves a table again, which takes much memory and cannot be cut short.
-    Zugzwangs,
+    Scan,
 }
 
 pub(super) struct Jobs {
@@ -75,6 +75,12 @@ impl Jobs {
         let kept = caches().pop();
         let mut cache = kept.map_or_else(|| Cache::new(Purpose::Study, self.cache_bytes), Ok)?;
         search(&mut cache).inspect(|_| caches().push(cache))
+    }
+
+    /// The bytes for a search that has no use for a cache, and so takes the place of one.
+    pub(super) fn release_cache(&self) -> usize {
+        self.caches.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        self.cache_bytes
     }
 
     /// Answers with a row of JSON for each piece of news. The last has `answer` or `error`.

@@ -8,6 +8,7 @@ mod attempt;
 mod caller;
 mod connections;
 mod exercise;
+mod explanation;
 mod game;
 mod jobs;
 mod lichess;
@@ -16,6 +17,7 @@ mod material;
 mod position;
 pub mod records;
 mod reply;
+mod scan;
 mod search;
 mod signals;
 mod zugzwangs;
@@ -81,8 +83,11 @@ impl Server {
             .route("/explorer/cost", get(material::cost))
             .route("/explorer/exercise", get(exercise::exercise))
             .route("/explorer/game", post(game::game))
+            .route("/explorer/lines", get(explanation::lines))
             .route("/explorer/map", get(map::map))
             .route("/explorer/position", get(position::position))
+            .route("/explorer/puzzle", get(search::puzzle))
+            .route("/explorer/quiet", get(material::quiet))
             .route("/explorer/review", get(search::review))
             .route("/explorer/stats", get(material::stats))
             .route("/explorer/tables", get(material::tables))

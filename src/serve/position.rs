@@ -7,6 +7,7 @@ use std::sync::Arc;
 use antitb_lines::{published, san};
 use antitb_rules::{Category, Color, Draw, Line, Material, Move, Position, Rules, Wdl};
 use antitb_solve::analysis::{Analysis, Basis, Distances, Outcome, Question, Scope, SolveError};
+use antitb_solve::book::Book;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
@@ -66,6 +67,7 @@ struct ExploredMove {
     proof: Option<u64>,
     by_book: bool,
     book_move: bool,
+    book_size: Option<u64>,
     #[serde(serialize_with = "reply::named_result")]
     published: Option<Category>,
     published_size: Option<u64>,
@@ -135,13 +137,14 @@ fn explore_moves(app: &App, line: &Line, analysis: &Analysis) -> Vec<ExploredMov
                 .filter(|_| candidate.distances.dtz.is_none() && !by_book),
             by_book,
             book_move: candidate.is_book_move,
+            book_size: size_in_book(app, &position, mv),
             published: claim.as_ref().map(|claim| result_of(claim.winner, &position)),
             published_size: claim.and_then(|claim| claim.nodes),
             ..ExploredMove::new(&position, mv, candidate.outcome, candidate.distances, rules)
         }
     }));
     for alike in moves.chunk_by_mut(|a, b| a.result.is_none() && b.result.is_none()) {
-        alike.sort_by_key(|m| Reverse((m.proof, m.book_move, m.published_size)));
+        alike.sort_by_key(|m| Reverse((m.proof, m.book_move, m.published_size, m.book_size)));
     }
     moves
 }
@@ -168,16 +171,24 @@ impl ExploredMove {
             proof: None,
             by_book: false,
             book_move: false,
+            book_size: None,
             published: None,
             published_size: None,
         }
     }
 }
 
+/// How hard a defence is, if a book has an answer to it.
+fn size_in_book(app: &App, position: &Position, mv: Move) -> Option<u64> {
+    let next = position.after(mv);
+    let has_answer =
+        |book: &&Book| book.side() == Some(next.turn()) && book.best_move(&next).is_some();
+    app.books.iter().find(has_answer).map(|book| book.positions(&next).max(1))
+}
+
 /// What is published of the opening that a move makes.
 fn claim_after(app: &App, line: &Line, mv: Move) -> Option<published::Claim> {
-    let Line { start, moves } = Some(line).filter(|line| line.moves.len() < 2)?;
-    let next = Line { start: *start, moves: [moves, &[mv][..]].concat() };
+    let next = (line.moves.len() < 2).then(|| line.with(mv))?;
     published::claim(&next, &app.proofs).filter(|claim| claim.opening == next)
 }
 

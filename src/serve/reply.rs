@@ -3,11 +3,13 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use antitb_rules::{Category, Line, Wdl};
+use antitb_lines::san;
+use antitb_rules::{Category, Line, Move, Position, Rules, Wdl};
 use axum::http::header::{CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 /// A status with its reason, sent as plain text.
 pub(super) struct Refusal(StatusCode, String);
@@ -91,6 +93,11 @@ pub(super) fn line(uri: &Uri) -> Result<Line, Refusal> {
     Ok(line)
 }
 
+/// A line's moves, as [`line`] reads them.
+pub(super) fn in_uci(line: &Line) -> String {
+    Vec::from_iter(line.moves.iter().map(Move::to_string)).join(" ")
+}
+
 pub(super) fn json(body: &impl Serialize) -> Response {
     // Enough for a position with thirty moves.
     let mut bytes = Vec::with_capacity(8 << 10);
@@ -100,6 +107,18 @@ pub(super) fn json(body: &impl Serialize) -> Response {
         }
         Err(error) => Refusal::server_fault(error).into_response(),
     }
+}
+
+/// Each move of a line with the position after it, from which the page grows its tree.
+pub(super) fn steps(start: &Position, moves: &[Move], rules: Rules) -> Value {
+    let mut position = *start;
+    let step = |&mv: &Move| {
+        let name = san::write(&position, mv);
+        position = position.after(mv);
+        let san = mark_ending(name, position.outcome(rules));
+        serde_json::json!({"uci": Text(mv), "san": san, "fen": Text(position)})
+    };
+    moves.iter().map(step).collect()
 }
 
 /// Lichess writes `#` after a move that decides the game, for whichever side.

@@ -6,16 +6,22 @@ use std::time::{Duration, Instant};
 use antitb_lines::json;
 use antitb_lines::pgn::Game;
 use antitb_lines::review::Reviewer;
-use antitb_solve::analysis::{Analyser, Analysis, Budget, Outcome, Question, Search};
+use antitb_lines::review::puzzle::{MOST_PLIES, PuzzleFinder};
+use antitb_rules::{Color, Position, Rules};
+use antitb_solve::analysis::{Analyser, Analysis, Budget, Candidate, Outcome, Question, Search};
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::app::App;
 use super::caller::Caller;
+use super::explanation::SHOWN_PLIES;
 use super::jobs::Kind;
 use super::reply::{self, Refusal};
+
+/// For each win that a game has missed.
+const PUZZLE_TIME: Duration = Duration::from_secs(3);
 
 pub(super) async fn analysis(
     State(app): State<Arc<App>>,
@@ -25,7 +31,7 @@ pub(super) async fn analysis(
     let (time, line) = (time(&caller, &uri)?, reply::line(&uri)?);
     Ok(app.start_job(Kind::Search, move |app, client| {
         let (end, deadline) = (line.end(), Instant::now() + time);
-        let as_json = |analysis: &Analysis| json::analysis(&end, analysis, None);
+        let as_json = |analysis: &Analysis| with_steps(&end, analysis, app.tables.rules());
         let history = line.history();
         let should_stop = |_| Instant::now() >= deadline || client.has_gone();
         let report = |analysis: &Analysis| client.tell(&json!({"progress": as_json(analysis)}));
@@ -55,11 +61,46 @@ pub(super) async fn review(
         let review = review.map_err(|error| app.refuse(error))?;
         let mut plies = json::plies(&review);
         for (object, ply) in plies.iter_mut().zip(&review.plies) {
-            (object["mark"], object["remark"]) = (json!(ply.mark()), json!(ply.remark()));
+            (object["mark"], object["remark"]) =
+                (json!(ply.mark()), json!(ply.remark(Color::White)));
+            if let Some(better) = &ply.better {
+                let shown = &better[..better.len().min(MOST_PLIES)];
+                object["mistake"]["line"] = reply::steps(&ply.from, shown, app.tables.rules());
+                object["mistake"]["misses_win"] = ply.misses_win().into();
+            }
         }
         let (outcome, score) = (review.start.outcome().map(Outcome::name), review.start.score);
         Ok(json!({"start": {"outcome": outcome, "score": json::score(score)}, "plies": plies}))
     }))
+}
+
+/// The line is a win that was missed. The answer's `solution` is null if it makes no puzzle.
+pub(super) async fn puzzle(
+    State(app): State<Arc<App>>,
+    caller: Caller,
+    uri: Uri,
+) -> Result<Response, Refusal> {
+    let (time, win) = (time(&caller, &uri)?.min(PUZZLE_TIME), reply::line(&uri)?);
+    Ok(app.start_job(Kind::Search, move |app, client| {
+        let (deadline, bytes) = (Instant::now() + time, app.jobs.release_cache());
+        let should_stop = &|| Instant::now() >= deadline || client.has_gone();
+        let finder = PuzzleFinder { analyser: analyser(app).memory(bytes), should_stop };
+        let solution = finder.solution(&win).map_err(|error| app.refuse(error))?;
+        Ok(json!({"solution": solution.as_ref().map(reply::in_uci)}))
+    }))
+}
+
+/// An analysis whose line can be played, and in which each move that loses has its refutation.
+fn with_steps(position: &Position, analysis: &Analysis, rules: Rules) -> Value {
+    let mut object = json::analysis(position, analysis, None);
+    object["line"] = reply::steps(position, &analysis.line, rules);
+    let lost = analysis.moves.iter().filter(|m| m.outcome == Some(Outcome::Won(!position.turn())));
+    let refutation = |m: &Candidate| {
+        let moves = Vec::from_iter(m.line.iter().copied().skip(1).take(SHOWN_PLIES));
+        (m.mv.to_string(), reply::steps(&position.after(m.mv), &moves, rules))
+    };
+    object["refutations"] = lost.map(refutation).collect();
+    object
 }
 
 /// For searches, which have tables of their own.

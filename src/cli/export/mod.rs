@@ -1,5 +1,6 @@
 //! `antitb export`: writes what antitb has for other programs and other machines.
 
+mod ending;
 mod pgn;
 mod tables;
 mod watkins;
@@ -21,7 +22,7 @@ pub(super) enum Format {
     },
     /// Tables and all that they depend on, as they are
     Tables(tables::Args),
-    /// A proof or a book as PGN with variations, for people to learn from
+    /// A proof, a book or an ending as PGN with variations, for people to learn from
     Pgn(pgn::Args),
     /// A proof as a tree of Watkins's, which lichess's antichess-tree-server reads
     Watkins(watkins::Args),

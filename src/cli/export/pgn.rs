@@ -1,6 +1,6 @@
 //! `antitb export pgn`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use antitb_lines::pgn::{Game, MAX_GAME_MOVES, to_pgn};
 use antitb_lines::study::{LICHESS_CHAPTER_MOVES, Study};
@@ -9,6 +9,7 @@ use antitb_rules::{Color, Line, Position};
 use antitb_solve::book::Book;
 use serde_json::json;
 
+use super::ending;
 use crate::games::{self, PgnFile};
 use crate::note::note;
 use crate::output::Output;
@@ -20,11 +21,13 @@ use crate::{Exit, Failure, Options, books, destination, proofs, units};
 const DEFAULT_PARTS: u64 = 200;
 /// With more parts, the positions that have been shown would take gigabytes to remember.
 const MAX_PARTS: u64 = 50_000_000;
+/// In the place of a proof, it asks for an ending.
+const TABLES: &str = "tables";
 const LICHESS_CHAPTERS: u64 = 64;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A proof file, a book, or `repertoire` for all that comes with antitb
+    /// A proof file, a book, `repertoire` for all that comes with antitb, or `tables` for an ending
     #[arg(value_name = "PROOF")]
     proof: PathBuf,
     /// Only the part after these moves, in SAN or UCI notation
@@ -61,9 +64,20 @@ fn lines(args: &Args, proof: Option<&Proof>, book: Option<&Book>) -> Result<Vec<
     Ok(vec![games::read_line(start, args.line.as_deref().unwrap_or(""))?])
 }
 
+fn holds_proofs(path: &Path) -> bool {
+    path.exists() && !destination::proof_files(&[path.to_owned()]).is_empty()
+}
+
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let paths = std::slice::from_ref(&args.proof);
     destination::check(&args.out, &destination::proof_files(paths))?;
+    let explain = |line: &Line| ending::run(line, args.side.map(Color::from), &args.out, options);
+    if args.proof.as_os_str() == TABLES && !holds_proofs(&args.proof) {
+        if args.fen.is_none() && args.line.is_none() {
+            return Err(Failure::usage("name the ending with --fen"));
+        }
+        return explain(&lines(&args, None, None)?[0]);
+    }
     let (proofs, books) = books::or_proofs(paths, options.rules)?;
     let (proof, book) = (super::at_most_one(&proofs, &args.proof)?, books.first());
     let take_fault = || proof.and_then(Proof::take_fault).map_or(Ok(()), Err);
@@ -85,6 +99,12 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
             format_args!("{name} has no such win after {line}"),
         ));
     };
+    // A proof that starts in a table has no move of its own.
+    if let (0, [line], Some(_)) = (size, &lines[..], proof)
+        && options.tablebase(None).root_moves(&line.end(), &[]).is_ok()
+    {
+        return explain(line);
+    }
     study.min_size = args.min_size.unwrap_or(size / DEFAULT_PARTS).max(1);
     if size / study.min_size > MAX_PARTS {
         let (size, least) = (units::count(size), size.div_ceil(MAX_PARTS));
@@ -98,9 +118,7 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         study.chapters(line, &mut |mut game: Game, first_new| {
             let from = first_new.map(|mv| format!(", from {mv}")).unwrap_or_default();
             let title = format!("{}'s wins, {}{from}", study.winner, proofs::describe(line));
-            let tags =
-                [("Event", &*title), ("ChapterName", &title), ("Orientation", study.winner.name())];
-            game.tags.extend(tags.map(|(name, value)| (name.into(), value.into())));
+            game.set_title(&title, study.winner);
             (games, moves) = (games + 1, moves + game.nodes.len() as u64 - 1);
             file.write(&to_pgn(&game, options.rules))
         })?;

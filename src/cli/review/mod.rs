@@ -1,6 +1,7 @@
 //! `antitb review`: where each game was won and lost.
 
 mod player;
+mod puzzles;
 mod report;
 mod unfinished;
 
@@ -20,6 +21,7 @@ use super::output::Output;
 use super::progress::Progress;
 use super::{Exit, Failure, Options, destination, proofs, units};
 use player::Player;
+use puzzles::Puzzles;
 use unfinished::Unfinished;
 
 #[derive(clap::Args)]
@@ -36,6 +38,9 @@ pub(super) struct Args {
     /// Write the games with evaluations, marks and better lines as PGN. If the run is stopped, the same command goes on from there
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
+    /// Write the positions in which a win was missed and only one move wins, as PGN
+    #[arg(long, value_name = "FILE")]
+    puzzles: Option<PathBuf>,
     #[command(flatten)]
     means: AnalysisArgs,
 }
@@ -48,6 +53,7 @@ struct Run<'a> {
     output: Output,
     annotated: Option<PgnFile>,
     unfinished: Option<Unfinished>,
+    puzzles: Option<Puzzles>,
     /// What the searches draw on. Findings that were saved with other means are not used.
     means: String,
     /// The games whose findings an earlier run has saved.
@@ -60,19 +66,21 @@ struct Run<'a> {
 
 pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let mut files = games::files(&args.files)?;
-    if let Some(out) = &args.pgn {
-        let unfinished = unfinished::path(out).filter(|path| path.exists());
-        // What a run that was stopped has written into a folder of games is none of them.
-        if let Some(unfinished) = &unfinished {
-            destination::check(unfinished, &files)?;
-            files.retain(|file| args.files.contains(file) || !files::is_same_file(out, file));
-        }
-        let inputs =
-            [files.clone(), destination::proof_files(&args.means.proofs), args.means.book.clone()]
-                .concat();
-        destination::check(out, &inputs)?;
+    let outputs = Vec::from_iter(args.pgn.iter().chain(&args.puzzles));
+    // What a run that was stopped has written into a folder of games is none of them.
+    if let Some(unfinished) =
+        args.pgn.as_deref().and_then(unfinished::path).filter(|path| path.exists())
+    {
+        destination::check(&unfinished, &files)?;
+        let is_output = |file: &PathBuf| outputs.iter().any(|out| files::is_same_file(out, file));
+        files.retain(|file| args.files.contains(file) || !is_output(file));
     }
-    let means = args.means.open(options)?;
+    let inputs =
+        [files.clone(), destination::proof_files(&args.means.proofs), args.means.book.clone()]
+            .concat();
+    destination::check_all(&outputs, &inputs)?;
+    let mut means = args.means.open(options)?;
+    let puzzles = args.puzzles.clone().map(|path| Puzzles::create(path, &mut means)).transpose()?;
     let interrupted = means::interrupt_flag()?;
     let mut run = Run {
         reviewer: Reviewer {
@@ -84,9 +92,10 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
         player: args.player.as_deref().map(Player::new),
         options,
         place: Place::default(),
-        output: if args.pgn.is_some() { Output::beside_a_file() } else { Output::new() },
+        output: if outputs.is_empty() { Output::new() } else { Output::beside_a_file() },
         annotated: args.pgn.clone().map(PgnFile::create).transpose()?,
         unfinished: args.pgn.as_deref().map_or(Ok(None), Unfinished::open)?,
+        puzzles,
         means: describe(&means)?,
         restored: 0,
         summary: Summary::default(),
@@ -176,6 +185,9 @@ impl Run<'_> {
         });
         let is_new = saved.is_none();
         let review = saved.map_or_else(|| self.search(&game, side), Ok)?;
+        if let Some(puzzles) = &mut self.puzzles {
+            puzzles.add(&self.reviewer, &game, &review)?;
+        }
         self.check_interrupt()?;
         self.restored += u64::from(!is_new);
         // A game is saved before it is shown, so that a kill loses none that the user has seen.
@@ -210,6 +222,10 @@ impl Run<'_> {
     /// Gives the output its name, and keeps the work unless the output has all of it.
     fn finish_files(&mut self, mut is_whole: bool) {
         // A mistyped input must not cost the file that is there.
+        let puzzles = self.puzzles.take().filter(|_| self.summary.all.games > 0);
+        if let Some(Err(failure)) = puzzles.map(|puzzles| puzzles.finish(is_whole)) {
+            self.fail(failure);
+        }
         let file = self.annotated.take().filter(|_| self.summary.all.games > 0);
         is_whole &= file.is_some();
         let finish = if is_whole { PgnFile::finish } else { PgnFile::finish_in_part };

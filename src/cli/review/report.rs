@@ -20,6 +20,9 @@ pub(super) fn as_json(place: &Place, game: &Game, review: &Review) -> Value {
     for (field, value) in [
         ("white", json!(name(game, Color::White))),
         ("black", json!(name(game, Color::Black))),
+        ("player", json!(review.player.map(Color::name))),
+        ("link", json!(game.link())),
+        ("date", json!(game.date())),
         ("opening", json!(opening(review))),
         ("plies", antitb_lines::json::plies(review).into()),
         ("broken_off", json!(review.broken_off.as_ref().map(|(reason, _)| reason))),
@@ -39,10 +42,14 @@ pub(super) fn print_game(
         Color::ALL.map(|side| name(game, side).map_or("?".into(), |name| printable(&name)));
     output.line(format_args!("{place}: {white} - {black}, {}", game.result))?;
     if review.start.outcome().is_some() || review.plies.is_empty() {
-        output.line(format_args!("  {:<14} {}", "at the start", review.start))?;
+        output.line(format_args!(
+            "  {:<14} {}",
+            "at the start",
+            review.start.in_words(review.viewer())
+        ))?;
     }
     for ply in &review.plies {
-        let Some(remark) = ply.remark() else { continue };
+        let Some(remark) = ply.remark(review.viewer()) else { continue };
         let played = san::numbered(&ply.from, ply.mv) + ply.mark();
         output.line(format_args!("  {played:<14} {remark}"))?;
         if let Some(line) = ply.better.as_ref().filter(|line| line.len() > 1) {

@@ -102,15 +102,15 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let interrupted = &means::interrupt_flag()?;
     let driver = args.job_nodes.map(|nodes| Driver::start(nodes, Arc::clone(interrupted)));
     let driver = driver.transpose().map_err(Failure::finding)?;
+    let start = Instant::now();
+    let should_stop =
+        || interrupted.load(Relaxed) || args.time.is_some_and(|time| start.elapsed() >= time);
     let mut solver = Solver::new(tables)
         .threads(units::threads_or_all(args.jobs.or(args.threads)))
         .memory(*search_bytes)
         .max_nodes(args.nodes.unwrap_or(u64::MAX))
-        .stop(interrupted)
+        .until(&should_stop)
         .proofs(stored);
-    if let Some(time) = args.time {
-        solver = solver.deadline(Instant::now() + time);
-    }
     if let Some(driver) = &driver {
         solver = solver.workers(driver);
     }

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use antitb_rules::{CLOCK_LIMIT, Material, Position};
-use antitb_serve::records;
+use antitb_serve::records::{self, DeepestWin};
 use antitb_tables::format::Kind;
 use antitb_tables::{Error, RealWin, SideStats, Stats, Tablebase};
 use serde_json::{Value, json};
 
-use super::{cursed_win_line, deepest_win, deepest_win_line, real_win_line};
+use super::{cursed_win_line, deepest_win_line, real_win_line};
 use crate::output::Output;
 use crate::{Exit, Failure, units};
 
@@ -23,7 +23,7 @@ pub(super) fn sum_up(tables: &Tablebase, json: bool, output: &mut Output) -> Res
         let read = present.filter_map(|&table| tables.stats(table).map_err(&mut report).ok());
         let stats = Vec::from_iter(read);
         let longest_real_win = longest_real_win(tables, &stats).map_err(&mut report).ok().flatten();
-        sets.push(Set::new(all, &stats, longest_real_win));
+        sets.push(Set::new(tables, all, &stats, longest_real_win));
     }
     let printed = if json {
         sets.iter().try_for_each(|set| output.json(&set.object()))
@@ -46,7 +46,7 @@ struct Set {
     bytes: [u64; 3],
     longest_win: Record<(Position, u32)>,
     longest_real_win: Record<RealWin>,
-    deepest_win: Record<(Position, u32)>,
+    deepest_win: Record<DeepestWin>,
     most_zugzwangs: Record<u64>,
 }
 
@@ -65,9 +65,15 @@ fn longest_real_win(tables: &Tablebase, stats: &[Stats]) -> Result<Record<RealWi
 }
 
 impl Set {
-    fn new(all: &[Material], stats: &[Stats], longest_real_win: Record<RealWin>) -> Set {
+    fn new(
+        tables: &Tablebase,
+        all: &[Material],
+        stats: &[Stats],
+        longest_real_win: Record<RealWin>,
+    ) -> Set {
         let wins = sides(stats).filter_map(|(table, side)| Some((table, side.longest_win?)));
-        let deepest = sides(stats).filter_map(|(table, side)| Some((table, deepest_win(side)?)));
+        let deepest =
+            sides(stats).filter_map(|(table, side)| Some((table, DeepestWin::of(tables, side)?)));
         let sizes: [fn(&Stats) -> u64; 3] =
             [|table| table.wdl_bytes, |table| table.dtz_bytes, |table| table.dtw_bytes];
         let zugzwangs = stats.iter().map(|table| (table.material, table.zugzwangs));
@@ -78,7 +84,7 @@ impl Set {
             bytes: sizes.map(|size| stats.iter().map(size).sum()),
             longest_win: wins.min_by_key(|&(_, (_, dtz))| Reverse(dtz)),
             longest_real_win,
-            deepest_win: deepest.min_by_key(|&(_, (_, dtw))| Reverse(dtw)),
+            deepest_win: deepest.min_by_key(|(_, win)| Reverse(win.dtw)),
             most_zugzwangs: zugzwangs.filter(|most| most.1 > 0).min_by_key(|most| Reverse(most.1)),
         }
     }

@@ -4,12 +4,16 @@ mod folder;
 mod table;
 
 use antitb_rules::{Material, Position};
-use antitb_tables::{RealWin, SideStats};
+use antitb_serve::records::DeepestWin;
+use antitb_tables::RealWin;
 use clap::Args;
 
 use super::output::Output;
 use super::{Exit, Failure, Options};
 use table::Table;
+
+/// A table of so many men is solved again in about a second.
+const QUICK_MEN: usize = 5;
 
 #[derive(Args)]
 pub(super) struct Statistics {
@@ -20,6 +24,10 @@ pub(super) struct Statistics {
     #[arg(long, value_name = "N", conflicts_with = "materials")]
     #[arg(value_parser = clap::value_parser!(u8).range(2..=antitb_rules::MAX_MEN as i64))]
     men: Option<u8>,
+    /// Count the positions with no capture at hand, which takes as long as building the table
+    /// [default: for a named table of up to five men]
+    #[arg(long)]
+    quiet_counts: bool,
 }
 
 impl Statistics {
@@ -39,7 +47,9 @@ impl Statistics {
             return folder::sum_up(&tables, options.json, &mut output);
         }
         for (at, &material) in self.materials.iter().enumerate() {
-            match Table::read(&tables, material) {
+            let counts_quiet =
+                self.quiet_counts || self.men.is_none() && material.men() <= QUICK_MEN;
+            match Table::read(&tables, material, counts_quiet) {
                 Ok(table) if options.json => output.json(&table.object())?,
                 Ok(table) => {
                     let gap = if at == 0 { "" } else { "\n" };
@@ -59,12 +69,13 @@ fn real_win_line(whose: &str, RealWin { dtz, position }: RealWin) -> String {
     format!("Longest win {whose} (DTZ {dtz}): {example}")
 }
 
-fn deepest_win(side: &SideStats) -> Option<(Position, u32)> {
-    side.dtw.as_ref()?.deepest_win
-}
-
-fn deepest_win_line(whose: &str, (position, dtw): (Position, u32)) -> String {
-    format!("Deepest win {whose} (DTW {dtw}): {position}")
+fn deepest_win_line(whose: &str, DeepestWin { position, dtw, is_cursed }: DeepestWin) -> String {
+    let caveat = match is_cursed {
+        Some(true) => ", drawn by the fifty-move rule",
+        Some(false) => "",
+        None => ", which the fifty-move rule may draw",
+    };
+    format!("Deepest win {whose} (DTW {dtw}{caveat}): {position}")
 }
 
 fn cursed_win_line(whose: &str, (position, dtz): (Position, u32)) -> String {

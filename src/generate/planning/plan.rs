@@ -215,10 +215,11 @@ impl Generator {
         self.memory.or_else(available_memory).unwrap_or(u64::MAX)
     }
 
-    /// The cost of one table's results and distances, without a look at the folder.
+    /// The cost of one table, without a look at the folder.
     #[doc(hidden)]
     pub fn estimate(&self, material: Material) -> Job {
-        self.job(material, &[BuildStep::new(material, Metric::Dtz)])
+        let steps = self.metrics().iter().map(|&metric| BuildStep::new(material, metric));
+        self.job(material, &Vec::from_iter(steps))
     }
 
     /// The job that consists of these steps.

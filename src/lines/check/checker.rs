@@ -9,7 +9,7 @@ use antitb_solve::analysis::{
     Analyser, Analysis, Basis, Bounds, Budget, Mistake, Outcome, Question, Scope, SolveError,
     Standing,
 };
-use antitb_verify::proof::{Fault, check_found};
+use antitb_verify::proof::{Fault, FaultyLine, check_found};
 
 use crate::pgn::Game;
 
@@ -58,6 +58,20 @@ fn recent_line(game: &Game, node: usize) -> Line {
     }
     moves.reverse();
     Line { start: first.position, moves }
+}
+
+/// Hands the independent checker what a search has added to an analyser's proofs and books.
+pub(crate) fn check_search(
+    analyser: &Analyser,
+    line: &Line,
+    found: &Subproof,
+) -> Result<(), Box<FaultyLine>> {
+    let winner = Some(found.winner);
+    let is_won = |at: &Position| {
+        analyser.stored_proofs().iter().any(|proof| proof.winner(at) == winner)
+            || analyser.stored_books().iter().any(|book| book.winner(at) == winner)
+    };
+    check_found(line, found, &is_won, analyser.tables()).map(drop)
 }
 
 impl<'a> LineChecker<'a> {
@@ -157,16 +171,12 @@ impl<'a> LineChecker<'a> {
             Some(&Err(spent)) if time < spent + spent / 4 => return Ok(()),
             _ if time.is_zero() => return Ok(()),
             _ => {
-                let is_sound = |found: &Subproof| {
-                    let (analyser, winner) = (&self.analyser, Some(found.winner));
-                    let is_won = |at: &Position| {
-                        analyser.stored_proofs().iter().any(|proof| proof.winner(at) == winner)
-                            || analyser.stored_books().iter().any(|book| book.winner(at) == winner)
-                    };
-                    let checked = check_found(&line, found, &is_won, analyser.tables());
+                let is_sound = &|found: &Subproof| {
+                    let checked = check_search(&self.analyser, &line, found);
                     checked.inspect_err(|refusal| (self.refused)(&refusal.fault)).is_ok()
                 };
-                let budget = Budget::Proof { winner: self.side, deadline, is_sound: &is_sound };
+                let should_stop = &|| Instant::now() >= deadline;
+                let budget = Budget::Proof { winner: self.side, should_stop, is_sound };
                 let finding = self.ask(&line.end(), &line.history(), budget)?;
                 if self.is_decided(finding.standing) { Ok(finding) } else { Err(time) }
             }

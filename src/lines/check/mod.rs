@@ -10,6 +10,7 @@ use antitb_solve::analysis::{SolveError, Standing};
 
 use crate::pgn::Game;
 pub use checker::LineChecker;
+pub(crate) use checker::check_search;
 pub use gaps::{Coverage, Gap};
 pub use many::{Listener, Many};
 pub use verdict::{JudgedLine, Verdict};

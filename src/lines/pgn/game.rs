@@ -1,6 +1,6 @@
 //! A game as a tree of moves.
 
-use antitb_rules::{Draw, Line, Move, Position, Rules};
+use antitb_rules::{Color, Draw, Line, Move, Position, Rules};
 use smallvec::SmallVec;
 
 use super::castling::Castling;
@@ -32,6 +32,8 @@ pub struct Node {
     pub castling: Castling,
     pub nags: Vec<u8>,
     pub comments: SmallVec<[Comment; 1]>,
+    /// The comments that stand before the first move of a variation.
+    pub preface: Vec<Comment>,
 }
 
 pub enum Step {
@@ -69,6 +71,39 @@ impl Game {
         let text = String::from_utf8_lossy(value);
         let parts = text.split(r"\\").map(|part| part.replace("\\\"", "\""));
         Some(Vec::from_iter(parts).join("\\"))
+    }
+
+    /// Adds a tag, or replaces it.
+    pub fn set_tag(&mut self, name: &str, text: &str) {
+        self.tags.retain(|tag| !tag.0.eq_ignore_ascii_case(name));
+        self.tags.push((name.into(), text.replace('\\', r"\\").replace('"', "\\\"").into()));
+    }
+
+    /// Names it as a chapter of a lichess study, whose board faces `side`.
+    pub fn set_title(&mut self, title: &str, side: Color) {
+        for (name, text) in [("Event", title), ("ChapterName", title), ("Orientation", side.name())]
+        {
+            self.set_tag(name, text);
+        }
+    }
+
+    /// The web address of the game, as lichess and chess.com give it.
+    pub fn link(&self) -> Option<String> {
+        let is_address = |text: &String| {
+            (text.starts_with("https://") || text.starts_with("http://"))
+                && text.chars().all(|c| c.is_ascii_graphic())
+        };
+        ["Link", "Site"].into_iter().filter_map(|name| self.tag(name)).find(is_address)
+    }
+
+    /// As in `2026-01-31`, as far as it is known.
+    pub fn date(&self) -> Option<String> {
+        ["Date", "UTCDate"].into_iter().find_map(|name| {
+            let text = self.tag(name)?;
+            let is_number = |part: &&str| part.parse::<u16>().is_ok();
+            let known = Vec::from_iter(text.trim().split(['.', '-', '/']).take_while(is_number));
+            known.first().is_some_and(|year| year.len() == 4).then(|| known.join("-"))
+        })
     }
 
     pub fn child(&self, node: usize, mv: Move) -> Option<usize> {
@@ -144,8 +179,8 @@ impl Node {
         position: Position,
         castling: Castling,
     ) -> Node {
-        let (children, nags, comments) = Default::default();
-        Node { parent, children, ply, step, position, castling, nags, comments }
+        let (children, nags, comments, preface) = Default::default();
+        Node { parent, children, ply, step, position, castling, nags, comments, preface }
     }
 
     /// Lines share moves, and a file may be annotated twice.

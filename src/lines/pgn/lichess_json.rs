@@ -1,5 +1,8 @@
 //! A game as lichess's API exports it in JSON, written out as PGN for the one reader.
 
+use std::fmt::Write;
+use std::time::{Duration, UNIX_EPOCH};
+
 use bstr::ByteSlice;
 use serde_json::Value;
 
@@ -21,6 +24,7 @@ pub(super) fn as_pgn(json: &[u8]) -> Result<String, String> {
     let result = result(&game);
     let tags = [
         ("Site", plain(&game["id"]).map(|id| format!("https://lichess.org/{id}"))),
+        ("Date", date(&game["createdAt"])),
         ("White", name(white)),
         ("Black", name(black)),
         ("Result", Some(result.into())),
@@ -44,6 +48,14 @@ fn plain(value: &Value) -> Option<String> {
         Value::String(text) => Some(text.clone()),
         other => Some(other.to_string()),
     }
+}
+
+/// From the milliseconds since 1970.
+fn date(time: &Value) -> Option<String> {
+    let time = UNIX_EPOCH.checked_add(Duration::from_millis(time.as_u64()?))?;
+    let mut text = String::new();
+    write!(text, "{}", humantime::format_rfc3339(time)).ok()?;
+    Some(text.split_once('T')?.0.replace('-', "."))
 }
 
 /// As lichess names the player in PGN. An imported game has names without users.

@@ -6,7 +6,7 @@ use antitb_rules::{Fen, Position, Rules};
 use bstr::ByteSlice;
 
 use super::castling::Castling;
-use super::game::{Game, Node, Step};
+use super::game::{Comment, Game, Node, Step};
 use super::lichess_json;
 use super::notation::{self, numbered};
 use super::tokens::{State, Token, Tokens};
@@ -76,6 +76,8 @@ struct Reader {
     current: usize,
     /// Where each open variation was left.
     outer: Vec<usize>,
+    /// The comments and NAGs of a variation that has no move yet. They belong to its first.
+    preface: Option<(Vec<Comment>, Vec<u8>)>,
     /// Brackets that were opened after a fault or a null move.
     skipped_depth: usize,
     /// The text of a variation from its null move on. No game can go so, and it becomes a comment.
@@ -100,6 +102,7 @@ impl Reader {
             game,
             current: 0,
             outer: Vec::new(),
+            preface: None,
             skipped_depth: 0,
             threat: None,
             has_moves: false,
@@ -251,7 +254,10 @@ impl Reader {
         match token {
             Token::Open if self.fault.is_some() => self.skipped_depth += 1,
             Token::Close if self.skipped_depth > 0 => self.skipped_depth -= 1,
-            Token::Close => self.current = self.outer.pop().ok_or("a ) closes nothing")?,
+            Token::Close => {
+                self.end_preface();
+                self.current = self.outer.pop().ok_or("a ) closes nothing")?;
+            }
             Token::Tag(name, value) => self.tag(name, value)?,
             Token::Position(fen) => {
                 self.is_one_row = true;
@@ -260,10 +266,17 @@ impl Reader {
             _ if self.fault.is_some() => {}
             Token::Open => self.open()?,
             Token::Move(word) => self.play(&word.to_str_lossy())?,
-            Token::Nag(nag) => self.game.nodes[self.current].nags.push(nag),
-            Token::Comment(text) => self.game.nodes[self.current]
-                .comments
-                .push(text.trim_with(char::is_whitespace).into()),
+            Token::Nag(nag) => match &mut self.preface {
+                Some((_, nags)) => nags.push(nag),
+                None => self.game.nodes[self.current].nags.push(nag),
+            },
+            Token::Comment(text) => {
+                let comment = text.trim_with(char::is_whitespace).into();
+                match &mut self.preface {
+                    Some((comments, _)) => comments.push(comment),
+                    None => self.game.nodes[self.current].comments.push(comment),
+                }
+            }
             Token::Fault(reason) => return Err(reason.into()),
             Token::Number(..) | Token::Result(_) | Token::RowEnd | Token::Json(_) => {}
         }
@@ -314,7 +327,15 @@ impl Reader {
         start.castling = Castling::new(&start.position, letters);
     }
 
+    /// A variation without a move speaks of the position that it starts from.
+    fn end_preface(&mut self) {
+        let (comments, _) = self.preface.take().unwrap_or_default();
+        self.game.nodes[self.current].comments.extend(comments);
+    }
+
     fn open(&mut self) -> Result<(), String> {
+        self.end_preface();
+        self.preface = Some(Default::default());
         let left = self.current;
         self.outer.push(left);
         self.current = self.game.nodes[left].parent;
@@ -347,7 +368,9 @@ impl Reader {
                 Err(reason) => Step::Illegal(format!("{} {reason}", numbered(&position, word))),
             },
         };
-        self.game.nodes.push(Node::new(self.current, parent.ply + 1, step, position, castling));
+        let mut node = Node::new(self.current, parent.ply + 1, step, position, castling);
+        (node.preface, node.nags) = self.preface.take().unwrap_or_default();
+        self.game.nodes.push(node);
         self.game.nodes[self.current].children.push(id);
         self.current = id;
         Ok(())

@@ -238,3 +238,26 @@ fn a_game_past_the_limit_costs_no_other_game() {
         );
     }
 }
+
+#[test]
+fn a_comment_before_a_variation_s_first_move_stays_there() {
+    let text = b"1. e3 b5 ( {Alternatively} $142 1... e6 {French} ) ( {no move} ) *";
+    let game = games(text, Position::START).remove(0).unwrap();
+    let written = String::from_utf8(to_pgn(&game, Rules::Lichess)).unwrap().replace('\n', " ");
+    let moves = "1. e3 { no move } 1... b5 ( { Alternatively } 1... e6 $142 { French } ) *";
+    assert!(written.contains(moves), "{written}");
+}
+
+#[test]
+fn a_game_s_link_and_date_are_read_where_it_has_them() {
+    let json = r#"{"id":"abcd1234","createdAt":1709251199000,"moves":"e3"}"#;
+    for (text, link, date) in [
+        (json, Some("https://lichess.org/abcd1234"), Some("2024-02-29")),
+        (r#"{"createdAt":18446744073709551615,"moves":"e3"}"#, None, None),
+        ("[Site \"Paris\"] [Date \"1994.??.??\"] e3", None, Some("1994")),
+        ("[Site \"javascript:x\"] [Date \"????.??.??\"] e3", None, None),
+    ] {
+        let game = games(text.as_bytes(), Position::START).remove(0).unwrap();
+        assert_eq!((game.link().as_deref(), game.date().as_deref()), (link, date), "{text}");
+    }
+}

@@ -90,7 +90,9 @@ fn write_continuation(game: &Game, mut node: usize, mut is_broken: bool, words: 
 fn write_move(game: &Game, node: usize, is_broken: bool, words: &mut Vec<Vec<u8>>) -> bool {
     let before = &game.nodes[game.nodes[node].parent].position;
     let name = game.nodes[node].mv().map(|m| san::write(before, m)).unwrap_or_default();
-    let needs_number = is_broken || before.turn() == Color::White;
+    let preface = &game.nodes[node].preface;
+    words.extend(preface.iter().map(|comment| braced(comment)));
+    let needs_number = is_broken || !preface.is_empty() || before.turn() == Color::White;
     words.push(if needs_number { numbered(before, &name) } else { name }.into());
     words.extend(game.nodes[node].nags.iter().map(|nag| format!("${nag}").into()));
     write_notes(game, node, words)
@@ -102,9 +104,13 @@ fn write_notes(game: &Game, node: usize, words: &mut Vec<Vec<u8>>) -> bool {
     let complaints = complaints.map(String::into_bytes);
     let before = words.len();
     for comment in node.comments.iter().map(|comment| comment.to_vec()).chain(complaints) {
-        words.push([b"{ ", &comment.replace("}", ")").replace("\n", " ")[..], b" }"].concat());
+        words.push(braced(&comment));
     }
     words.len() > before
+}
+
+fn braced(comment: &[u8]) -> Vec<u8> {
+    [b"{ ", &comment.replace("}", ")").replace("\n", " ")[..], b" }"].concat()
 }
 
 /// Panics unless each readable game of a text keeps its legal moves when written and read again.

@@ -30,7 +30,7 @@ impl Review {
             if let Some(eval) = eval(ply.after) {
                 node.comments.insert(0, format!("[%eval {eval}]").as_bytes().into());
             }
-            if let Some(remark) = ply.remark() {
+            if let Some(remark) = ply.remark(self.viewer()) {
                 node.comment_once(&remark);
             }
             let Some(better) = &ply.better else { continue };
@@ -50,13 +50,13 @@ impl Ply {
     }
 
     /// What there is to say of a mistake, or of a move after which another outcome is proved.
-    pub fn remark(&self) -> Option<String> {
-        let Ply { before, after, .. } = self;
+    pub fn remark(&self, viewer: Color) -> Option<String> {
+        let [before, after] = [self.before, self.after].map(|standing| standing.in_words(viewer));
         let Some(line) = &self.better else {
-            return (after.outcome() != before.outcome()).then(|| after.to_string());
+            return (self.after.outcome() != self.before.outcome()).then_some(after);
         };
         let better = san::numbered(&self.from, line[0]);
-        Some(match before.outcome() {
+        Some(match self.before.outcome() {
             Some(Outcome::Drawn) => format!("{after}; {better} draws"),
             Some(_) => format!("{after}; {better} wins"),
             None if self.mistake() == Some(Mistake::ThrowsAwayDraw) => {
@@ -83,7 +83,7 @@ fn eval(Standing { bounds, score, plies, .. }: Standing) -> Option<String> {
 fn is_remark(comment: &[u8]) -> bool {
     let starts = ["proved: White wins", "proved: Black wins", "proved: a draw"];
     starts.iter().any(|start| comment.starts_with_str(start))
-        || comment.starts_with_str("estimate: ") && comment.contains_str("% for White")
+        || comment.starts_with_str("estimate: ") && comment.contains_str("% for ")
 }
 
 fn remove_eval(comment: &mut Comment) {

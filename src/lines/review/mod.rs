@@ -5,6 +5,7 @@
 //! it, and no two verdicts on a game can disagree.
 
 mod annotate;
+pub mod puzzle;
 mod saved;
 mod summary;
 
@@ -29,7 +30,7 @@ const GUESSED_PLIES: usize = 6;
 
 pub struct Review {
     /// The side whose mistakes are named, if not both.
-    player: Option<Color>,
+    pub player: Option<Color>,
     pub start: Standing,
     pub plies: Vec<Ply>,
     /// Why the main line could not be followed to its end, and whether that is for an illegal move.
@@ -60,6 +61,11 @@ impl Ply {
 }
 
 impl Review {
+    /// The side whose points its scores are given in.
+    pub fn viewer(&self) -> Color {
+        self.player.unwrap_or(Color::White)
+    }
+
     /// Each run of plies that starts in a proved win, and ends in the next proof of another outcome.
     pub fn wins_thrown_away(&self) -> impl Iterator<Item = (Color, &[Ply])> {
         self.plies.split_inclusive(|ply| ply.after.outcome().is_some()).filter_map(|run| {

@@ -1,7 +1,7 @@
 // The page's address and the browser's history.
 
 /** These go after the #, which is never sent to the server and so may be of any length. */
-const LONG_PARAMETERS = ["moves", "at", "mistakes"];
+const LONG_PARAMETERS = ["moves", "at", "mistakes", "tags"];
 
 /**
  * The address of a page. A FEN and moves stay readable in it.
@@ -18,6 +18,14 @@ export function address(parameters) {
 }
 
 export const currentParameters = () => new URLSearchParams(`${location.search}&${location.hash.slice(1)}`);
+
+/** @type {(text: string) => string | null} The same page here, if the text is an address of an explorer on any machine. */
+export function ownAddress(text) {
+  const url = /^https?:\/\/\S+$/.test(text.trim()) && URL.canParse(text) && new URL(text);
+  if (!url || !url.pathname.endsWith("/") || url.hostname.endsWith("lichess.org")) return null;
+  const isOwn = url.origin === location.origin || /[?&#](fen|moves)=/.test(url.search + url.hash);
+  return isOwn ? `?${url.search.slice(1)}${url.hash}` : null;
+}
 
 /** Browsers ignore a page that changes its address much more often, as a held arrow key would. */
 const MOST_CHANGES = 40;

@@ -1,7 +1,6 @@
 // What a search adds to a position.
 
-import { moveNumberOf, turnOf } from "./fen.js";
-import { numberOf } from "./tree.js";
+import { turnOf } from "./fen.js";
 import { compact, outcome, percent, plies, pointsFor } from "./words.js";
 
 /** @typedef {import("./api.js").Analysis} Analysis */
@@ -27,16 +26,8 @@ export function withAnalysis(position, analysis) {
   return { ...position, result: resultOf(analysis, turn), moves };
 }
 
-/** @type {(analysis: Analysis) => import("./api.js").NamedMove[]} */
+/** @type {(analysis: Analysis) => import("./api.js").LineMove[]} */
 export const lineOf = ({ outcome: proved, line }) => (proved ? line : line.slice(0, GUESSED_PLIES));
-
-/** @type {(fen: string, line: import("./api.js").NamedMove[]) => string} */
-export function describeLine(fen, line) {
-  const number = Number(moveNumberOf(fen));
-  const offset = turnOf(fen) === "White" ? 0 : 1;
-  const numbered = line.map(({ san }, i) => ((i + offset) % 2 ? "" : `${number + (i + offset) / 2}.`) + san);
-  return (offset ? numberOf(fen, true) : "") + numbered.join(" ");
-}
 
 /** @type {(fen: string, analysis: Analysis) => [headline: string, explanation: string]} A proof and an estimate share no word. */
 export function describeAnalysis(fen, analysis) {

@@ -15,6 +15,7 @@
  * @property {number | null} dtw The plies to the end of the game, whatever the clock.
  * @property {boolean} by_book Whether its result comes from a book's proved line.
  * @property {boolean} book_move Whether a book plays it. Its line is open if the result is unknown.
+ * @property {number | null} book_size How hard a defence it is, if a book has an answer to it.
  * @property {number | null} proof The size of the proof that follows it, which is partial if the result is unknown.
  * @property {Result} published What others have proved, where the result is unknown.
  * @property {number | null} published_size
@@ -42,16 +43,19 @@
 
 /** @typedef {{fen: string, moves: string}} Game A start, and the moves from there in UCI notation. */
 /** @typedef {{uci: string, san: string}} NamedMove */
+/** @typedef {NamedMove & {fen: string}} LineMove With the position after it. */
+/** @typedef {Record<string, LineMove[]>} Refutations For some moves in UCI notation, the best play after them. */
+/** @typedef {Game & {link: string | null}} Puzzle Its moves are the solution, and its link is to the game that it comes from. */
 /** @typedef {{outcome: "white" | "black" | "draw" | null, score: number}} Standing The outcome is proved, and the score is White's. */
-/** @typedef {Standing & {line: NamedMove[], plies: number | null, plies_exact: boolean, nodes: number, moves: (NamedMove & Standing)[]}} Analysis */
-/** @typedef {Standing & {mistake: {line: NamedMove[]} | null, mark: string, remark: string | null}} Ply */
+/** @typedef {Standing & {line: LineMove[], refutations: Refutations, plies: number | null, plies_exact: boolean, nodes: number, moves: (NamedMove & Standing)[]}} Analysis */
+/** @typedef {Standing & {fen: string, mistake: {line: LineMove[], misses_win: boolean} | null, mark: string, remark: string | null}} Ply */
 /** @typedef {{start: Standing, plies: Ply[]}} Review */
 
 /**
  * @typedef {object} ReadGame
- * @property {((NamedMove & {parent: number, fen: string, comment: string}) | null)[]} nodes The first is the start. One of several games that cannot be read has none.
- * @property {string | null} white
- * @property {string | null} black
+ * @property {((LineMove & {parent: number, nags: number[], preface: string, comment: string}) | null)[]} nodes The first is the start. One of several games that cannot be read has none.
+ * @property {[name: string, value: string][]} tags
+ * @property {Puzzle[]} puzzles Those of all games of the text.
  * @property {(string | null)[]} titles One for each game of the text.
  * @property {string | null} problem What could not be read.
  */
@@ -67,7 +71,7 @@
  * @property {[number, number][]} distances Pairs of dtz and count.
  * @property {{fen: string, dtz: number, cursed: boolean} | null} longest_win
  * @property {{fen: string | null, dtz: number} | null} longest_real_win Within the fifty-move rule.
- * @property {{fen: string, dtw: number} | null} deepest_win
+ * @property {{fen: string, dtw: number, cursed: boolean | null} | null} deepest_win
  */
 
 /**
@@ -138,7 +142,7 @@ async function job(route, query, signal, hear) {
 /** @type {(game: Game, signal: AbortSignal) => Promise<Position>} */
 export const getPosition = (game, signal) => get("position", game, signal);
 
-/** @type {(text: string, where: {fen?: string, game?: string}, signal: AbortSignal) => Promise<ReadGame>} */
+/** @type {(text: string | Blob, where: {fen?: string, game?: string}, signal: AbortSignal) => Promise<ReadGame>} */
 export const readGame = (text, where, signal) => get("game", where, signal, { method: "POST", body: text });
 
 /** @type {(game: Game, signal: AbortSignal, hear?: (progress: Analysis) => unknown) => Promise<Analysis>} */
@@ -149,6 +153,15 @@ export const getAttempt = (attempt, signal) => job("attempt", attempt, signal);
 
 /** @type {(game: Game, signal: AbortSignal) => Promise<Review>} */
 export const getReview = (game, signal) => job("review", game, signal);
+
+/** @type {(game: Game, signal: AbortSignal) => Promise<{best: LineMove[], refutations: Refutations}>} */
+export const getLines = (game, signal) => get("lines", game, signal);
+
+/** @type {(win: Game, signal: AbortSignal) => Promise<{solution: string | null}>} */
+export const getPuzzle = (win, signal) => job("puzzle", win, signal);
+
+/** @type {(material: string, signal: AbortSignal) => Promise<Record<string, number>[]>} For each side to move, by result. */
+export const getQuietCounts = (material, signal) => job("quiet", { material }, signal);
 
 /** @type {(fen: string, square: string, signal: AbortSignal) => Promise<Placement[]>} */
 export const getMap = (fen, square, signal) => get("map", { fen, square }, signal);

@@ -2,8 +2,8 @@
 
 import { address } from "./address.js";
 import { button, fill, html, svg } from "./dom.js";
-import { SQUARES, menOf, sideOf } from "./fen.js";
-import { manName } from "./words.js";
+import { SQUARES, boardOf, menOf, sideOf } from "./fen.js";
+import { manName, percent } from "./words.js";
 
 /**
  * @typedef {object} Picture
@@ -50,11 +50,14 @@ export class Board {
   #squares = html("div", { class: "squares" });
   #arrow = svg("svg", { class: "arrow", viewBox: "0 0 8 8", "aria-hidden": "true" });
   #dialog = html("div", { class: "promotion", hidden: true });
-  element = html("div", { class: "board" }, this.#squares, this.#arrow, this.#dialog);
+  #bar = html("div", { class: "bar", role: "meter", "aria-label": "White’s points", "aria-valuemin": 0, "aria-valuemax": 1, hidden: true });
+  element = html("div", { class: "board" }, this.#squares, this.#arrow, this.#dialog, this.#bar);
 
   #cells = new Map(SQUARES.map((square) => [square, this.#createCell(square)]));
   /** @type {Picture} */
   #picture = { men: new Map() };
+  /** The men that were shown last, as in a FEN. */
+  #placement = "";
   #flipped = false;
   #selected = "";
   #pointedAt = "";
@@ -67,7 +70,10 @@ export class Board {
   constructor() {
     this.#squares.addEventListener("pointermove", (event) => this.#follow(event));
     this.#squares.addEventListener("pointerup", (event) => this.#drop(event));
-    this.#squares.addEventListener("pointercancel", () => this.show(this.#picture));
+    this.#squares.addEventListener("pointercancel", () => {
+      this.#letGo();
+      this.#draw();
+    });
     this.#dialog.addEventListener("click", () => this.#closeDialog());
     this.#dialog.addEventListener("keydown", (event) => event.key === "Escape" && this.#closeDialog());
     this.face("White");
@@ -76,6 +82,8 @@ export class Board {
   /** @param {import("./fen.js").Side} side The side at the bottom. */
   face(side) {
     this.#flipped = side === "Black";
+    this.element.classList.toggle("flipped", this.#flipped);
+    this.#closeDialog();
     const cells = [...this.#cells.values()];
     fill(this.#squares, ...(this.#flipped ? cells.reverse() : cells));
     this.point(this.#pointedAt);
@@ -89,14 +97,28 @@ export class Board {
     this.face(this.#flipped ? "White" : "Black");
   }
 
-  /** @param {Picture} picture */
+  /** @param {Picture} picture A move that the user has begun goes on, if it still can. */
   show(picture) {
+    const [placement, held] = [boardOf(picture.men), this.#drag?.from ?? this.#selected];
     this.#picture = picture;
+    if (placement !== this.#placement || this.#targets(held).length === 0) this.#letGo();
+    if (placement !== this.#placement) this.#closeDialog();
+    this.#placement = placement;
+    this.element.classList.toggle("free", picture.free === true);
+    this.#draw();
+  }
+
+  #letGo() {
     this.#selected = "";
     this.#drag = null;
-    this.element.classList.toggle("free", picture.free === true);
-    this.#closeDialog();
-    this.#draw();
+  }
+
+  /** @param {number | null} score White's points for the bar beside the board, if they are known or guessed. */
+  weigh(score) {
+    const text = score === null ? "Not known" : `${percent(score)} for White`;
+    Object.assign(this.#bar, { hidden: false, title: text, ariaValueText: text, ariaValueNow: String(score ?? 0.5) });
+    this.#bar.classList.toggle("blank", score === null);
+    this.#bar.style.setProperty("--white", percent(score ?? 0.5));
   }
 
   /** @param {string} uci A move that is already shown as played. */
@@ -107,11 +129,15 @@ export class Board {
     this.#manOn(uci.slice(2, 4))?.animate({ translate, zIndex: [3, 3] }, { duration: 160, easing: "ease-out" });
   }
 
-  /** @param {string} uci The move to draw as an arrow, or nothing. */
+  /** @param {string} uci The move to draw as an arrow, a square to ring, or nothing. */
   point(uci) {
     this.#pointedAt = uci;
     fill(this.#arrow);
-    if (!uci) return;
+    if (uci.length === 2) {
+      const [x, y] = this.#place(uci);
+      this.#arrow.append(svg("circle", { cx: x + 0.5, cy: y + 0.5, r: 0.45 }));
+    }
+    if (uci.length < 4) return;
     const [[x0, y0], [x1, y1]] = [this.#place(uci.slice(0, 2)), this.#place(uci.slice(2, 4))];
     const length = Math.hypot(x1 - x0, y1 - y0) - 0.1;
     const degrees = (Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI;
@@ -122,15 +148,19 @@ export class Board {
   }
 
   /**
-   * Asks what a pawn becomes.
+   * Asks what a pawn becomes, with the choices in a column from its square.
+   * @param {string} square
    * @param {string[]} men
    * @param {(man: string) => unknown} choose
    */
-  offer(men, choose) {
+  offer(square, men, choose) {
     const choices = men.map((man) => button(drawMan(man), () => choose(man), { "aria-label": manName(man) }));
-    fill(this.#dialog, html("div", { role: "dialog", "aria-label": "Promote to" }, ...choices));
+    const [file, rank] = this.#place(square);
+    const column = html("div", { role: "dialog", "aria-label": "Promote to", class: rank === 0 ? "" : "upward" }, ...choices);
+    column.style.left = `${12.5 * file}%`;
+    fill(this.#dialog, column);
     this.#dialog.hidden = false;
-    choices[0].focus();
+    choices[0].focus({ preventScroll: true });
   }
 
   #closeDialog() {

@@ -134,7 +134,9 @@ export function bindKeys(keys, signal) {
   document.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey;
     const key = event.key.length === 1 ? event.key.toLowerCase() : (event.shiftKey ? "Shift+" : "") + event.key;
-    if (modified || isField(event.target) || !Object.hasOwn(keys, key)) return;
+    // A menu needs only the letters, and the keys for up and down.
+    const isTyped = isField(event.target) && (key.length === 1 || !(event.target instanceof HTMLSelectElement));
+    if (modified || isTyped || !Object.hasOwn(keys, key)) return;
     event.preventDefault();
     keys[key]();
   }, { signal });

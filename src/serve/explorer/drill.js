@@ -6,8 +6,10 @@ import { getAttempt, getPosition, latestOnly } from "./api.js";
 import { Board } from "./board.js";
 import { actions, bindKeys, busy, button, fill, html, link, messageOf, verdict } from "./dom.js";
 import { turnOf } from "./fen.js";
-import { hint, offerMoves, readLine, stage } from "./play.js";
-import { gameTo, grow, movetext, nameOf } from "./tree.js";
+import { Hint } from "./hint.js";
+import { movetext } from "./pgn.js";
+import { offerMoves, readLine, stage } from "./play.js";
+import { gameTo, grow, nameOf } from "./tree.js";
 import { percent, pointsFor } from "./words.js";
 
 /** @typedef {import("./api.js").Move} Move */
@@ -31,15 +33,15 @@ export async function drill(root, query, page) {
   const [board, request] = [new Board(), latestOnly(page)];
   const [summary, details] = [html("div", { "aria-live": "polite" }), html("div")];
 
-  /** @param {number} index */
-  async function pose(index) {
+  /** @type {(index: number, showsAnswer?: boolean) => Promise<void>} */
+  async function pose(index, showsAnswer = false) {
     const [signal, [ply, better, score]] = [request(), mistakes[index]];
     const [before, mistake] = steps.slice(Number(ply));
     const side = turnOf(before.fen);
     const isWon = pointsFor(Number(score), side) === 1;
     // The board that the user has come from has the variations and the review too.
     const back = history.state?.hasPrevious ? button("Back to the game", () => history.back())
-      : link("Back to the game", address({ fen: game.fen, moves: played, at: ply }));
+      : link("Back to the game", address({ fen: game.fen, flip: side === "Black", moves: played, at: ply }));
     const next = (/** @type {string} */ kind) => index + 1 < mistakes.length && button("Next mistake", () => pose(index + 1), { class: kind });
     /** @type {(box: Node, ...buttons: (Node | false)[]) => void} */
     const report = (box, ...buttons) => {
@@ -57,19 +59,21 @@ export async function drill(root, query, page) {
       const [tone, reason] = move.uci === better ? ["win", "That is the move which the review found."]
         : step === mistake ? ["loss", "That is what was played in the game."]
         : describeAttempt(await getAttempt({ ...gameTo(before), move: move.uci, better, won: String(isWon) }, signal), side, canSearch);
-      if (tone !== "win") report(verdict(tone, `Not ${move.san}`, reason), again, next(""));
-      else report(verdict(tone, `${move.san} is right`, reason, index + 1 === mistakes.length && "That was the last mistake."), next("primary"));
+      if (tone !== "win") report(verdict(tone, `Not ${move.san}`, reason), again, button("Show the answer", () => pose(index, true)), next(""));
+      else report(verdict(tone, `✓ ${move.san} is right`, reason, index + 1 === mistakes.length && "That was the last mistake."), next("primary"));
     }
 
     remember(address({ drill: true, ...game, mistakes: query.get("mistakes") ?? "", at: String(index) }));
     board.face(side);
     offerMoves(board, before);
     await getPosition(gameTo(before), signal).then(({ moves, can_search: canSearch }) => {
-      const [solution, note] = [moves.find((move) => move.uci === better), html("p")];
+      const solution = moves.find((move) => move.uci === better);
+      const hint = solution ? new Hint(board, before.fen, solution) : null;
       offerMoves(board, before, moves, (move) => attempt(move, canSearch).catch(fail));
       const task = isWon ? "Find the win" : "Find a better move";
-      report(verdict("neutral", `${task} for ${side}`, `Mistake ${index + 1} of ${mistakes.length}. The game went ${nameOf(mistake)}.`, note),
-        solution !== undefined && button("Hint", () => fill(note, `Hint: ${hint(board, solution)}.`)), next(""));
+      report(verdict("neutral", `${task} for ${side}`, `Mistake ${index + 1} of ${mistakes.length}. The game went ${nameOf(mistake)}.`, hint && hint.note),
+        hint !== null && hint.button, next(""));
+      if (showsAnswer) hint?.showMove();
     }, fail);
   }
 

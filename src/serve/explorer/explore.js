@@ -1,6 +1,6 @@
 // The analysis board: a tree of moves, and the verdict on one of its positions.
 
-import { address, branchOff, remember } from "./address.js";
+import { address, branchOff, navigate, ownAddress, remember } from "./address.js";
 import { getMap, getPosition, latestOnly, readGame } from "./api.js";
 import { Board } from "./board.js";
 import { actions, bindKeys, button, fill, html, isField, link } from "./dom.js";
@@ -10,10 +10,12 @@ import { drawManPicker, drawMap } from "./map.js";
 import { whenBuilt } from "./missing.js";
 import { Notation } from "./notation.js";
 import { TextBox } from "./paste.js";
+import { movetext, pgnOf, readTags, spellTags } from "./pgn.js";
 import { offerMoves, stage } from "./play.js";
 import { practiceLink } from "./practice.js";
+import { solve } from "./puzzles.js";
 import { GameReview } from "./review.js";
-import { endOf, gameTo, graft, grow, makeMainLine, movetext, pathTo, pgnOf, plant, prune, quietRunTo, setClock, stepsOf } from "./tree.js";
+import { endOf, extend, gameTo, graft, grow, makeMainLine, pathTo, plant, prune, quietRunTo, setClock, stepsOf } from "./tree.js";
 
 /** @typedef {import("./api.js").Position} Position */
 /** @typedef {import("./tree.js").Step} Step */
@@ -32,11 +34,12 @@ export async function explore(root, query, page) {
   const [fenBox, pgnBox] = [new TextBox("FEN", load), new TextBox("PGN", load)];
   const clockBox = html("input", { name: "clock", type: "number", max: 9999, title: "Plies since the last capture or pawn move" });
   const [names, edits, tools] = [html("h2"), actions(), html("div", { class: "details" })];
-  const panel = html("div", { class: "details board-side" });
+  const panel = html("div", { class: "details verdicts" });
 
   let start = plant(START);
   let current = start;
-  let players = { white: query.get("white") ?? "", black: query.get("black") ?? "" };
+  let tags = readTags(query);
+  let clock = "";
   let mapped = "";
   let [canSearch, rules] = [false, ""];
   /** Until then no key may overwrite an address that wants correcting. */
@@ -58,24 +61,25 @@ export async function explore(root, query, page) {
    * @param {string} square That of the man to map.
    */
   function visit(step, square = "") {
-    const isNext = step.parent === current;
+    const [isNext, isShown] = [step.parent === current, hasGame && step === current && square === mapped];
     [current, mapped, hasGame] = [step, menOf(step.fen).has(square) ? square : "", true];
     // The page would jump if it were shorter for a moment.
-    panel.style.minHeight = `${panel.offsetHeight}px`;
-    board.onPress = () => false;
-    offerMoves(board, step);
+    root.style.minHeight = `${root.offsetHeight}px`;
+    if (!isShown) {
+      board.onPress = () => false;
+      offerMoves(board, step);
+    }
     if (isNext) board.slide(step.uci);
     judgement.wait();
     fill(tools);
     drawTree();
-    rememberAll();
     answered = ask(request());
   }
 
   function rememberAll() {
     const isHome = start.fen === START && !query.has("fen");
     const [moves, at] = [movetext(start, false), String(stepsOf(start).indexOf(current))];
-    remember(address({ fen: !isHome && start.fen, ...players, map: mapped, flip: board.isFlipped, moves, at: moves && at }));
+    remember(address({ fen: !isHome && start.fen, map: mapped, flip: board.isFlipped, moves, at: moves && at, ...spellTags(tags) }));
   }
 
   /** @param {AbortSignal} signal */
@@ -85,11 +89,12 @@ export async function explore(root, query, page) {
       const position = await getPosition(game, signal);
       const hasTable = menOf(position.fen).size <= MAX_MEN && !/^v|v$/.test(position.material);
       const placements = mapped && hasTable ? await getMap(position.fen, mapped, signal) : null;
-      if (position.rules !== rules) pgnBox.show(pgnOf(start, players, position.rules));
+      if (position.rules !== rules) pgnBox.show(pgnOf(start, tags, position.rules));
       [canSearch, rules] = [position.can_search, position.rules];
       draw(position, hasTable, placements);
-      judgement.show(position, signal);
-      panel.style.minHeight = "";
+      judgement.show(position, game, signal);
+      // Only what is below the screen may go at once, or else the page would scroll.
+      root.style.minHeight = `${Math.max(innerHeight - root.getBoundingClientRect().top, 0)}px`;
       if (position.missing) whenBuilt(game, position.missing, signal).then(() => visit(current, mapped));
       const heard = position.result === "unknown" && canSearch && wantsAnalysis && judgement.search(position, game, signal);
       if (!judgement.bestMove()) await heard;
@@ -101,7 +106,7 @@ export async function explore(root, query, page) {
   /** @type {(position: Position, hasTable: boolean, placements: import("./api.js").Placement[] | null) => void} */
   function draw(position, hasTable, placements) {
     const { fen, moves, material, result, why_no_search: whyNoSearch } = position;
-    const map = placements && drawMap(fen, mapped, placements);
+    const map = placements && drawMap(position, mapped, placements);
     if (map) {
       board.show({ men: menOf(fen), marks: map.marks });
       board.onPress = (square) => {
@@ -127,24 +132,30 @@ export async function explore(root, query, page) {
       map && map.legend);
     drawEdits();
     fenBox.show(fen);
-    [clockBox.value, clockBox.min] = [String(clockOf(fen)), String(quietRunTo(current).length - 1)];
+    [clock, clockBox.min] = [String(clockOf(fen)), String(quietRunTo(current).length - 1)];
+    if (clockBox !== document.activeElement) clockBox.value = clock;
   }
 
   function drawTree() {
-    notation.draw(start, current, review.markOf);
+    notation.draw(start, current);
     review.point(current);
-    fill(names, [players.white, players.black].filter(Boolean).join(" – "));
+    fill(names, [tags.White, tags.Black].filter((name) => name && name !== "?").join(" – "), tags.Result && tags.Result !== "*" ? html("small", {}, tags.Result) : null);
     names.hidden = !names.textContent;
-    pgnBox.show(pgnOf(start, players, rules));
+    pgnBox.show(pgnOf(start, tags, rules));
     drawEdits();
+    rememberAll();
   }
 
   function drawEdits() {
     const isVariation = pathTo(current).some((step) => step.parent && step.parent.children[0] !== step);
     fill(edits,
-      canSearch && start.children.length > 0 && button("Review the game", () => review.start(start)),
+      canSearch && start.children.length > 0 && button("Review the game", startReview),
       isVariation && button("Make main line", edit(() => makeMainLine(current))),
       current.parent && button("Delete from here", keys.Delete));
+  }
+
+  function startReview() {
+    review.start(start, [tags.Link, tags.Site].find((text) => /^https?:\/\//.test(text)) ?? null);
   }
 
   /** @param {() => Step | void} change It may name the step to go to. A review that it outdates is dropped. */
@@ -153,7 +164,7 @@ export async function explore(root, query, page) {
       const mainLine = () => JSON.stringify(gameTo(endOf(start)));
       const [before, step] = [mainLine(), change() ?? current];
       if (mainLine() !== before) review.clear();
-      visit(step);
+      visit(step, step === current ? mapped : "");
     });
   }
 
@@ -162,23 +173,30 @@ export async function explore(root, query, page) {
     visit(grow(current, move));
   }
 
-  /** @type {(tree: Step, square?: string, names?: typeof players) => void} Back returns to the tree that it replaces. */
-  function replace(tree, square = "", { white, black } = { white: "", black: "" }) {
+  /** @type {(tree: Step, square?: string, newTags?: typeof tags) => void} Back returns to the tree that it replaces. */
+  function replace(tree, square = "", newTags = {}) {
     if (start.children.length > 0 || !square) branchOff();
     review.clear();
-    [start, players] = [tree, { white, black }];
+    [start, tags] = [tree, newTags];
     visit(square ? tree : endOf(tree), square);
   }
 
   /** @type {(text: string, game?: string) => ReturnType<import("./paste.js").Load>} */
   async function load(text, game = "") {
-    const signal = reading();
+    const [signal, own] = [reading(), ownAddress(text)];
+    if (own) navigate(own);
+    if (own) return null;
     const read = await readGame(text, { game }, signal).catch((error) => (signal.aborted ? null : Promise.reject(error)));
     if (!read?.nodes.length) return read;
+    // The tree would give their solutions away.
+    if (read.puzzles.length === read.titles.length) {
+      solve(read.puzzles);
+      return null;
+    }
     const steps = graft(read);
-    replace(steps[0], "", { white: read.white ?? "", black: read.black ?? "" });
+    replace(steps[0], "", Object.fromEntries(read.tags));
     const isGame = steps.length > GAME_PLIES && steps.every((step) => step.children.length < 2);
-    if (isGame && canSearch) review.start(start);
+    if (isGame && canSearch) startReview();
     return read;
   }
 
@@ -217,13 +235,16 @@ export async function explore(root, query, page) {
   };
   bindKeys(keys, page);
   document.addEventListener("paste", (event) => isField(event.target) || pgnBox.paste(event), { signal: page });
-  clockBox.addEventListener("change", edit(() => setClock(current, Math.min(Math.trunc(Number(clockBox.value)), Number(clockBox.max)))));
+  // Waiting for the box to be left would redraw the page under the very click that leaves it.
+  const typeClock = edit(() => setClock(current, Math.min(Math.trunc(Number(clockBox.value)), Number(clockBox.max))));
+  clockBox.addEventListener("input", () => clockBox.value && typeClock());
+  clockBox.addEventListener("blur", () => answered.then(() => clockBox === document.activeElement || (clockBox.value = clock)));
   judgement.onPlay = play;
   judgement.onPoint = (uci) => board.point(mapped ? "" : uci);
-  judgement.onAddLine = async (line) => {
-    const from = current;
-    const read = await readGame(line.map((move) => move.uci).join(" "), { fen: from.fen }, page).catch(() => null);
-    if (read && from === current) visit(graft(read, from)[1]);
+  judgement.onScore = (score) => board.weigh(score);
+  judgement.onAddLine = (line, plies) => {
+    extend(current, line);
+    visit(extend(current, line.slice(0, plies)));
   };
 
   /** @type {(label: string, name: string, action: () => unknown) => Node} */
@@ -236,8 +257,10 @@ export async function explore(root, query, page) {
     control("⇅", "Flip the board (F)", keys.f),
     html("label", {}, "Clock", clockBox));
   // What leads through the game comes first, so that it stays put while the verdict changes its height.
-  fill(panel, controls, html("div", { class: "details game" }, names, notation.element), review.element, judgement.summary, judgement.choices, tools);
-  fill(root, stage(board, [edits, fenBox.element, pgnBox.element], [panel]));
+  fill(panel, judgement.summary, judgement.choices, tools);
+  const column = html("div", { class: "details game" }, controls, names, notation.element, edits);
+  fill(root, stage(board, [fenBox.element, pgnBox.element], [column, review.element, panel]));
+  root.className = "study";
 
   async function open() {
     try {

@@ -6,6 +6,7 @@ import { drill } from "./drill.js";
 import { explore } from "./explore.js";
 import { material } from "./material.js";
 import { practice } from "./practice.js";
+import { puzzle } from "./puzzle.js";
 import { setup } from "./setup.js";
 import { tables } from "./tables.js";
 
@@ -18,6 +19,7 @@ import { tables } from "./tables.js";
 const PAGES = [
   ["practice", practice, "practice"],
   ["drill", drill, "practice"],
+  ["puzzle", puzzle, "practice"],
   ["setup", setup, "explore"],
   ["material", material, "tables"],
   ["tables", tables, "tables"],
@@ -54,7 +56,7 @@ async function route() {
 history.scrollRestoration = "manual";
 document.addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a");
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  if (!link || link.target || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   navigate(link.href);
 });

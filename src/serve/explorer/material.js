@@ -1,14 +1,17 @@
 // The page of one material: counts, distances, longest wins and zugzwangs.
 
-import { getStats } from "./api.js";
+import { keep } from "./address.js";
+import { getQuietCounts, getStats } from "./api.js";
 import { drawExample, drawMan } from "./board.js";
-import { fill, html } from "./dom.js";
+import { actions, busy, button, fill, html, messageOf } from "./dom.js";
 import { drawEndgameForm } from "./lobby.js";
 import { unlessMissing } from "./missing.js";
 import { RESULTS, counted, outcome, plies } from "./words.js";
 import { drawZugzwangs } from "./zugzwangs.js";
 
 /** @typedef {import("./api.js").SideStats} SideStats */
+
+const CURSED = ", cursed (a draw by the fifty-move rule)";
 
 /** @type {import("./main.js").Page} */
 export async function material(root, query, page) {
@@ -17,7 +20,7 @@ export async function material(root, query, page) {
   const [white, black] = stats.material.split("v");
   const sides = /** @type {const} */ ([["White", stats.white], ["Black", stats.black]]);
   const longest = sides.flatMap(([side, counts]) => drawLongestWins(side, counts));
-  const zugzwangs = html("div", { class: "details" });
+  const [zugzwangs, quiet] = [html("div", { class: "details" }), html("div")];
   document.title = `${stats.material} · antitb`;
   fill(root, html("article", {},
     html("h1", { class: "material" }, stats.material,
@@ -25,12 +28,28 @@ export async function material(root, query, page) {
     html("p", { class: "note" }, `${counted(stats.bytes, "byte")} on disk`),
     sides.some(([, side]) => side.longest_real_win) && drawEndgameForm(stats.material),
     html("div", { class: "columns" }, ...sides.map(([side, counts]) => drawSide(side, counts))),
+    html("h2", {}, "With no capture at hand"),
+    html("p", { class: "note" }, "A capture must be made, and often decides the game at once. The other positions say who really wins this ending."),
+    quiet,
     html("h2", {}, "Longest wins"),
     html("p", { class: "note" }, longest.length > 0 ? "DTZ counts the plies to the next capture, pawn move or end of the game, and DTW those to the end." : "The side to move never wins."),
     html("div", { class: "examples" }, ...longest),
     html("h2", {}, "Mutual zugzwangs", html("span", { class: "count" }, stats.zugzwangs.toLocaleString("en"))),
     zugzwangs));
+  drawQuietCounts(quiet, stats.material, page);
   await drawZugzwangs(zugzwangs, stats, page);
+}
+
+/** @type {(element: HTMLElement, name: string, page: AbortSignal) => Promise<void>} The browser keeps them, so that Back finds the page as it was. */
+async function drawQuietCounts(element, name, page) {
+  fill(element, html("p", { role: "status" }, busy("Counting them")));
+  try {
+    const [white, black] = history.state?.quiet ?? await getQuietCounts(name, page);
+    keep({ quiet: [white, black] });
+    fill(element, html("div", { class: "columns quiet" }, drawSide("White", { counts: white, distances: [] }), drawSide("Black", { counts: black, distances: [] })));
+  } catch (error) {
+    fill(element, html("p", { class: "note" }, messageOf(error)), actions(button("Count again", () => drawQuietCounts(element, name, page))));
+  }
 }
 
 /** @type {(side: string, stats: SideStats) => Node[]} */
@@ -41,13 +60,16 @@ function drawLongestWins(side, { longest_win: longest, longest_real_win: real, d
     drawn.push(real.fen ? drawExample(real.fen, caption) : html("p", {}, caption));
   }
   if (longest?.cursed) {
-    drawn.push(drawExample(longest.fen, `${side} to move: DTZ ${longest.dtz}, cursed (a draw by the fifty-move rule)`));
+    drawn.push(drawExample(longest.fen, `${side} to move: DTZ ${longest.dtz}${CURSED}`));
   }
-  if (deepest) drawn.push(drawExample(deepest.fen, `${side} to move: DTW ${deepest.dtw}`));
+  if (deepest) {
+    const caveat = deepest.cursed === null ? ", which the fifty-move rule may draw" : deepest.cursed ? CURSED : "";
+    drawn.push(drawExample(deepest.fen, `${side} to move: DTW ${deepest.dtw}${caveat}`));
+  }
   return drawn;
 }
 
-/** @type {(side: import("./fen.js").Side, stats: SideStats) => Node} */
+/** @type {(side: import("./fen.js").Side, stats: Pick<SideStats, "counts" | "distances">) => Node} */
 function drawSide(side, { counts, distances }) {
   const present = RESULTS.filter((result) => counts[result] > 0);
   const total = present.reduce((sum, result) => sum + counts[result], 0);

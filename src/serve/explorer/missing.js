@@ -17,18 +17,27 @@ const duration = (/** @type {number} */ seconds) => inUnits(seconds, [[1, "s"], 
 const size = (/** @type {number} */ bytes) => inUnits(bytes, [[2 ** 10, "KiB"], [2 ** 20, "MiB"], [2 ** 30, "GiB"]]);
 
 /**
- * The command that builds a table, with its cost. It fills in once the server has answered.
- * @param {string} material Nothing stands for all tables of up to four men.
+ * Shows the command that builds a table, with its cost.
+ * @param {Element} element
+ * @param {string} material Nothing stands for the smallest set of tables that is not whole.
  * @param {AbortSignal} signal
  */
+export async function showCommand(element, material, signal) {
+  try {
+    const { command, tables, seconds, memory_bytes: memory, disk_bytes: disk } = await getCost(material, signal);
+    const cost = html("p", {}, `${counted(tables, "table")}: about ${duration(seconds)} of one core’s time, ${size(disk)} of disk and at least ${size(memory)} of memory.`);
+    // A command that stays is kept, since the user may be copying it.
+    if (tables > 0 && element.querySelector("code")?.textContent === command) element.lastChild?.replaceWith(cost);
+    else fill(element, ...(tables === 0 ? [] : [html("p", {}, "Run this, and the page will pick up what it builds:"), html("code", {}, command), cost]));
+  } catch (error) {
+    fill(element, html("p", {}, messageOf(error)));
+  }
+}
+
+/** @type {(material: string, signal: AbortSignal) => Node} The same, which fills in once the server has answered. */
 export function drawCommand(material, signal) {
   const element = html("div", { class: "missing" });
-  getCost(material, signal).then(
-    ({ command, tables, seconds, memory_bytes: memory, disk_bytes: disk }) => fill(element,
-      html("p", {}, "Run this, and the page will pick up what it builds:"),
-      html("code", {}, command),
-      html("p", {}, `${counted(tables, "table")}: about ${duration(seconds)} of one core’s time, ${size(disk)} of disk and at least ${size(memory)} of memory.`)),
-    (error) => fill(element, html("p", {}, messageOf(error))));
+  showCommand(element, material, signal);
   return element;
 }
 
@@ -39,7 +48,7 @@ export function drawCommand(material, signal) {
  * @param {AbortSignal} signal
  * @returns {Promise<T>}
  */
-function poll(ask, signal) {
+export function poll(ask, signal) {
   return new Promise((resolve) => {
     const retry = () => setTimeout(async () => {
       const answer = await ask().catch(() => /** @type {const} */ (false));

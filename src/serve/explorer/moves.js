@@ -1,7 +1,7 @@
 // The list of moves, grouped by outcome.
 
 import { button, fill, html } from "./dom.js";
-import { CLOCK_LIMIT, compact, counted, percent, plies } from "./words.js";
+import { CLOCK_LIMIT, RESULTS, compact, counted, percent, plies } from "./words.js";
 
 /** @typedef {import("./api.js").Move & {points?: number}} Move A search adds the points that it expects for the mover. */
 
@@ -11,17 +11,18 @@ const HEADINGS = {
   draw: "Drawing",
   "blessed-loss": "Losing but for the fifty-move rule",
   partial: "Proved against some replies",
-  book: "The book’s move, not proved",
+  book: "In the book, not proved",
   unknown: "Not proved",
   published: "Published as losing, not proved here",
   loss: "Losing",
 };
 
 /** @type {(move: Move) => string} */
-function groupOf({ result, proof, published, book_move: isBookMove }) {
+function groupOf({ result, proof, published, book_move: isBookMove, book_size: bookSize }) {
   if (result !== "unknown") return result;
   if (isBookMove && proof === null) return "book";
-  return published === "loss" ? "published" : proof === null ? "unknown" : "partial";
+  if (published === "loss") return "published";
+  return proof !== null ? "partial" : bookSize !== null ? "book" : "unknown";
 }
 
 /** @type {(move: Move) => [short: string, long: string, unit?: string]} */
@@ -41,11 +42,12 @@ function measure({ result, dtz, dtw, proof, published_size: size, points, last, 
 }
 
 /**
- * @param {Move[]} moves
+ * A move that loses, or spoils a win, gets a row with room for its refutation.
+ * @param {{result: import("./api.js").Result, moves: Move[]}} position
  * @param {(move: Move) => unknown} play
  * @param {(uci: string) => unknown} point Told which move the user is looking at.
  */
-export function drawMoves(moves, play, point) {
+export function drawMoves({ result, moves }, play, point) {
   const drawMove = (/** @type {Move} */ move) => {
     const [short, title] = measure(move);
     const [enter, leave] = [() => point(move.uci), () => point("")];
@@ -57,9 +59,11 @@ export function drawMoves(moves, play, point) {
   return Object.entries(HEADINGS).map(([name, heading]) => {
     const group = moves.filter((move) => groupOf(move) === name);
     const unit = group.map((move) => measure(move)[2]).find(Boolean);
+    const fails = name === "loss" || (result === "win" && RESULTS.indexOf(group[0]?.result) > 0);
+    const drawRow = (/** @type {Move} */ move) => [drawMove(move), fails && html("div", { class: "played-out", "data-after": move.uci })];
     return group.length > 0 && html("section", { class: `moves ${name}` },
       html("h2", {}, heading, html("span", { class: "count" }, String(group.length)), unit ? html("small", {}, unit) : null),
-      html("div", {}, ...group.map(drawMove)));
+      html("div", { class: fails ? "refuted" : "" }, ...group.flatMap(drawRow)));
   });
 }
 

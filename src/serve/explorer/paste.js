@@ -81,8 +81,14 @@ export class TextBox {
   /** @type {(text: string, titles: (string | null)[]) => void} */
   #offer(text, titles) {
     const choices = options(titles.map((title, i) => [String(i + 1), `${i + 1}. ${title ?? "No title"}`]));
+    let isByKeys = false;
+    const change = () => {
+      // The keys for up and down are to scroll again, unless they are what moves through the menu.
+      if (!isByKeys) menu.blur();
+      this.load(text, menu.value);
+    };
     /** @type {HTMLSelectElement} */
-    const menu = html("select", { change: () => this.load(text, menu.value) }, ...choices);
+    const menu = html("select", { change, keydown: () => (isByKeys = true), pointerdown: () => (isByKeys = false) }, ...choices);
     fill(this.#games, titles.length > 1 && html("label", { class: "wide" }, `Game, of ${titles.length}`, menu));
   }
 

@@ -4,9 +4,11 @@ import { readGame } from "./api.js";
 import { html } from "./dom.js";
 import { menOf, turnOf } from "./fen.js";
 import { graft } from "./tree.js";
-import { roleName } from "./words.js";
 
 /** @typedef {import("./api.js").Move} Move */
+
+/** Long enough for the eye to tell the user's move from the reply. */
+const REPLY_MILLISECONDS = 300;
 
 /** @type {(moves: string, fen: string, signal: AbortSignal, onto?: import("./tree.js").Step) => Promise<import("./tree.js").Step[]>} All must be legal. */
 export async function readLine(moves, fen, signal, onto) {
@@ -28,7 +30,7 @@ export function offerMoves(board, { fen, uci }, moves = [], play = () => {}) {
     const choices = starting(from + to);
     if (choices.length === 1) return play(choices[0]);
     const men = [...(turnOf(fen) === "White" ? "KQRBN" : "kqrbn")];
-    return board.offer(men, (man) => play(starting(from + to + man.toLowerCase())[0]));
+    return board.offer(to, men, (man) => play(starting(from + to + man.toLowerCase())[0]));
   };
   board.point("");
   board.show({
@@ -39,13 +41,13 @@ export function offerMoves(board, { fen, uci }, moves = [], play = () => {}) {
   });
 }
 
-/**
- * Draws a move's arrow, and says what the arrow cannot.
- * @type {(board: import("./board.js").Board, move: Move) => string}
- */
-export function hint(board, { uci, san }) {
-  board.point(uci);
-  return `${san}${uci.length > 4 ? `, promoting to a ${roleName(uci[4])}` : ""}`;
+/** @type {(san: string) => Node} */
+export const drawSign = (san) => html("p", { class: "sign" }, `✓ ${san} is right`);
+
+/** @param {AbortSignal} signal */
+export async function waitToReply(signal) {
+  await new Promise((resume) => setTimeout(resume, REPLY_MILLISECONDS));
+  signal.throwIfAborted();
 }
 
 /**

@@ -1,15 +1,29 @@
-// The review of a game: a plot of its score, and its turning points.
+// The review of a game: marks and better lines in its tree, a plot of its score, and exercises.
 
 import { address, keep } from "./address.js";
-import { getReview, latestOnly } from "./api.js";
-import { Problem, actions, busy, button, fill, html, link, svg } from "./dom.js";
+import { getPuzzle, getReview, latestOnly } from "./api.js";
+import { Problem, actions, busy, button, fill, html, link, messageOf, svg } from "./dom.js";
 import { spellMistakes } from "./drill.js";
 import { turnOf } from "./fen.js";
-import { endOf, gameTo, historyOf, nameOf } from "./tree.js";
+import { toneOf } from "./notation.js";
+import { solve } from "./puzzles.js";
+import { endOf, extend, gameTo, historyOf, markOf, nameOf, setMark } from "./tree.js";
 import { counted } from "./words.js";
 
 /** @typedef {import("./api.js").Review} Review */
+/** @typedef {import("./api.js").Puzzle} Puzzle */
 /** @typedef {import("./tree.js").Step} Step */
+
+const SIDES = /** @type {const} */ (["White", "Black"]);
+/** What a review has said of a move. The second group is there if it was a mistake. */
+const REMARK = /(proved: (?:White wins|Black wins|a draw)|estimate: \d+% for \w+)(; \S+ \S+ (?:wins|draws|holds|looks better \([^)]*\)))?/;
+
+/** @type {(step: Step, ply: import("./api.js").Ply) => void} It replaces what an earlier review has written. */
+function annotate(step, { mark, remark, mistake }) {
+  if (mistake || step.comment.match(REMARK)?.[2]) setMark(step, mark);
+  step.comment = `${step.comment.replace(REMARK, "").trim()} ${remark ?? ""}`.trim();
+  if (mistake && step.parent) extend(step.parent, mistake.line);
+}
 
 export class GameReview {
   element = html("div", { class: "details review" });
@@ -18,13 +32,12 @@ export class GameReview {
   #onChange;
   /** @type {Step[]} The start of the game, and the step of each ply. */
   #steps = [];
-  /** @type {Review | null} */
-  #review = null;
   #cursor = svg("line", { class: "cursor", y1: 0, y2: "100%" });
+  #puzzles = actions();
 
   /**
    * @param {(step: Step) => unknown} visit
-   * @param {() => unknown} onChange Told when the moves have got their marks.
+   * @param {() => unknown} onChange Told when the tree has got its marks and lines.
    * @param {AbortSignal} page
    */
   constructor(visit, onChange, page) {
@@ -35,22 +48,24 @@ export class GameReview {
 
   clear() {
     this.#request();
-    [this.#steps, this.#review] = [[], null];
+    this.#steps = [];
     fill(this.element);
     keep({ review: null });
   }
 
-  /** @param {Step} start Its main line is reviewed. */
-  async start(start) {
+  /** @type {(start: Step, source: string | null) => Promise<void>} Its main line is reviewed. `source` is the game's link. */
+  async start(start, source) {
     this.clear();
     const [signal, end, problem] = [this.#request(), endOf(start), new Problem()];
-    const game = gameTo(end);
+    const [game, steps] = [gameTo(end), historyOf(end)];
     fill(this.element, actions(html("p", { role: "status" }, busy("Reviewing the game")), button("Cancel", () => this.clear())));
     this.element.scrollIntoView({ block: "nearest" });
     try {
       const review = await getReview(game, signal);
-      keep({ review: { game, review } });
-      this.#take(historyOf(end), review);
+      keep({ review: { game, review, source } });
+      review.plies.forEach((ply, i) => annotate(steps[i + 1], ply));
+      this.#take(steps, review);
+      this.#findPuzzles({ game, review, source }, signal);
     } catch (error) {
       if (signal.aborted) return;
       fill(this.element, problem.element);
@@ -60,12 +75,13 @@ export class GameReview {
 
   /** @param {Step} start The browser keeps a review across a reload or a visit to another page. */
   restore(start) {
-    const { game, review } = history.state?.review ?? {};
-    const steps = historyOf(endOf(start)).slice(0, review?.plies.length + 1);
-    if (review && JSON.stringify(gameTo(steps[steps.length - 1])) === JSON.stringify(game)) this.#take(steps, review);
+    const kept = history.state?.review;
+    const steps = historyOf(endOf(start)).slice(0, kept?.review.plies.length + 1);
+    if (!kept || JSON.stringify(gameTo(steps[steps.length - 1])) !== JSON.stringify(kept.game)) return;
+    this.#take(steps, kept.review);
+    if (kept.puzzles) this.#offer(kept.puzzles);
+    else this.#findPuzzles(kept, this.#request());
   }
-
-  markOf = (/** @type {Step} */ step) => this.#review?.plies[this.#steps.indexOf(step) - 1]?.mark ?? "";
 
   /** @param {Step} step */
   point(step) {
@@ -77,20 +93,50 @@ export class GameReview {
 
   /** @type {(steps: Step[], review: Review) => void} */
   #take(steps, review) {
-    [this.#steps, this.#review] = [steps, review];
-    const turns = review.plies.flatMap(({ remark, mark }, i) => (remark === null ? [] : html("li", {},
-      button(nameOf(steps[i + 1]) + mark, () => this.#visit(steps[i + 1])), html("span", {}, remark))));
-    const drills = /** @type {const} */ (["White", "Black"]).map((side) => {
+    this.#steps = steps;
+    const turns = review.plies.flatMap(({ remark }, i) => (remark === null ? []
+      : button(nameOf(steps[i + 1]) + markOf(steps[i + 1]), () => this.#visit(steps[i + 1]), { class: toneOf(steps[i + 1]), title: remark })));
+    const drills = SIDES.map((side) => {
       const mistakes = spellMistakes(review, (ply) => turnOf(steps[ply].fen) === side);
       const target = address({ drill: true, ...gameTo(steps[steps.length - 1]), mistakes: mistakes.join(" ") });
       return mistakes.length > 0 && link(`Replay ${side}’s ${counted(mistakes.length, "mistake")}`, target, "primary");
     });
+    fill(this.#puzzles);
     fill(this.element,
       html("h2", {}, steps[0].parent ? `Review from ${nameOf(steps[0])}, where the clock was set` : "Review", html("small", {}, "White’s points; estimates are dashed")),
       this.#drawPlot(steps, review),
+      html("div", { class: "turns", role: "group", "aria-label": "Turning points" }, ...turns),
       drills.some(Boolean) ? actions(...drills) : html("p", { class: "note" }, "No mistake was found."),
-      html("ul", { class: "turns", "aria-label": "Turning points" }, ...turns));
+      this.#puzzles);
     this.#onChange();
+  }
+
+  /** @type {(kept: {game: import("./api.js").Game, review: Review, source?: string | null}, signal: AbortSignal) => Promise<void>} */
+  async #findPuzzles(kept, signal) {
+    /** @type {Puzzle[]} */
+    const puzzles = [];
+    const { game, review: { plies }, source = null } = kept;
+    try {
+      for (const [i, { mistake }] of plies.entries()) {
+        if (!mistake?.misses_win) continue;
+        this.#offer(puzzles, html("p", { role: "status" }, busy("Looking for puzzles")));
+        const fen = plies[i - 1]?.fen ?? game.fen;
+        const { solution } = await getPuzzle({ fen, moves: mistake.line.map((move) => move.uci).join(" ") }, signal);
+        if (solution) puzzles.push({ fen, moves: solution, link: source });
+      }
+      keep({ review: { ...kept, puzzles } });
+      this.#offer(puzzles);
+    } catch (error) {
+      if (!signal.aborted) this.#offer(puzzles, html("p", { class: "problem" }, `No more puzzles. ${messageOf(error)}`));
+    }
+  }
+
+  /** @type {(puzzles: Puzzle[], ...more: Node[]) => void} */
+  #offer(puzzles, ...more) {
+    fill(this.#puzzles, ...SIDES.map((side) => {
+      const own = puzzles.filter(({ fen }) => turnOf(fen) === side);
+      return own.length > 0 && button(`Solve ${side}’s ${counted(own.length, "puzzle")}`, () => solve(own));
+    }), ...more);
   }
 
   /** @type {(steps: Step[], review: Review) => Node} */

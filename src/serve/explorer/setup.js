@@ -1,9 +1,9 @@
 // The page on which a position is set up.
 
-import { address, remember } from "./address.js";
+import { address, ownAddress, remember } from "./address.js";
 import { getPosition, latestOnly } from "./api.js";
 import { Board, drawMan } from "./board.js";
-import { Problem, actions, bindKeys, busy, button, fill, form, html, link, messageOf, options, verdict } from "./dom.js";
+import { Problem, actions, bindKeys, busy, button, fill, form, html, isField, messageOf, options, verdict } from "./dom.js";
 import { SQUARES, START, boardOf, menOf, turnOf } from "./fen.js";
 import { PLAIN_TEXT } from "./paste.js";
 import { stage } from "./play.js";
@@ -12,11 +12,18 @@ import { describe, manName } from "./words.js";
 const EMPTY = "8/8/8/8/8/8/8/8 w - - 0 1";
 const ERASER = "x";
 
+/** @type {(text: string) => string} An explorer's address stands for the position that it starts from. */
+function fenIn(text) {
+  const own = ownAddress(text);
+  return own ? new URLSearchParams(own.split("#")[0]).get("fen") ?? START : text;
+}
+
 /**
  * A FEN as the server spells it. One that this page has written may be of no position yet, and stands as it is.
  * @type {(text: string, signal: AbortSignal) => Promise<string>}
  */
-async function readFen(text, signal) {
+async function readFen(typed, signal) {
+  const text = fenIn(typed);
   try {
     return (await getPosition({ fen: text, moves: "" }, signal)).fen;
   } catch (error) {
@@ -38,13 +45,17 @@ function passedSquares(men, turn) {
 export async function setup(root, query, page) {
   const [board, request, problem] = [new Board(), latestOnly(page), new Problem()];
   const [tools, summary] = [html("div", { class: "details" }), html("div", { class: "details", "aria-live": "polite" })];
-  const fenBox = html("input", { name: "fen", ...PLAIN_TEXT });
+  const way = html("a", { class: "primary" }, "Explore this position");
+  /** @type {HTMLInputElement} */
+  const fenBox = html("input", { name: "fen", ...PLAIN_TEXT, input: () => follow(fenBox.value) });
   const clockBox = html("input", { name: "clock", type: "number", min: 0, max: 9999, input: () => edit(() => {}) });
   /** @type {HTMLSelectElement} */
   const passedBox = html("select", { change: () => edit(() => (passed = passedBox.value)) });
   let [men, turn, passed, moveNumber] = [menOf(EMPTY), turnOf(EMPTY), "-", "1"];
   /** A FEN letter to put down, the eraser, or nothing while men are being moved. */
   let brush = "";
+  /** @type {string[]} The position after each edit. */
+  const edited = [];
 
   /** @param {string} fen */
   function take(fen) {
@@ -60,18 +71,33 @@ export async function setup(root, query, page) {
     });
   }
 
-  /** @param {() => unknown} change */
-  function edit(change) {
+  /** @param {string} text The board follows what is typed, which stays as it is. */
+  async function follow(text) {
+    const signal = request();
+    problem.show();
+    offer(fenIn(text));
+    await readFen(text, signal).then((fen) => edit(() => take(fen), true), (error) => signal.aborted || refuse(error));
+  }
+
+  function undo() {
+    if (edited.length > 1) edited.pop();
+    edit(() => take(edited[edited.length - 1]));
+  }
+
+  /** @type {(change: () => unknown, keepsText?: boolean) => void} */
+  function edit(change, keepsText = false) {
     change();
     const passable = ["-", ...passedSquares(men, turn)];
     fill(passedBox, ...options(passable.map((square) => [square, square === "-" ? "None" : square])));
     passedBox.value = passable.includes(passed) ? passed : "-";
     const clock = Math.min(Math.max(Math.trunc(Number(clockBox.value)), 0), Number(clockBox.max));
-    fenBox.value = [boardOf(men), turn[0].toLowerCase(), "-", passedBox.value, clock, moveNumber].join(" ");
+    const fen = [boardOf(men), turn[0].toLowerCase(), "-", passedBox.value, clock, moveNumber].join(" ");
+    if (fen !== edited.at(-1)) edited.push(fen);
+    if (!keepsText) fenBox.value = fen;
     board.show({ men, free: true, targets: () => (brush ? [] : SQUARES) });
     problem.show();
     drawTools();
-    judge(fenBox.value);
+    judge(fen);
   }
 
   function drawTools() {
@@ -88,22 +114,35 @@ export async function setup(root, query, page) {
       actions(
         choice("Remove", ERASER, "Remove"),
         button("Clear", () => edit(() => take(EMPTY))),
+        button("Undo", undo),
         button("Starting position", () => edit(() => take(START))),
         button("Flip", () => board.flip())),
       actions(...sides));
   }
 
   /** @param {string} fen */
+  function offer(fen) {
+    way.href = address({ fen });
+    way.hidden = false;
+    fill(summary, verdict("unknown", busy("Looking it up")));
+  }
+
+  /** @param {unknown} error */
+  function refuse(error) {
+    way.hidden = true;
+    fill(summary, verdict("unknown", "Not a position yet", messageOf(error)));
+  }
+
+  /** @param {string} fen */
   async function judge(fen) {
     const signal = request();
-    const way = actions(link("Explore this position", address({ fen }), "primary"));
     remember(address({ setup: true, fen }));
-    fill(summary, verdict("unknown", busy("Looking it up")), way);
+    offer(fen);
     try {
       const [headline] = describe(await getPosition({ fen, moves: "" }, signal));
-      summary.firstElementChild?.replaceWith(verdict("neutral", headline));
+      fill(summary, verdict("neutral", headline));
     } catch (error) {
-      if (!signal.aborted) fill(summary, verdict("unknown", "Not a position yet", messageOf(error)));
+      if (!signal.aborted) refuse(error);
     }
   }
 
@@ -117,9 +156,10 @@ export async function setup(root, query, page) {
   const initial = await readFen(asked, page).catch(() => null);
   if (page.aborted) return;
   bindKeys({ f: () => board.flip(), Escape: () => edit(() => (brush = "")) }, page);
+  document.addEventListener("paste", (event) => isField(event.target) || load(event.clipboardData?.getData("text") ?? ""), { signal: page });
   fill(root, stage(board,
     [form(() => load(fenBox.value), html("label", { class: "wide" }, "FEN", fenBox), button("Load", () => {}, { type: "submit", "aria-label": "Load FEN" })), problem.element],
-    [tools, html("div", { class: "fields" }, html("label", {}, "En passant", passedBox), html("label", {}, "Clock", clockBox)), summary]));
+    [tools, html("div", { class: "fields" }, html("label", {}, "En passant", passedBox), html("label", {}, "Clock", clockBox)), summary, actions(way)]));
   edit(() => take(initial ?? EMPTY));
   if (!initial) await load(asked);
 }

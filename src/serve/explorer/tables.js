@@ -3,7 +3,8 @@
 import { address, navigate, remember } from "./address.js";
 import { Missing, getTables } from "./api.js";
 import { fill, form, html, link } from "./dom.js";
-import { unlessMissing } from "./missing.js";
+import { MAX_MEN } from "./fen.js";
+import { poll, showCommand, unlessMissing } from "./missing.js";
 import { counted } from "./words.js";
 
 /** @type {(text: string) => string} Such as KBNvK, for "kbn vs. k" or "K+B+N - K". */
@@ -26,21 +27,22 @@ function matches(table, wanted) {
 
 /** @type {import("./main.js").Page} */
 export async function tables(root, query, page) {
-  const all = await unlessMissing(root, "", async () => {
+  let all = await unlessMissing(root, "", async () => {
     const found = await getTables(page);
     return found.length > 0 ? found : Promise.reject(new Missing());
   }, page);
-  const list = html("div");
+  const [list, count, rest] = [html("div"), html("p", { class: "note" }), html("div", { class: "missing card" })];
   const search = html("input", { type: "search", value: query.get("find") ?? "", placeholder: "Such as KRvN, or just NN", spellcheck: "false", input: draw });
 
   function draw() {
     const found = all.filter((table) => matches(table, spellMaterial(search.value)));
-    const groups = [2, 3, 4, 5, 6].map((men) => {
+    const groups = [...Array(MAX_MEN + 1).keys()].map((men) => {
       const links = found.filter((table) => table.length === men + 1).map((material) => link(material, address({ material })));
       return links.length > 0 && html("section", {},
         html("h2", {}, `${men} men`, html("span", { class: "count" }, String(links.length))),
         html("div", { class: "tables" }, ...links));
     });
+    fill(count, `${counted(all.length, "table")}. Each serves both colours.`);
     fill(list, ...groups, found.length === 0 && html("p", { class: "note" }, "No table here has those men."));
     remember(address({ tables: true, find: search.value }));
   }
@@ -52,9 +54,21 @@ export async function tables(root, query, page) {
     else list.querySelector("a")?.focus();
   }
 
+  async function watchFolder() {
+    for (;;) {
+      const known = String(all);
+      all = await poll(() => getTables(page).then((now) => String(now) !== known && now), page);
+      draw();
+      await showCommand(rest, "", page);
+    }
+  }
+
+  await showCommand(rest, "", page);
+  if (page.aborted) return;
   draw();
+  watchFolder();
   fill(root, html("article", {},
     html("h1", {}, "Endgames"),
-    html("p", { class: "note" }, `${counted(all.length, "table")}. Each serves both colours.`),
-    form(open, html("label", { class: "wide" }, "Find", search)), list));
+    count,
+    form(open, html("label", { class: "wide" }, "Find", search)), rest, list));
 }

@@ -1,12 +1,14 @@
 // A game with its variations.
 
-import { START, clockOf, moveNumberOf, turnOf, withClock } from "./fen.js";
+import { clockOf, moveNumberOf, turnOf, withClock } from "./fen.js";
 
 /**
  * @typedef {object} Step A position, and the move that led to it.
  * @property {string} fen Its clock takes no account of one that the user has set later than the start.
  * @property {string} uci
  * @property {string} san
+ * @property {number[]} nags
+ * @property {string} preface A comment that stands before the move.
  * @property {string} comment
  * @property {Step | null} parent
  * @property {Step[]} children The main line first.
@@ -17,14 +19,31 @@ import { START, clockOf, moveNumberOf, turnOf, withClock } from "./fen.js";
 /** A clock that is set in the middle of a game is kept as a comment, and so stays in the address and the PGN. */
 const SET_CLOCK = /clock set to (\d+)/;
 
+/** The first NAGs, from 1 on. A move has at most one of them. */
+const MARKS = ["!", "?", "!!", "??", "!?", "?!"];
+
 /** @type {(fen: string) => Step} */
-export const plant = (fen) => ({ fen, uci: "", san: "", comment: "", parent: null, children: [] });
+export const plant = (fen) => ({ fen, uci: "", san: "", nags: [], preface: "", comment: "", parent: null, children: [] });
 
 /** @type {(parent: Step, move: {fen: string, uci: string, san: string}) => Step} A new move becomes the last variation. */
 export function grow(parent, { fen, uci, san }) {
   const known = parent.children.find((child) => child.uci === uci);
   return known ?? parent.children[parent.children.push({ ...plant(fen), uci, san, parent }) - 1];
 }
+
+/** @type {(from: Step, line: import("./api.js").LineMove[]) => Step} Gives the step at the line's end. */
+export const extend = (from, line) => line.reduce(grow, from);
+
+/** @type {(step: Step) => string} */
+export const markOf = (step) => step.nags.map((nag) => MARKS[nag - 1]).find(Boolean) ?? "";
+
+/** @type {(step: Step, mark: string) => void} */
+export function setMark(step, mark) {
+  step.nags = [MARKS.indexOf(mark) + 1, ...step.nags.filter((nag) => !MARKS[nag - 1])].filter(Boolean);
+}
+
+/** @type {(comment: string) => string} Commands such as [%clk …] are for programs. */
+const readable = (comment) => comment.replace(/\[%[^\]]*\]|\}/g, "").replace(/\s+/g, " ").trim();
 
 /**
  * Makes a tree of a game that the server has read, or adds it to one. Gives a step for each node.
@@ -36,8 +55,9 @@ export function graft({ nodes }, start) {
   for (const [index, node] of nodes.entries()) {
     if (!node) continue;
     steps[index] = index === 0 ? start ?? plant(node.fen) : grow(steps[node.parent], node);
-    // Commands such as [%clk …] are for programs.
-    steps[index].comment ||= node.comment.replace(/\[%[^\]]*\]|\}/g, "").replace(/\s+/g, " ").trim();
+    steps[index].preface ||= readable(node.preface);
+    steps[index].comment ||= readable(node.comment);
+    if (steps[index].nags.length === 0) steps[index].nags = node.nags;
   }
   return steps.filter(Boolean);
 }
@@ -102,7 +122,7 @@ export const nameOf = (step) => numberOf(step.parent?.fen ?? step.fen, true) + s
 export function* spell(from, isBroken = true) {
   for (let step = from; step.children.length > 0; [step] = step.children) {
     const [main, ...others] = step.children;
-    yield { step: main, number: numberOf(step.fen, isBroken) };
+    yield { step: main, number: numberOf(step.fen, isBroken || main.preface !== "") };
     for (const other of others) {
       yield* ["(", { step: other, number: numberOf(step.fen, true) }];
       yield* spell(other, other.comment !== "");
@@ -114,18 +134,3 @@ export function* spell(from, isBroken = true) {
 
 /** @type {(start: Step) => Step[]} The start, and then in the order of PGN. */
 export const stepsOf = (start) => [start, ...[...spell(start)].flatMap((word) => (typeof word === "string" ? [] : word.step))];
-
-/** @type {(start: Step, isNumbered: boolean) => string} */
-export function movetext(start, isNumbered) {
-  const comment = (/** @type {Step} */ step) => step.comment && `{${step.comment}}`;
-  const words = [...spell(start)].flatMap((word) => (typeof word === "string" ? word : [isNumbered && word.number, word.step.san, comment(word.step)]));
-  return [comment(start), ...words].filter(Boolean).join(" ");
-}
-
-/** @type {(start: Step, players: {white: string, black: string}, rules: string) => string} Lichess knows only one Variant. */
-export function pgnOf(start, { white, black }, rules) {
-  const position = start.fen === START ? {} : { SetUp: "1", FEN: start.fen };
-  const tags = Object.entries({ White: white, Black: black, Variant: "Antichess", SourceVariant: rules === "fics" ? "Suicide" : "", ...position }).filter(([, value]) => value);
-  const rows = tags.map(([name, value]) => `[${name} "${value?.replace(/\\?"/g, '\\"')}"]\n`);
-  return `${rows.join("")}\n${`${movetext(start, true)} *`.trimStart()}`;
-}

@@ -31,10 +31,12 @@ export async function drawZugzwangs(element, { material, zugzwangs: count, zugzw
   async function more() {
     fill(footer, html("p", { role: "status" }, busy("Searching the table")));
     try {
-      add(await getZugzwangs(material, shown.length, page));
+      const found = await getZugzwangs(material, shown.length, page);
+      if (shown.length === 0) fill(list);
+      add(found);
     } catch (error) {
       if (shown.length === 0) fill(list, ...examples.map((fen, i) => drawExample(fen, `Example ${i + 1}`)));
-      fill(footer, html("p", { class: "problem" }, messageOf(error)));
+      fill(footer, html("p", { class: "problem" }, messageOf(error)), actions(button("Try again", more)));
     }
   }
 

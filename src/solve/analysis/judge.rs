@@ -101,7 +101,7 @@ impl Analyser<'_> {
     fn result(&self, question: &Question) -> Result<Analysis, SolveError> {
         let Question { position, history, hurry, .. } = *question;
         let known = self.look_up(position, history, hurry)?.0;
-        let Budget::Proof { winner, deadline, is_sound } = question.budget else {
+        let Budget::Proof { winner, should_stop, is_sound } = question.budget else {
             return Ok(Analysis::of(known));
         };
         if known.outcome().is_some() || !known.bounds.may_win(winner) {
@@ -110,7 +110,7 @@ impl Analyser<'_> {
         let solver =
             Solver::with(self.endings, self.heuristics()).threads(self.threads).memory(self.memory);
         let vouch = |at: &Position| self.by_books(at);
-        let solver = solver.proofs(self.proofs).voucher(&vouch).deadline(deadline);
+        let solver = solver.proofs(self.proofs).voucher(&vouch).until(should_stop);
         let found = solver.solve_from(*position, position.seen_twice(history), winner)?;
         let (bounds, best) = match found.verdict {
             ProofStatus::Proved(proof) if is_sound(&proof) => {

@@ -1,6 +1,6 @@
 //! What is asked about a game so far, and what may be spent on the answer.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use antitb_proof::Subproof;
 use antitb_rules::{Color, Move, Position};
@@ -47,7 +47,11 @@ pub enum Budget<'a> {
     /// For the moves that those leave open, a search.
     Search(Search<'a>),
     /// Under [`Scope::Result`], a search for one side's win, which counts if `is_sound` accepts it.
-    Proof { winner: Color, deadline: Instant, is_sound: &'a dyn Fn(&Subproof) -> bool },
+    Proof {
+        winner: Color,
+        should_stop: &'a (dyn Fn() -> bool + Sync),
+        is_sound: &'a dyn Fn(&Subproof) -> bool,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -98,20 +98,24 @@ impl Standing {
         points_for(side, self.score)
     }
 
+    /// An estimate is of this side's points. It shares no word with a proof.
+    pub fn in_words(self, side: Color) -> String {
+        match self.outcome() {
+            Some(Outcome::Won(winner)) => format!("proved: {winner} wins"),
+            Some(Outcome::Drawn) => "proved: a draw".into(),
+            None => format!("estimate: {:.0}% for {side}", 100.0 * self.points(side)),
+        }
+    }
+
     /// Whether the winner has no quicker win than [`Standing::plies`], and the loser can last so long.
     pub fn has_exact_length(self) -> bool {
         self.plies.is_some_and(|plies| plies <= self.least_plies)
     }
 }
 
-/// A proof and an estimate share no word.
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.outcome() {
-            Some(Outcome::Won(winner)) => write!(f, "proved: {winner} wins"),
-            Some(Outcome::Drawn) => write!(f, "proved: a draw"),
-            None => write!(f, "estimate: {:.0}% for White", 100.0 * self.score),
-        }
+        f.write_str(&self.in_words(Color::White))
     }
 }
 

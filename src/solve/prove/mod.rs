@@ -12,7 +12,6 @@ mod workers;
 
 use std::io;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use antitb_proof::write::{Journal, Resolver};
@@ -92,9 +91,8 @@ pub struct Solver<'a> {
     heuristics: Heuristics<'a>,
     threads: usize,
     memory: usize,
-    deadline: Option<Instant>,
     max_nodes: u64,
-    stop: Option<&'a AtomicBool>,
+    should_stop: &'a (dyn Fn() -> bool + Sync),
     proofs: &'a [Proof],
     voucher: Option<Voucher<'a>>,
     guide: Option<&'a Book>,
@@ -118,9 +116,8 @@ impl<'a> Solver<'a> {
             heuristics,
             threads: 1,
             memory: 256 << 20,
-            deadline: None,
             max_nodes: u64::MAX,
-            stop: None,
+            should_stop: &|| false,
             proofs: &[],
             voucher: None,
             guide: None,
@@ -141,18 +138,14 @@ impl<'a> Solver<'a> {
         Solver { memory, ..self }
     }
 
-    /// When to give up.
-    pub fn deadline(self, deadline: Instant) -> Self {
-        Solver { deadline: Some(deadline), ..self }
+    /// It is asked often whether to give up.
+    pub fn until(self, should_stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Solver { should_stop, ..self }
     }
 
     /// Gives up after about this many nodes.
     pub fn max_nodes(self, max_nodes: u64) -> Self {
         Solver { max_nodes, ..self }
-    }
-
-    pub fn stop(self, flag: &'a AtomicBool) -> Self {
-        Solver { stop: Some(flag), ..self }
     }
 
     /// Proofs to build on. Those under other rules must be left out.
@@ -248,7 +241,7 @@ impl<'a> Solver<'a> {
         self.keeper.map_or(Ok(()), |(_, book)| tree.plant(task, book, winner))?;
         let (mut pause, next_report) =
             (least_pause, Mutex::new(Instant::now() + PROGRESS_INTERVAL));
-        let is_over = |tree: &Tree| self.should_stop() || tree.nodes() >= self.max_nodes;
+        let is_over = |tree: &Tree| (self.should_stop)() || tree.nodes() >= self.max_nodes;
         loop {
             let next_save =
                 (self.saved.is_some() || self.keeper.is_some()).then(|| Instant::now() + pause);
@@ -312,11 +305,6 @@ impl<'a> Solver<'a> {
 
     fn tell(&self, event: Event) {
         self.report.inspect(|report| report(event));
-    }
-
-    fn should_stop(&self) -> bool {
-        self.stop.is_some_and(|flag| flag.load(Relaxed))
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     fn resume(&self) -> io::Result<Tree> {

@@ -1,4 +1,5 @@
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use antitb_generate::testing::{generate, tables};
 use antitb_proof::testing::{self, publish};
@@ -339,8 +340,8 @@ fn proofs_of_every_defence_add_up_to_one_of_the_position() {
 }
 
 #[test]
-fn a_raised_flag_stops_the_search() {
-    let flag = AtomicBool::new(true);
-    let outcome = Solver::new(tables(0)).stop(&flag).solve(&line("", ""), Color::White).unwrap();
+fn a_search_stops_when_it_is_told_to() {
+    let outcome =
+        Solver::new(tables(0)).until(&|| true).solve(&line("", ""), Color::White).unwrap();
     assert!(matches!(outcome.verdict, ProofStatus::Unknown) && outcome.nodes < 2000);
 }

@@ -43,7 +43,7 @@ impl Solver<'_> {
         let Some(workers) = self.workers else { return (0, None) };
         let guide = self.guide.map_or(Vec::new(), |guide| guide.lines_from(position));
         let job = RemoteJob { position: *position, winner, nodes: workers.job_nodes(), guide };
-        match workers.run(job, &|| is_needless() || self.should_stop()) {
+        match workers.run(job, &|| is_needless() || (self.should_stop)()) {
             Some((JobResult::Proved(proof), nodes)) => {
                 let kept = proof.check_rules(self.rules()).and_then(|()| self.keep(&proof));
                 (nodes, kept.map_err(|error| self.tell(Event::JobLost(error))).ok().map(|()| true))

@@ -66,9 +66,11 @@ impl Contestant<'_> {
     pub(crate) fn solve(&self, position: Position, winner: Color) -> Result<u64, SolveError> {
         let endings = Endings { tables: self.tables, men: self.men, on_fault: None };
         let solver = Solver::with(endings, self.heuristics).memory(self.bytes());
+        let start = Instant::now();
+        let is_late = || matches!(self.allowance, Allowance::Time(time) if start.elapsed() >= time);
         let solver = match self.allowance {
             Allowance::Nodes(nodes) | Allowance::Clock(nodes) => solver.max_nodes(nodes),
-            Allowance::Time(time) => solver.deadline(Instant::now() + time),
+            Allowance::Time(_) => solver.until(&is_late),
         };
         Ok(solver.solve_from(position, Vec::new(), winner)?.nodes)
     }
