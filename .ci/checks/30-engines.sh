@@ -56,7 +56,7 @@ maturin build --quiet --release --locked --manifest-path tools/python/Cargo.toml
 pip install --quiet --disable-pip-version-check --no-index "$work"/wheels/*.whl
 ruff check --no-cache tools/python tests/release tests/uci
 ruff format --no-cache --check tools/python tests/release tests/uci
-mypy --strict --cache-dir "$work/mypy" tools/python/benches tests/uci/{analysis,games,endgames,lengths,openings,match,test_clients}.py
+mypy --strict --cache-dir "$work/mypy" tools/python/benches tests/uci/{analysis,games,endgames,lengths,openings,match,studies,test_clients}.py
 (cd "$work" && python -m mypy.stubtest --allowlist <(echo antitb.antitb) antitb)
 pytest --quiet --timeout 600 -p no:cacheprovider tools/python/tests tests/release tests/uci
 for rules in lichess fics; do
@@ -78,6 +78,8 @@ python tests/uci/endgames.py --won 50 --drawn 10 --tables "$work/depths"
 python tests/uci/openings.py --games 2
 python tests/uci/analysis.py play "$work/games.pgn" --count 5 --time 0.01
 python tests/uci/analysis.py reviews "$work/games.pgn" --time 0.3
+python tests/uci/studies.py puzzles "$work/games.pgn" --time 0.3
+python tests/uci/studies.py endings --count 10
 for player in own fronted; do
     python tests/uci/match.py "$player" "$work/$player.jsonl" --games 2 --time 2+0.02 --overhead 500
 done

@@ -13,6 +13,7 @@ mod find;
 mod games;
 mod generate;
 mod input;
+mod learning;
 mod lichess_json;
 mod outputs;
 mod probe;

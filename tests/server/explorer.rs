@@ -95,6 +95,45 @@ fn an_exercise_is_won_for_the_side_to_move() {
 }
 
 #[test]
+fn fewer_moves_keep_the_win_of_a_hard_exercise_even_where_every_dtz_is_1() {
+    let server = Server::with_three_men();
+    for material in ["PvP", "KRvN"] {
+        // The chance that random moves keep the win, through the winner's first four choices.
+        let chance = |level| {
+            let fen = server.json(&format!("/explorer/exercise?material={material}&level={level}"));
+            let (mut position, mut shares) = (explore(&server, fen.as_str().unwrap()), Vec::new());
+            while let Some(moves) = position["moves"].as_array().filter(|moves| !moves.is_empty()) {
+                let wins = moves.iter().filter(|m| m["result"] == "win").count();
+                shares.extend(
+                    (wins > 0 && moves.len() > 1).then(|| wins as f64 / moves.len() as f64),
+                );
+                position = explore(&server, moves[0]["fen"].as_str().unwrap());
+            }
+            shares.iter().take(4).product::<f64>()
+        };
+        let [easy, hard] = ["easy", "hard"].map(|level| (0..3).map(|_| chance(level)).sum::<f64>());
+        assert!(hard < easy, "{material}: {hard} and {easy}");
+    }
+}
+
+#[test]
+fn each_move_that_spoils_the_result_has_a_refutation_that_keeps_it_spoilt() {
+    let server = Server::with_three_men();
+    for fen in ["8/8/8/3K4/8/8/8/5r2 b", "8/P7/8/8/8/8/8/n1K5 w", "8/8/8/3K4/8/8/8/r7 w"] {
+        let lines = server.json(&format!("/explorer/lines?fen={fen}"));
+        let position = explore(&server, fen);
+        assert_eq!(lines["best"][0]["uci"], position["moves"][0]["uci"]);
+        for mv in position["moves"].as_array().unwrap() {
+            let line = lines["refutations"][mv["uci"].as_str().unwrap()].as_array();
+            assert_eq!(line.is_some_and(|line| !line.is_empty()), mv["result"] != "win", "{mv}");
+            for step in line.into_iter().flatten().step_by(2) {
+                assert_eq!(explore(&server, step["fen"].as_str().unwrap())["result"], mv["result"]);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_map_keeps_en_passant_wherever_the_capture_stays_possible() {
     let map =
         Server::with_three_men().json("/explorer/map?fen=8/8/8/8/3pP3/8/8/k7 b - e3&square=a1");

@@ -10,7 +10,7 @@ const times = [];
 while (times.length < POSITIONS) {
   await user.visit(`fen=${await randomStart(searching)}`);
   const time = await user.page.evaluate(async () => {
-    const [move, start] = [document.querySelector(".moves button"), performance.now()];
+    const [move, start] = [document.querySelector(".moves [data-uci]"), performance.now()];
     if (!move) return null;
     move.click();
     while (!document.querySelector("[data-winner]")) await new Promise(requestAnimationFrame);

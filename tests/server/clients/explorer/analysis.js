@@ -73,6 +73,8 @@ export default function tests() {
     await user.sees("It is proved to lose");
     await user.press("Try again");
     await user.press("Hint");
+    await page.locator(".arrow circle").waitFor();
+    await user.press("Show the move");
     await page.locator(".arrow path").waitFor();
     await user.play("f1a1");
     await user.headline("Ra1 is right");

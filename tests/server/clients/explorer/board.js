@@ -34,6 +34,8 @@ export default function tests() {
 
   browse("a pawn promotes to the man that is chosen", "fen=8/1P6/8/8/8/4p3/8/7k_w", async (user) => {
     await user.play("b7b8");
+    const [square, choice] = await Promise.all([user.square("b8"), user.page.getByRole("dialog").getByRole("button").first()].map((part) => part.boundingBox()));
+    assert.ok(Math.hypot(square.x - choice.x, square.y - choice.y) < 2);
     await user.press("White knight");
     await user.shows("1N6/8/8/8/8/4p3/8/7k b");
   });
@@ -72,6 +74,9 @@ export default function tests() {
   browse("a third repetition draws, and so does the clock", "fen=8/8/8/3K4/8/8/8/5r2_b", async (user) => {
     await user.play("f1f2 d5d6 f2f1 d6d5 f1f2 d5d6 f2f1 d6d5");
     await user.headline("Draw by repetition");
+    await user.press("Map the Black rook on f1");
+    await user.sees(/If a new game began with the rook on another square.*plies to the next capture/);
+    assert.equal(await user.square("f1").getAttribute("title"), "Draw");
     await user.visit("fen=8/8/8/3K4/8/8/8/5r2_b_-_-_99_80");
     await user.play("f1f2");
     await user.headline("Draw by the fifty-move rule");

@@ -93,7 +93,14 @@ export class User {
     return this.page.keyboard.press("Enter");
   }
 
-  press = (name) => this.hit(this.page.getByRole("button", { name, exact: typeof name === "string" }));
+  press = (name) => this.hit(this.page.getByRole("button", { name, exact: typeof name === "string" }).first());
+  paste = (text) => this.page.evaluate((data) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", data);
+    document.activeElement.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+
+
   follow = (name) => this.hit(this.page.getByRole("link", { name, exact: typeof name === "string" }).first());
   square = (name) => this.page.locator(`[data-square=${name}]`);
   field = (name) => this.page.getByLabel(name, { exact: true });

@@ -52,6 +52,32 @@ export default function tests() {
     await user.shows(all.at(-1));
   });
 
+  browse("a table's page counts the positions with no capture, and a list that failed is tried again", "setup", async (user, page) => {
+    await page.route("**/zugzwangs?*", (route) => route.abort(), { times: 1 });
+    await user.visit("material=KPvN");
+    const { white } = JSON.parse(await antitb("stats", "KPvN", "--json"));
+    await page.locator(".quiet .card").first().getByText(`${white.quiet.win.toLocaleString("en")} ·`).waitFor();
+    await user.press("Try again");
+    await page.locator(".zugzwangs a", { hasText: "to move" }).nth(23).waitFor();
+    assert.equal(await page.locator(".zugzwangs a").count(), 24);
+  });
+
+  browse("the list follows a folder as it fills, and offers the command for the rest", "setup", async (user, page) => {
+    const folder = newFolder();
+    await antitb("generate", "KvK", "--dtw", "--tables", folder);
+    user.base = await serve("--time", "0", "--tables", folder);
+    await user.visit("tables");
+    await user.sees("1 table. Each");
+    await user.sees("antitb generate --men 4 --dtw --tables");
+    await antitb("generate", "KBNvK", "--dtw", "--tables", folder);
+    await user.sees(/^7 tables\. Each/);
+    await user.sees(/^707 tables: about/);
+    await user.follow("KBNvK");
+    await user.sees("White to move: DTW 148, cursed");
+    const heights = await page.locator(".plot small").evaluateAll((labels) => labels.map((label) => label.offsetHeight));
+    assert.equal(new Set(heights).size, 1);
+  }, { by: ["touch"] });
+
   let server;
   browse("the depth to win stands beside DTZ", "fen=8/8/p7/8/8/8/7P/8_w", async (user, page) => {
     const { dtw } = JSON.parse(await antitb("probe", "8/8/p7/8/8/8/7P/8 w", "--json", "--tables", depths));

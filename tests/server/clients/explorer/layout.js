@@ -17,6 +17,7 @@ const PAGES = [
   ["practice", ".card"],
   ["practice&line=e2e3+g7g6", ".movable"],
   [`drill&fen=${ROOK_WINS}#moves=f1f5&mistakes=0_f1a1_0`, ".movable"],
+  ["puzzle&fen=8/P7/8/8/8/8/8/n1K5_w#moves=c1c2", ".movable"],
   [GAME, ".score"],
 ];
 
@@ -45,7 +46,7 @@ export default function tests() {
     test(`a phone ${name} shows the board with its moves, and nothing is wider than it at any size of text`, () => onEachPage(device, async (user, query) => {
       const { page } = user;
       if (query === "") {
-        for (const part of [".board", "h1", ".moves button"]) assert.ok(await user.isOnScreen(page.locator(part).first()), part);
+        for (const part of [".board", "h1", ".moves [data-uci]"]) assert.ok(await user.isOnScreen(page.locator(part).first()), part);
       }
       for (const size of ["", "200%"]) {
         const overflowing = await page.evaluate(([fontSize, width]) => {

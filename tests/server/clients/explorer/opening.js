@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { antitb, browse, newFolder, serve } from "./driver.js";
 
-const movesUnder = async (page, group) => (await page.locator(`.moves.${group} button`).allTextContents()).join(" ");
+const movesUnder = async (page, group) => (await page.locator(`.moves.${group} [data-uci]`).allTextContents()).join(" ");
 
 async function withOwnProof() {
   const folder = newFolder();
@@ -31,6 +31,17 @@ export default function tests() {
     for (let ply = 0; ply < 40; ply++) await page.keyboard.press("ArrowRight");
     await user.headline("White has won");
   }, { by: ["keyboard"] });
+
+  browse("the book's lines are browsed, and are not called proved", "practice", async (user, page) => {
+    await user.follow("Browse 1.e3");
+    await user.play("b7b6");
+    await user.sees("In the book, not proved");
+    assert.match(await movesUnder(page, "book"), /^a4/);
+    await user.play("a2a4");
+    await user.sees("Black to move");
+    await page.locator(".moves.book [data-uci]").first().waitFor();
+    await user.headline("ot proved");
+  });
 
   let server;
   browse("the server's own proofs join the tree", "#moves=e3+c5+Bb5", async (user, page) => {

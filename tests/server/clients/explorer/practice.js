@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { antitb, browse } from "./driver.js";
+import { browse } from "./driver.js";
 
 const parameter = (page, name) => new URLSearchParams(page.url().split("?")[1].replace("#", "&")).get(name);
 const yourMove = (page) => page.locator(".square.movable").first().waitFor();
 
 async function hinted(user) {
   await user.press("Hint");
+  await user.sees(/^Hint: move the \w+ on \w\d\.$/);
+  await user.press("Show the move");
   return (await user.page.getByText(/^Hint: /).textContent()).slice("Hint: ".length, -1);
 }
 
@@ -15,9 +17,18 @@ export default function tests() {
     await user.headline("Kd4 lost the win");
     await page.reload();
     await user.headline("Kd4 lost the win");
-    await user.press("Take it back");
+    assert.doesNotMatch(await page.locator(".panel").textContent(), /Kd2|Ke2/);
+    await user.press("Try again");
+    await user.play("d3c4");
+    await user.press("Show the answer");
+    await user.sees(/^Hint: K[de]2/);
     await user.play("d3d2");
     await user.headline("You won");
+    await user.sees("✓ Kd2 is right");
+    await page.reload();
+    await user.sees("0 of 1 move right at the first try, and 1 win");
+    await user.follow("Practice");
+    await user.sees("KvK: 0 of 1 move");
   });
 
   browse("a hint never walks into a repetition", "practice&fen=8/8/8/8/k7/3K4/8/4R3_w", async (user, page) => {
@@ -38,19 +49,12 @@ export default function tests() {
   });
 
   browse("an endgame has the side and the difficulty that were chosen", "practice", async (user, page) => {
-    const distances = {};
-    for (const level of ["Easy", "Hard"]) {
-      await user.follow("Practice");
-      await user.type("Men", "n vs kn");
-      await user.choose("Side", "Black");
-      await user.choose("Difficulty", level);
-      await user.press("Practise an endgame");
-      await user.headline("Win with Black");
-      const first = parameter(page, "fen");
-      distances[level] = JSON.parse(await antitb("probe", first, "--json")).dtz;
-      assert.match(first, /^(?=.*k)(?=.*N).*_b_/);
-    }
-    assert.ok(distances.Easy <= 6 && distances.Hard > 8, JSON.stringify(distances));
+    await user.type("Men", "n vs kn");
+    await user.choose("Side", "Black");
+    await user.choose("Difficulty", "Hard");
+    await user.press("Practise an endgame");
+    await user.headline("Win with Black");
+    assert.match(parameter(page, "fen"), /^(?=.*k)(?=.*N).*_b_/);
     await user.follow("Another");
     await user.headline("Win with Black");
     assert.deepEqual([parameter(page, "material"), parameter(page, "level")], ["NvKN", "hard"]);
@@ -66,6 +70,52 @@ export default function tests() {
       defences.add(await user.line());
       await user.follow("Another");
     }
+  });
+
+  browse("a hint is not learnt by a reload, and a first move is learnt by starting again", "practice&line=e2e3+g7g6", async (user, page) => {
+    const missed = () => page.evaluate(() => JSON.parse(localStorage.getItem("antitb.missed")).map(({ name }) => name));
+    await user.press("Hint");
+    await page.reload();
+    await user.play("d1h5");
+    await user.headline("Still winning");
+    assert.deepEqual(await missed(), ["1.e3 g6"]);
+    await user.press("Start again");
+    await user.headline("Win with White");
+    await user.play("d1h5");
+    await user.sees("1 of 2 moves right");
+    assert.deepEqual(await missed(), []);
+  });
+
+  browse("lines that a release has saved are listed briefly, and Another goes through them", "setup", async (user, page) => {
+    const replies = { g6: "g7g6", d5: "d7d5", d6: "d7d6", Na6: "b8a6", Nf6: "g8f6", e5: "e7e5", h5: "h7h5" };
+    const saved = Object.entries(replies).map(([san, uci]) => ({ fen: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1", moves: `e2e3 ${uci}`, name: `1.e3 ${san}` }));
+    await page.evaluate((lines) => localStorage.setItem("antitb.missed", lines), JSON.stringify(saved));
+    await user.follow("Practice");
+    await user.sees("7 lines to repeat");
+    assert.equal(await page.locator(".missed a").count(), 5);
+    await user.follow("1.e3 g6");
+    for (const next of ["d5", "d6"]) {
+      await yourMove(page);
+      await user.follow("Another");
+      await page.locator(".line span", { hasText: next }).waitFor();
+    }
+  });
+
+  browse("the book's line is practised, and is not called a win", "practice", async (user) => {
+    await user.follow("1...b6");
+    await user.headline("Follow the book with White");
+    await user.play("h2h3");
+    await user.headline("h3 is not the book’s move");
+    await user.press("Try again");
+    await user.play("a2a4");
+    await user.headline("Still in the book");
+  });
+
+  browse("the board stays with Black from practice to Explore", "practice&line=e2e4", async (user, page) => {
+    await user.headline("Win with Black");
+    await user.hit(page.locator(".panel").getByRole("link", { name: "Explore" }));
+    await user.headline("Black wins");
+    assert.equal(await page.locator(".square").first().getAttribute("data-square"), "h1");
   });
 
   browse("the repertoire is practised from the tree, and a missed line returns until it is played right", "", async (user, page) => {

@@ -36,6 +36,20 @@ export default function tests() {
     await user.headline("wins");
   });
 
+  browse("a FEN counts as soon as it is in its box, and Clear is undone", `setup&fen=${ROOK_WINS}`, async (user, page) => {
+    await user.press("Clear");
+    await user.sees("the board is empty");
+    await user.press("Undo");
+    await user.shows(ROOK_WINS);
+    await user.type("FEN", "8/8 w");
+    await user.headline("Not a position yet");
+    assert.equal(await page.getByRole("link", { name: "Explore this position" }).count(), 0);
+    await user.type("FEN", LATE);
+    await user.follow("Explore this position");
+    await user.sees("Paste a game");
+    await user.shows(LATE);
+  });
+
   browse("a reload keeps a board that is no position yet", `setup&fen=${ROOK_WINS}`, async (user, page) => {
     await user.press("White pawn");
     await user.hit(user.square("a8"));

@@ -82,6 +82,9 @@ export default function tests() {
     assert.equal(await clipboard(page), '[White "Ann"]\n[Black "Bob"]\n[Variant "Antichess"]\n\n1. e3 {best} 1... b5 ( 1... e6 2. b4 ) 2. Bxb5 *');
     await user.choose("Game, of 2", "2. Second");
     await user.shows("rnbqkbnr/pppppp1p/6p1");
+    await page.getByRole("combobox").focus();
+    await page.keyboard.press("ArrowLeft");
+    await user.shows("rnbqkbnr/pppppppp/8/8/8/6P1");
     await page.goBack();
     await user.sees("Ann – Bob");
     await page.goBack();
@@ -95,12 +98,37 @@ export default function tests() {
     await user.shows("rnbqkbnr/pppp1ppp/8/4p3/3P4");
   }, { inTurn: true });
 
+  browse("a comment stays before its variation, and the page's own address is pasted back", "", async (user, page) => {
+    await user.enter("PGN", "1. e3 b5 ( {Alternatively} 1... e6 $5 )");
+    await page.locator(".variation", { hasText: "Alternatively1...e6!?" }).waitFor();
+    const address = page.url().replace("127.0.0.1", "another.machine");
+    await user.visit(`fen=${ROOK_WINS}`);
+    await user.enter("FEN", address);
+    await page.locator(".variation", { hasText: "Alternatively1...e6!?" }).waitFor();
+    assert.match(await user.field("PGN").inputValue(), /1\. e3 b5 \( \{Alternatively\} 1\.\.\. e6 \$5 \) \*$/);
+  });
+
+  browse("after a clock is typed the next press counts, and the map stays open", `fen=${ROOK_WINS}`, async (user, page) => {
+    await page.route("**/position?*", (route) => setTimeout(() => route.continue().catch(() => {}), 150));
+    await user.type("Clock", "10");
+    if (user.means === "mouse") await user.square("f1").dragTo(user.square("a1"));
+    else await user.play("f1a1");
+    await user.shows("8/8/8/3K4/8/8/8/r7 w - - 11 2");
+    await user.press("Map the Black rook on a1");
+    await page.locator(".legend").waitFor();
+    await user.enter("Clock", "99");
+    await user.sees("the clock at 99");
+    assert.equal(await page.locator(".mark").count(), 63);
+  });
+
   browse("lichess's addresses are read, and an illegal move is named", "", async (user) => {
     await user.enter("FEN", "https://lichess.org/analysis/antichess/8/8/8/3K4/8/8/8/5r2_b_-_-_0_1?color=black");
     await user.shows(ROOK_WINS);
     await user.enter("FEN", "https://lichess.org/analysis/pgn/e3_b5_Bxb5#3");
     await user.shows("rnbqkbnr/p1pppppp/8/1B6/8/4P3");
-    await user.enter("FEN", "https://lichess.org/abcd1234");
+    await user.enter("FEN", "https://lichess.org/abcd1234/black#12");
+    await user.sees("paste the PGN from https://lichess.org/game/export/abcd1234");
+    await user.enter("FEN", "https://lichess.org/analysis");
     await user.sees("this lichess address holds none");
     await user.enter("PGN", "1. e3 b5 2. a3");
     await user.sees("2. a3 is not legal: Bxb5 is compulsory");

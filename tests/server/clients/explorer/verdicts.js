@@ -51,7 +51,7 @@ export default function tests() {
         history.pushState(null, "", `?${new URLSearchParams({ fen })}#${new URLSearchParams({ moves })}`);
         dispatchEvent(new PopStateEvent("popstate"));
         while (!document.querySelector("[data-winner]")) await new Promise((resume) => setTimeout(resume, 2));
-        const groups = [...document.querySelectorAll(".moves button")].map((chip) => [chip.dataset.uci, chip.closest(".moves").classList[1]]);
+        const groups = [...document.querySelectorAll(".moves [data-uci]")].map((chip) => [chip.dataset.uci, chip.closest(".moves").classList[1]]);
         return { headline: document.querySelector("h1").textContent, groups, list: document.querySelector(".choices").textContent };
       }, game);
       const { outcome, moves, fen } = JSON.parse(await asked);
