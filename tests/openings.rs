@@ -272,5 +272,5 @@ fn a_book_has_one_sorted_entry_for_each_position() {
     assert!(entries.is_sorted_by(|a, b| a[..8] < b[..8]));
     let b7_to_b5 = (49u16 << 6 | 33).to_be_bytes();
     assert_eq!(entries.iter().filter(|entry| entry[8..10] == b7_to_b5).count(), 1);
-    without_tables(&["book", &out, "--polyglot", &file(&folder, "x")]).exits(1);
+    without_tables(&["book", &out, "--polyglot", &file(&folder, "x")]).exits(2);
 }

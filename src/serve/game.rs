@@ -143,7 +143,8 @@ fn lichess_game(text: &str) -> Option<&str> {
 fn tags(game: &Game) -> Vec<(&str, String)> {
     let is_written = |name: &str| WRITTEN_TAGS.iter().any(|own| own.eq_ignore_ascii_case(name));
     let names = game.tags.iter().take(MAX_TAGS).map(|tag| &*tag.0).filter(|name| !is_written(name));
-    let result = Some(game.result.into()).filter(|result| result != "*").or(game.tag("Result"));
+    let result =
+        [game.result.into()].into_iter().chain(game.tag("Result")).find(|text| text != "*");
     let tags = names.filter_map(|name| Some((name, game.tag(name)?)));
     tags.chain(result.map(|result| ("Result", result))).collect()
 }

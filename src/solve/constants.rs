@@ -127,7 +127,7 @@ constants! {
         /// this. A side that looks lost then still gets some, in case the guess is wrong.
         least_points: 0.2, 0.05 to 0.5;
         /// The most value that chance adds to a move at the root, where play is to vary.
-        variety: 0.6, 0.0 to 2.0;
+        variety: 1.0, 0.0 to 2.0;
         /// The odds of the points that are then scored go with this power of the search's own odds.
         /// `tests/uci/analysis.py` fits it to games of the engine against itself.
         calibration: 1.45, 0.5 to 2.5;

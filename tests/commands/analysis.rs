@@ -246,7 +246,7 @@ fn check_proves_every_line_of_an_exported_study_in_whichever_chapter() {
 }
 
 #[test]
-fn a_study_is_for_the_side_that_wins_and_only_of_lines_that_are_proved() {
+fn a_study_is_for_the_side_that_wins_and_says_which_lines_are_open() {
     let scratch = Scratch::new();
     let out = scratch.path("study.pgn");
     assert_eq!(json(&["export", "pgn", E4_PROOF, "--out", &out])[0]["for"], "black");
@@ -254,10 +254,9 @@ fn a_study_is_for_the_side_that_wins_and_only_of_lines_that_are_proved() {
     run(&["export", "pgn", "repertoire", "--line", "e3", "--min-size", "9999999", "--out", &out])
         .exits(0);
     let study = std::fs::read_to_string(&out).unwrap();
-    let open = study.split_once("not in this proof: ").unwrap().1.split_once(" }").unwrap().0;
-    assert!(open.split(' ').count() == 7 && open.contains("b6"), "{open}");
-    let refused = run(&["export", "pgn", "repertoire", "--line", "e3 b6", "--out", &out]).exits(3);
-    assert_has(&refused.stderr, "1. e3 b6");
+    assert_has(&study.replace('\n', " "), "b6 { open: not proved }");
+    let refused = run(&["export", "pgn", "repertoire", "--line", "g3 b6", "--out", &out]).exits(3);
+    assert_has(&refused.stderr, "1. g3 b6");
 }
 
 #[test]

@@ -43,6 +43,7 @@ fn a_line_that_a_book_has_proved_needs_no_search_in_any_command() {
 fn a_stopped_search_says_what_it_knows_and_its_book_proves_nothing_that_is_open() {
     let scratch = Scratch::new();
     let book = &scratch.path("x.book");
+    run(&["solve", "--line", "e3 d5", "--book", book]).exits(0);
     let solve = ["solve", "--line", "e3", "--book", book, "--nodes", "100000", "--threads", "1"];
     let found = first(&solve, 3);
     let names = |field: &str| found[field].as_array().unwrap().iter().map(|m| m.as_str().unwrap());
@@ -52,7 +53,7 @@ fn a_stopped_search_says_what_it_knows_and_its_book_proves_nothing_that_is_open(
         let again = ["solve", "--line", &format!("e3 {reply}"), "--book", book, "--nodes", "1"];
         assert_eq!(first(&again, 0)["nodes"], 0, "{reply}");
     }
-    assert!(names("settled").count() > 0);
+    assert!(names("settled").any(|reply| reply == "d5"));
     first(&["check", "--line", "e3 b6", "--time", "0", "--book", book], 3);
     assert_has(&run(&solve).exits(3).stdout, "hardest open line: 1...");
 }

@@ -34,7 +34,13 @@ fn an_analysis_is_that_of_the_command() {
         let mut printed = common::antitb(common::three_man_tables(), &words).json();
         // It may be a path, which a server does not tell.
         printed[0].as_object_mut().unwrap().remove("proof").unwrap();
-        assert_eq!(server.job(&format!("/explorer/analysis?fen={fen}&moves={moves}")), printed[0]);
+        // The page also gets what it needs to play the lines.
+        let mut served = server.job(&format!("/explorer/analysis?fen={fen}&moves={moves}"));
+        served.as_object_mut().unwrap().remove("refutations").unwrap();
+        for step in served["line"].as_array_mut().unwrap() {
+            step.as_object_mut().unwrap().remove("fen").unwrap();
+        }
+        assert_eq!(served, printed[0]);
     }
 }
 

@@ -33,8 +33,7 @@ export async function explore(root, query, page) {
   const review = new GameReview(visit, drawTree, page);
   const [fenBox, pgnBox] = [new TextBox("FEN", load), new TextBox("PGN", load)];
   const clockBox = html("input", { name: "clock", type: "number", max: 9999, title: "Plies since the last capture or pawn move" });
-  const [names, edits, tools] = [html("h2"), actions(), html("div", { class: "details" })];
-  const panel = html("div", { class: "details verdicts" });
+  const [names, edits, tools] = [html("h2"), actions(), html("div", { class: "details tools" })];
 
   let start = plant(START);
   let current = start;
@@ -71,6 +70,8 @@ export async function explore(root, query, page) {
     }
     if (isNext) board.slide(step.uci);
     judgement.wait();
+    // The tools are out of date, but what is below them should stay put.
+    tools.style.minHeight = `${tools.offsetHeight}px`;
     fill(tools);
     drawTree();
     answered = ask(request());
@@ -130,6 +131,7 @@ export async function explore(root, query, page) {
       whyNoSearch && (result === "unknown" || start.children.length > 0) && html("p", { class: "note" }, `There is no analysis or review. ${whyNoSearch}`),
       hasTable && drawManPicker(fen, mapped, (square) => visit(current, square)),
       map && map.legend);
+    tools.style.minHeight = "";
     drawEdits();
     fenBox.show(fen);
     [clock, clockBox.min] = [String(clockOf(fen)), String(quietRunTo(current).length - 1)];
@@ -257,9 +259,9 @@ export async function explore(root, query, page) {
     control("⇅", "Flip the board (F)", keys.f),
     html("label", {}, "Clock", clockBox));
   // What leads through the game comes first, so that it stays put while the verdict changes its height.
-  fill(panel, judgement.summary, judgement.choices, tools);
   const column = html("div", { class: "details game" }, controls, names, notation.element, edits);
-  fill(root, stage(board, [fenBox.element, pgnBox.element], [column, review.element, panel]));
+  const verdicts = html("div", { class: "details verdicts" }, judgement.summary, judgement.choices);
+  fill(root, stage(board, [fenBox.element, pgnBox.element], [column, review.element, verdicts, tools]));
   root.className = "study";
 
   async function open() {

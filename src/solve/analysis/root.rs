@@ -303,11 +303,20 @@ impl<'a> RootState<'a> {
         let mover = self.position.turn();
         // A move that has withstood more work may rank above one with a better estimate.
         let mut ceiling = SUREST;
+        let searched = self.moves.iter().find(|m| m.winner().is_none() && !self.follows_book(m));
+        let searched = searched.map_or(0.0, |m| m.points(mover));
         let candidate = |m: &MoveState| {
-            if m.winner().is_none() {
-                ceiling = if m.is_open(Goal::Play) { m.points(mover).min(ceiling) } else { 0.5 };
-            }
-            let standing = self.standing_of(m).with_estimate(points_for(mover, ceiling));
+            let points = if self.follows_book(m) {
+                // A longer search has chosen a book's move, but a player's own may be poor.
+                m.points(mover).max(if self.book_work.is_finite() { searched } else { 0.0 })
+            } else {
+                if m.winner().is_none() {
+                    ceiling =
+                        if m.is_open(Goal::Play) { m.points(mover).min(ceiling) } else { 0.5 };
+                }
+                ceiling
+            };
+            let standing = self.standing_of(m).with_estimate(points_for(mover, points));
             let MoveState { mv, distances, proof_size, is_book_move, .. } = *m;
             let (outcome, score, line) = (standing.outcome(), standing.score, m.line.clone());
             let draws =
@@ -325,7 +334,8 @@ impl<'a> RootState<'a> {
             }
         };
         let moves = Vec::from_iter(self.moves.iter().map(candidate));
-        let mut standing = self.by_moves().with_estimate(moves[0].score);
+        let best = moves.iter().fold(0.0, |best, m| m.standing.points(mover).max(best));
+        let mut standing = self.by_moves().with_estimate(points_for(mover, best));
         // It is not this game that has ended, so looking one move ahead counts as a search.
         standing.by = standing.by.map(|by| if by == Basis::GameEnd { Basis::Search } else { by });
         standing = self.own.by.map_or(standing, |by| standing.narrowed(self.own.bounds, by));

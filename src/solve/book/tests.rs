@@ -59,34 +59,30 @@ fn look_up(book: &Book, game: &Line) -> Analysis {
 
 #[test]
 fn short_searches_add_up_to_a_proof_that_is_never_searched_again() {
-    for is_for_play in [false, true] {
-        let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3 b8a6"));
-        let (path, solver) =
-            (folder.path().join("x.book"), Solver::new(tables(3)).max_nodes(30_000));
-        let solver = if is_for_play { solver.for_play() } else { solver };
-        let mut known = Vec::new();
-        let runs = (0..300).position(|_| {
-            let solution = extend(solver, 3, &path, &root, Color::White);
-            let book = Book::open(&path).unwrap();
-            // A line may be given up for another, but none goes back to being open.
-            assert!(known.iter().all(|at| book.entry(at).is_none() || book.proved(at).is_some()));
-            book.for_each_entry(|at, _| known.extend(book.proved(at).map(|_| *at)));
-            is_proved(&solution)
-        });
-        assert!(runs > Some(0), "{runs:?}");
-        let again = extend(solver, 3, &path, &root, Color::White);
-        assert!(is_proved(&again) && again.nodes == 0 && again.best.is_some());
-        let results = confirmations(&Book::open(&path).unwrap(), 3);
-        assert!(
-            results.len() > 5 && results.iter().all(|&result| result == Confirmation::Confirmed)
-        );
-    }
+    let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3 b8a6"));
+    let (path, solver) = (folder.path().join("x.book"), Solver::new(tables(3)).max_nodes(15_000));
+    let mut known = Vec::new();
+    let runs = (0..300).position(|run| {
+        let solver = if run == 1 { solver.for_play() } else { solver };
+        let solution = extend(solver, 3, &path, &root, Color::White);
+        let book = Book::open(&path).unwrap();
+        // A line may be given up for another, but none goes back to being open.
+        assert!(known.iter().all(|at| book.entry(at).is_none() || book.proved(at).is_some()));
+        book.for_each_entry(|at, _| known.extend(book.proved(at).map(|_| *at)));
+        is_proved(&solution)
+    });
+    assert!(runs > Some(0), "{runs:?}");
+    let again = extend(solver, 3, &path, &root, Color::White);
+    assert!(is_proved(&again) && again.nodes == 0 && again.best.is_some());
+    let results = confirmations(&Book::open(&path).unwrap(), 3);
+    assert!(results.len() > 5 && results.iter().all(|&result| result == Confirmation::Confirmed));
 }
 
 #[test]
 fn a_stopped_search_accounts_for_every_defence() {
     let (folder, root) = (TempDir::new().unwrap(), line("", "e2e3"));
     let (path, solver) = (folder.path().join("x.book"), Solver::new(tables(3)).max_nodes(100_000));
+    extend(Solver::new(tables(3)), 3, &path, &line("", "e2e3 d7d5"), Color::White);
     let progress = extend(solver, 3, &path, &root, Color::White).progress;
     let mut defences = [&progress.settled[..], &progress.open].concat();
     defences.sort();

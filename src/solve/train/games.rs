@@ -21,6 +21,8 @@ pub const TABLE_MEN: u32 = 4;
 /// A draw can be proved only among so few men, and is worth a search only with such a chance.
 pub(super) const ENDING_MEN: u32 = 9;
 pub(super) const LEAST_DRAWS: f32 = 0.1;
+/// One game in this many starts before the first reply, or the network would never see those positions.
+const EARLY_SHARE: u32 = 32;
 /// One game in this many goes on where the tables begin, for users without them.
 const TABLELESS_SHARE: u32 = 8;
 /// A game that only shuffles its men teaches little, and ends at this clock. But one in so many goes
@@ -85,8 +87,8 @@ pub(super) fn play(
     tree: &mut Tree,
     rng: &mut Rng,
 ) -> Result<Record, SolveError> {
-    let random_plies = rng.u32(..6).saturating_sub(3);
-    let (mut position, mut record) = (opening(rng, random_plies), Record::default());
+    let plies = if rng.u32(..EARLY_SHARE) == 0 { rng.u32(..2) } else { rng.u32(..6).max(3) - 1 };
+    let (mut position, mut record) = (opening(rng, plies), Record::default());
     let temperature = TEMPERATURES[rng.usize(..TEMPERATURES.len())];
     let max_clock = if rng.u32(..PLAYED_OUT_SHARE) == 0 { CLOCK_LIMIT } else { MAX_CLOCK };
     let teacher = |position: &Position, guess: Guess| teacher::correct(&endings, position, guess);

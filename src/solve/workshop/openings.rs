@@ -11,13 +11,13 @@ const FIRST_MOVES: [(&str, u32); 7] =
 const REPLIES: [&str; 9] = ["b7b6", "c7c5", "b7b5", "e7e6", "g7g5", "g7g6", "g8h6", "b8c6", "c7c6"];
 const USUAL_REPLY_SHARE: f32 = 0.7;
 
-/// A first move and a reply, mostly such as people play, and then up to so many random plies.
-pub(crate) fn opening(rng: &mut Rng, random_plies: u32) -> Position {
+/// A first move and a reply, mostly such as people play, and then random moves up to so many plies.
+pub(crate) fn opening(rng: &mut Rng, plies: u32) -> Position {
     let games = FIRST_MOVES.iter().flat_map(|&(uci, share)| (0..share).map(move |_| uci));
     let first = { games }.nth(rng.usize(..100));
     let reply = rng.choice(REPLIES).filter(|_| rng.f32() < USUAL_REPLY_SHARE);
-    let plies = [first, reply].into_iter().chain((0..random_plies).map(|_| None));
-    plies.fold(Position::START, |position, uci| {
+    let moves = [first, reply].into_iter().chain(std::iter::repeat(None)).take(plies as usize);
+    moves.fold(Position::START, |position, uci| {
         let usual = uci.and_then(|uci| position.parse_uci(uci));
         position
             .after(usual.or_else(|| rng.choice(position.moves())).expect("no game ends so soon"))

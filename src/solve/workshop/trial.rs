@@ -14,8 +14,8 @@ use super::sequential::Tally;
 use crate::analysis::{Analysis, NEARLY_WON, points_for};
 use crate::search::{Heuristics, SolveError};
 
-/// The plies that follow the first two at random, so that no two trials are alike.
-const RANDOM_PLIES: RangeInclusive<u32> = 2..=4;
+/// All but the first two are random, so that no two trials are alike.
+const OPENING_PLIES: RangeInclusive<u32> = 4..=6;
 /// The built-in search picks the jobs, with so many nodes for a move.
 const UMPIRE_NODES: u64 = 1500;
 /// An opening is kept if White's estimate is within these.
@@ -70,7 +70,7 @@ fn find<T>(
     pick: impl Fn(&Position, &Analysis) -> Option<Option<T>>,
 ) -> Result<T, SolveError> {
     loop {
-        let (plies, mut picked) = (rng.u32(RANDOM_PLIES), None);
+        let (plies, mut picked) = (rng.u32(OPENING_PLIES), None);
         Contestant::play([umpire; 2], opening(rng, plies), |position, analysis| {
             picked = pick(position, analysis);
             picked.is_none()

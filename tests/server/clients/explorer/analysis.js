@@ -59,7 +59,7 @@ export default function tests() {
     await user.shows("rnbqkbnr/ppp1pppp/8/3p4/8/4P3/PPPP1PPP");
     if (user.means === "keyboard") return;
     await user.hit(page.locator(".score"));
-    await page.waitForURL(/&at=[56]$/);
+    await page.locator(".line > [aria-current]", { hasText: /exd4|Qxd4/ }).waitFor();
   }, { server: searching });
 
   browse("a game's mistakes are replayed as exercises", `fen=${ROOK_WINS}#moves=Rf5+Ke5`, async (user, page) => {

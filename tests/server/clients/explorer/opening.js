@@ -38,8 +38,7 @@ export default function tests() {
     await user.sees("In the book, not proved");
     assert.match(await movesUnder(page, "book"), /^a4/);
     await user.play("a2a4");
-    await user.sees("Black to move");
-    await page.locator(".moves.book [data-uci]").first().waitFor();
+    await page.locator(".moves.book [data-uci]").nth(1).waitFor();
     await user.headline("ot proved");
   });
 

@@ -16,7 +16,7 @@ export default function tests() {
     await user.hit(page.locator("[data-after=f1d1] button").last());
     await user.headline("White has won");
     await bar(page, 1);
-    assert.match(await user.line(), /^1\.\.\.Rd1 2\.Kd[246] Rxd[246]$/);
+    assert.match(await user.line(), /^1\.\.\.Rd1 2\.Kd[246] Rxd[246]#$/);
   });
 
   browse("a line is entered at the move that is pressed", `fen=${ROOK_WINS}`, async (user, page) => {
@@ -38,7 +38,8 @@ export default function tests() {
     }
   }, { server: searching });
 
-  browse("the moves have a column as high as the board", `fen=${ROOK_WINS}#moves=Ra1`, async (user, page) => {
+  browse("the moves have a column as high as the board", `fen=${ROOK_WINS}#moves=${"Rf2+Kd6+Rf1+Kd5+".repeat(20)}`, async (user, page) => {
+    assert.ok((await page.locator(".line button").first().boundingBox()).height > 20);
     const [board, moves] = await Promise.all([".board", ".line"].map((part) => page.locator(part).boundingBox()));
     assert.ok(moves.x > board.x + board.width && moves.height >= board.height && await user.isOnScreen(page.locator(".game")));
   }, { by: ["mouse"] });
