@@ -12,6 +12,9 @@ use crate::san;
 /// Lichess refuses a chapter of 3,000 moves, variations included.
 pub const LICHESS_CHAPTER_MOVES: usize = 2999;
 
+/// A study there has at most so many.
+pub const LICHESS_CHAPTERS: u64 = 64;
+
 const OPEN: &str = "open: not proved";
 
 pub struct Study<'a> {

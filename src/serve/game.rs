@@ -20,8 +20,8 @@ use super::connections::PATIENCE;
 use super::reply::{self, Refusal, Text};
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
-/// The games of a text that are offered.
-const MAX_GAMES: usize = 500;
+/// The page keeps as many puzzles.
+const MAX_GAMES: usize = 2000;
 /// The page draws the whole tree at every move, and keeps it in its address.
 const MAX_MOVES: usize = 10_000;
 const MAX_TAGS: usize = 100;
@@ -62,18 +62,20 @@ fn text(body: Bytes) -> Result<String, String> {
 }
 
 fn read(text: &str, start: Position, number: usize, rules: Rules) -> Result<Value, String> {
-    let games = games(text, start)?;
+    let mut games = games(text, start)?;
+    let excess = games.drain(games.len().min(MAX_GAMES)..).next();
+    let excess = excess.map(|_| format!("only the first {MAX_GAMES} games are read"));
     let titles = Vec::from_iter(games.iter().map(|game| game.as_ref().ok().and_then(title)));
     let chosen =
         games.get(number.wrapping_sub(1)).ok_or(format!("the text has no game {number}"))?;
     match playable(chosen) {
         Ok(game) => Ok(json!({
             "nodes": nodes(game, rules), "tags": tags(game), "puzzles": puzzles(&games),
-            "titles": titles, "problem": problem(game, rules),
+            "titles": titles, "problem": problem(game, rules).or(excess),
         })),
         Err(reason) if games.len() == 1 => Err(reason),
         Err(reason) => Ok(
-            json!({"nodes": [], "tags": [], "puzzles": [], "titles": titles, "problem": format!("game {number}: {reason}")}),
+            json!({"nodes": [], "tags": [], "puzzles": puzzles(&games), "titles": titles, "problem": format!("game {number}: {reason}")}),
         ),
     }
 }
@@ -83,7 +85,7 @@ fn games(text: &str, start: Position) -> Result<Vec<Result<Game, Unreadable>>, S
     if let Some(id) = lichess_game(text) {
         return Err(format!(
             "this is a link to a lichess game, and the page loads nothing from other sites; \
-             paste the PGN from https://lichess.org/game/export/{id}"
+             download the PGN from https://lichess.org/game/export/{id}, and paste its text"
         ));
     }
     let moves = moves_in_address(text);
@@ -91,7 +93,7 @@ fn games(text: &str, start: Position) -> Result<Vec<Result<Game, Unreadable>>, S
         Ok(position) => return Ok(vec![Ok(Game::new(position))]),
         Err(fault) => fault,
     };
-    let games = pgn::first_games(moves.as_deref().unwrap_or(text).as_bytes(), start, MAX_GAMES);
+    let games = pgn::first_games(moves.as_deref().unwrap_or(text).as_bytes(), start, MAX_GAMES + 1);
     // A mistyped FEN would pass for a mistyped move.
     let is_fen = moves.is_none()
         && !text.starts_with(['[', '{'])
@@ -131,7 +133,7 @@ fn moves_in_address(text: &str) -> Option<String> {
 /// A game's address has its id of eight letters, and a player's own has four more.
 fn lichess_game(text: &str) -> Option<&str> {
     let (site, path) = text.split_once("lichess.org/")?;
-    let id = path.split(['/', '?', '#']).next()?;
+    let id = path.trim_start_matches("game/export/").split(['/', '?', '#']).next()?;
     let is_id = matches!(id.len(), 8 | 12)
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && !["analysis", "practice", "streamer", "training"].contains(&id);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use antitb_lines::pgn::{Game, MAX_GAME_MOVES, to_pgn};
-use antitb_lines::study::{LICHESS_CHAPTER_MOVES, Study};
+use antitb_lines::study::{LICHESS_CHAPTER_MOVES, LICHESS_CHAPTERS, Study};
 use antitb_proof::Proof;
 use antitb_rules::{Color, Line, Position};
 use antitb_solve::book::Book;
@@ -23,7 +23,6 @@ const DEFAULT_PARTS: u64 = 200;
 const MAX_PARTS: u64 = 50_000_000;
 /// In the place of a proof, it asks for an ending.
 const TABLES: &str = "tables";
-const LICHESS_CHAPTERS: u64 = 64;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

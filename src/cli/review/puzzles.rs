@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use antitb_lines::pgn::{Game, to_pgn};
 use antitb_lines::review::{Review, Reviewer};
+use antitb_lines::study::LICHESS_CHAPTERS;
 use antitb_proof::Key;
 
 use crate::games::PgnFile;
@@ -46,10 +47,13 @@ impl Puzzles {
 
     /// Unless all games have been read, it replaces no file.
     pub(super) fn finish(self, is_whole: bool) -> Result<(), Failure> {
-        note(format_args!(
-            "found {}",
-            units::counted(self.written.len() as u64, "puzzle", "puzzles")
-        ));
+        let count = self.written.len() as u64;
+        note(format_args!("found {}", units::counted(count, "puzzle", "puzzles")));
+        if count > LICHESS_CHAPTERS {
+            note(format_args!(
+                "note: a lichess study has room for only {LICHESS_CHAPTERS} of them"
+            ));
+        }
         if is_whole { self.file.finish() } else { self.file.finish_in_part() }
     }
 }

@@ -369,6 +369,10 @@ impl Reader {
             },
         };
         let mut node = Node::new(self.current, parent.ply + 1, step, position, castling);
+        // A move that cannot be played is never written, and its comments would go with it.
+        if node.mv().is_none() {
+            self.end_preface();
+        }
         (node.preface, node.nags) = self.preface.take().unwrap_or_default();
         self.game.nodes.push(node);
         self.game.nodes[self.current].children.push(id);

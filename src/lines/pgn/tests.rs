@@ -246,6 +246,8 @@ fn a_comment_before_a_variation_s_first_move_stays_there() {
     let written = String::from_utf8(to_pgn(&game, Rules::Lichess)).unwrap().replace('\n', " ");
     let moves = "1. e3 { no move } 1... b5 ( { Alternatively } 1... e6 $142 { French } ) *";
     assert!(written.contains(moves), "{written}");
+    let game = games(b"1. e3 b5 ( {kept} 1... Ke4 ) *", Position::START).remove(0).unwrap();
+    assert!(String::from_utf8(to_pgn(&game, Rules::Lichess)).unwrap().contains("e3 { kept }"));
 }
 
 #[test]

@@ -18,6 +18,8 @@ use crate::san;
 pub const MOST_PLIES: usize = 11;
 /// The tag by which lichess knows a chapter that is to be played, and not just read.
 const EXERCISE: (&str, &str) = ("ChapterMode", "gamebook");
+/// A puzzle's first comment starts with this. Other people's exercises make no such claim.
+const CLAIM: &str = "Only one move wins.";
 /// What a puzzle takes over from its game.
 const KEPT_TAGS: [&str; 4] = ["Date", "UTCDate", "White", "Black"];
 
@@ -112,16 +114,15 @@ impl Puzzle {
         game.tags.extend(source.tags.iter().filter(|tag| is_kept(&tag.0)).cloned());
         let played = san::numbered(start, self.played);
         let link = link.map_or(String::new(), |link| format!(" {link}"));
-        game.nodes[0].comment_once(&format!("Only one move wins. The game went {played}.{link}"));
+        game.nodes[0].comment_once(&format!("{CLAIM} The game went {played}.{link}"));
         game
     }
 }
 
-/// The one line of a game that is marked as an exercise for the side to move.
+/// The solution of a puzzle that [`Puzzle::to_game`] has written.
 pub fn solution_in(game: &Game) -> Option<Line> {
-    let [end] = game.leaves()[..] else { return None };
-    let line = game.line(end);
-    let is_for_mover = game.tag("Orientation").is_none_or(|side| side == line.start.turn().name());
-    let is_exercise = game.tag(EXERCISE.0).is_some_and(|mode| mode == EXERCISE.1);
-    (is_exercise && is_for_mover && !line.moves.is_empty()).then_some(line)
+    let [end @ 1..] = game.leaves()[..] else { return None };
+    let has_claim = game.nodes[0].comments.iter().any(|text| text.starts_with(CLAIM.as_bytes()));
+    (has_claim && game.tag(EXERCISE.0).is_some_and(|mode| mode == EXERCISE.1))
+        .then(|| game.line(end))
 }

@@ -32,14 +32,16 @@ import { CLOCK_LIMIT, counted, describe, describeDepth, plies } from "./words.js
 const STUBBORNNESS = 0.25;
 
 /** @type {(move: Move) => boolean} Whether a proof or a book has an answer to it. */
-export const isDefence = (move) => (move.result === "loss" && move.proof !== null) || move.book_size !== null || move.book_move;
+export const isDefence = (move) => (move.result === "loss" && move.proof !== null) || move.book_size !== null;
 
 /** @type {(position: Position) => Move[]} */
 const rightMoves = ({ result, moves }) => moves.filter((move) => move.result === "win" || (result === "unknown" && move.book_move));
 
 /** @type {(position: Position, game: import("./api.js").Game) => Move | undefined} */
 function defend({ result, dtz, moves }, game) {
-  const [known, wanted] = [dtz === null ? moves.filter(isDefence) : [], moveTowardMissed(game)];
+  // A player's own lines have moves for both sides.
+  const isKnown = moves.some(isDefence) ? isDefence : (/** @type {Move} */ move) => move.book_move;
+  const [known, wanted] = [dtz === null ? moves.filter(isKnown) : [], moveTowardMissed(game)];
   const weights = known.map((move) => (move.proof ?? move.book_size ?? 1) ** STUBBORNNESS);
   let draw = Math.random() * weights.reduce((sum, weight) => sum + weight, 0);
   return known.find((move) => move.uci === wanted) ?? known.find((_, i) => (draw -= weights[i]) <= 0) ?? (result === "loss" ? moves[0] : undefined);

@@ -11,7 +11,7 @@ import { whenBuilt } from "./missing.js";
 import { Notation } from "./notation.js";
 import { TextBox } from "./paste.js";
 import { movetext, pgnOf, readTags, spellTags } from "./pgn.js";
-import { offerMoves, stage } from "./play.js";
+import { offerMoves, readAddress, stage } from "./play.js";
 import { practiceLink } from "./practice.js";
 import { solve } from "./puzzles.js";
 import { GameReview } from "./review.js";
@@ -30,7 +30,7 @@ let wantsAnalysis = true;
 export async function explore(root, query, page) {
   const [board, judgement, notation] = [new Board(), new Judgement(), new Notation(visit)];
   const [request, reading] = [latestOnly(page), latestOnly(page)];
-  const review = new GameReview(visit, drawTree, page);
+  const review = new GameReview(visit, () => drawTree(false), page);
   const [fenBox, pgnBox] = [new TextBox("FEN", load), new TextBox("PGN", load)];
   const clockBox = html("input", { name: "clock", type: "number", max: 9999, title: "Plies since the last capture or pawn move" });
   const [names, edits, tools] = [html("h2"), actions(), html("div", { class: "details tools" })];
@@ -138,12 +138,12 @@ export async function explore(root, query, page) {
     if (clockBox !== document.activeElement) clockBox.value = clock;
   }
 
-  function drawTree() {
+  function drawTree(isByUser = true) {
     notation.draw(start, current);
     review.point(current);
     fill(names, [tags.White, tags.Black].filter((name) => name && name !== "?").join(" – "), tags.Result && tags.Result !== "*" ? html("small", {}, tags.Result) : null);
     names.hidden = !names.textContent;
-    pgnBox.show(pgnOf(start, tags, rules));
+    pgnBox.show(pgnOf(start, tags, rules), isByUser);
     drawEdits();
     rememberAll();
   }
@@ -164,7 +164,8 @@ export async function explore(root, query, page) {
   function edit(change) {
     return inTurn(() => {
       const mainLine = () => JSON.stringify(gameTo(endOf(start)));
-      const [before, step] = [mainLine(), change() ?? current];
+      const [before, end, step] = [mainLine(), endOf(start), change() ?? current];
+      if (endOf(start) !== end) tags = { ...tags, Result: "", Termination: "" };
       if (mainLine() !== before) review.clear();
       visit(step, step === current ? mapped : "");
     });
@@ -191,7 +192,7 @@ export async function explore(root, query, page) {
     const read = await readGame(text, { game }, signal).catch((error) => (signal.aborted ? null : Promise.reject(error)));
     if (!read?.nodes.length) return read;
     // The tree would give their solutions away.
-    if (read.puzzles.length === read.titles.length) {
+    if (read.puzzles.length === read.titles.length && !read.problem) {
       solve(read.puzzles);
       return null;
     }
@@ -266,10 +267,9 @@ export async function explore(root, query, page) {
 
   async function open() {
     try {
-      const read = await readGame(query.get("moves") ?? "", { fen: query.get("fen") ?? "" }, page);
-      if (read.nodes.length === 0) throw new Error(read.problem ?? "");
-      [start] = graft(read);
-      visit((query.has("at") && stepsOf(start)[Number(query.get("at"))]) || endOf(start), query.get("map") ?? "");
+      const read = await readAddress(query, page);
+      start = read.start;
+      visit(read.current, query.get("map") ?? "");
       review.restore(start);
       if (read.problem) pgnBox.complain(read.problem);
     } catch (error) {

@@ -33,10 +33,12 @@ export class TextBox {
       this.#problem.element, this.#games);
   }
 
-  /** @param {string} text It leaves alone what the user is typing, unless the game has changed. */
-  show(text) {
-    if (text === this.#shown) return;
-    this.#field.value = this.#shown = text;
+  /** @type {(text: string, isByUser?: boolean) => void} It leaves alone what the user is typing, unless the user has changed the game. */
+  show(text, isByUser = true) {
+    const isLeftAlone = text === this.#shown || (!isByUser && this.#field.value !== this.#shown);
+    this.#shown = text;
+    if (isLeftAlone) return;
+    this.#field.value = text;
     this.#problem.show();
   }
 

@@ -15,8 +15,10 @@ export function movetext(start, isNumbered) {
   const braced = (/** @type {string} */ text) => text && `{${text}}`;
   const words = [...spell(start)].flatMap((word) => {
     if (typeof word === "string") return word;
-    const { preface, san, nags, comment } = word.step;
-    return [braced(preface), isNumbered && word.number, san, ...nags.map((nag) => `$${nag}`), braced(comment)];
+    const { preface, san, nags, comment, parent } = word.step;
+    // Before a move that has become the main line, a comment would be read as the last move's.
+    const [before, after] = parent?.children[0] === word.step ? ["", `${preface} ${comment}`.trim()] : [preface, comment];
+    return [braced(before), isNumbered && word.number, san, ...nags.map((nag) => `$${nag}`), braced(after)];
   });
   return [braced(start.comment), ...words].filter(Boolean).join(" ");
 }
@@ -31,7 +33,7 @@ export function pgnOf(start, tags, rules) {
 }
 
 /** @type {(tags: Tags) => Record<string, string>} As parameters of the address. */
-export const spellTags = ({ White = "", Black = "", ...others }) => ({ white: White, black: Black, tags: String(new URLSearchParams(others)) });
+export const spellTags = ({ White = "", Black = "", ...others }) => ({ white: White, black: Black, tags: String(new URLSearchParams(Object.entries(others).filter(([, value]) => value))) });
 
 /** @type {(query: URLSearchParams) => Tags} */
 export const readTags = (query) => ({ ...Object.fromEntries(new URLSearchParams(query.get("tags") ?? "")), White: query.get("white") ?? "", Black: query.get("black") ?? "" });

@@ -3,24 +3,33 @@
 import { readGame } from "./api.js";
 import { html } from "./dom.js";
 import { menOf, turnOf } from "./fen.js";
-import { graft } from "./tree.js";
+import { endOf, graft, stepsOf } from "./tree.js";
 
 /** @typedef {import("./api.js").Move} Move */
+/** @typedef {import("./tree.js").Step} Step */
 
 /** Long enough for the eye to tell the user's move from the reply. */
 const REPLY_MILLISECONDS = 300;
 
-/** @type {(moves: string, fen: string, signal: AbortSignal, onto?: import("./tree.js").Step) => Promise<import("./tree.js").Step[]>} All must be legal. */
+/** @type {(moves: string, fen: string, signal: AbortSignal, onto?: Step) => Promise<Step[]>} All must be legal. */
 export async function readLine(moves, fen, signal, onto) {
   const read = await readGame(moves, { fen }, signal);
   if (read.problem) throw new Error(read.problem);
   return graft(read, onto);
 }
 
+/** @type {(query: URLSearchParams, signal: AbortSignal) => Promise<{start: Step, current: Step, problem: string | null}>} The tree in an address of the board. */
+export async function readAddress(query, signal) {
+  const read = await readGame(query.get("moves") ?? "", { fen: query.get("fen") ?? "" }, signal);
+  if (read.nodes.length === 0) throw new Error(read.problem ?? "");
+  const [start] = graft(read);
+  return { start, current: (query.has("at") && stepsOf(start)[Number(query.get("at"))]) || endOf(start), problem: read.problem };
+}
+
 /**
  * Shows a position on which `moves` can be played.
  * @param {import("./board.js").Board} board
- * @param {import("./tree.js").Step} step
+ * @param {Step} step
  * @param {Move[]} moves
  * @param {(move: Move) => unknown} play
  */

@@ -17,7 +17,7 @@ import { describe } from "./words.js";
 /** @type {(position: Position) => import("./fen.js").Side | null} The side that wins, or that has a line against some defences. */
 function winnerOf({ fen, result, moves, ending }) {
   if (ending) return null;
-  if (result === "loss" || (result === "unknown" && moves.some((move) => isDefence(move) && !move.book_move))) return other(turnOf(fen));
+  if (result === "loss" || (result === "unknown" && moves.some(isDefence))) return other(turnOf(fen));
   return result === "win" || (result === "unknown" && moves.some((move) => move.book_move)) ? turnOf(fen) : null;
 }
 
@@ -55,7 +55,7 @@ export async function practice(root, query, page) {
   }
   const played = await readLine(query.get("moves") ?? "", base.fen, page, base);
   const own = { practice: true, material, side, level, fen: (!line || opening[0].fen !== START) && opening[0].fen, line, then };
-  const isOpening = first.dtz === null;
+  const isOpening = first.dtz === null || then !== "";
   const another = () => {
     if (!isOpening) return address({ practice: true, material: material || (level ? "" : first.material), side, level });
     const missed = missedAfter(gameTo(base));

@@ -1,11 +1,12 @@
 // The page of one puzzle, in which each of the user's moves is the only one that wins.
 
 import { address } from "./address.js";
-import { getPosition, latestOnly } from "./api.js";
+import { getLines, getPosition, latestOnly } from "./api.js";
 import { Board } from "./board.js";
 import { actions, bindKeys, button, fill, html, link, messageOf, verdict } from "./dom.js";
 import { other, turnOf } from "./fen.js";
 import { Hint } from "./hint.js";
+import { drawLine } from "./notation.js";
 import { movetext } from "./pgn.js";
 import { drawSign, offerMoves, readLine, stage, waitToReply } from "./play.js";
 import { Attempt } from "./progress.js";
@@ -39,7 +40,7 @@ export async function puzzle(root, query, page) {
     try {
       const { moves } = await getPosition(gameTo(step), signal);
       const hint = new Hint(board, step.fen, steps[ply + 1], () => attempt.note("helped"));
-      offerMoves(board, step, moves, (move) => (move.uci === steps[ply + 1].uci ? goOn(ply + 1, signal) : refuse(ply, move)));
+      offerMoves(board, step, moves, (move) => (move.uci === steps[ply + 1].uci ? goOn(ply + 1, signal) : refuse(ply, move, signal)));
       report(verdict("neutral", ply === 0 ? `${user} to move and win` : "Go on", ply > 0 && drawSign(steps[ply - 1].san), hint.note, "Only one move wins."), hint.button);
       if (showsAnswer) hint.showMove();
     } catch (error) {
@@ -61,11 +62,13 @@ export async function puzzle(root, query, page) {
     }, () => {});
   }
 
-  /** @type {(ply: number, move: import("./api.js").Move) => void} A puzzle from elsewhere may have a second solution. */
-  function refuse(ply, { fen: after, uci, san, result }) {
+  /** @type {(ply: number, move: import("./api.js").Move, signal: AbortSignal) => void} A puzzle that was edited may have a second solution. */
+  function refuse(ply, { fen: after, uci, san, result }, signal) {
     if (result !== "win") attempt.note("helped");
     offerMoves(board, { ...plant(after), uci });
-    report(result === "win" ? verdict("neutral", `${san} wins too`, "The puzzle has another move in mind.") : verdict("loss", `Not ${san}`, "It throws the win away."),
+    const refutation = html("div", { class: "played-out" });
+    getLines({ fen: after, moves: "" }, signal).then(({ best }) => fill(refutation, ...drawLine(after, best)), () => {});
+    report(result === "win" ? verdict("neutral", `${san} wins too`, "The puzzle has another move in mind.") : verdict("loss", `Not ${san}`, "It throws the win away.", refutation),
       button("Try again", () => pose(ply), { class: "primary" }), button("Show the answer", () => pose(ply, true)));
   }
 

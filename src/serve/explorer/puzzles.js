@@ -14,11 +14,17 @@ const kept = new KeptList("antitb.puzzles", 2000);
 /** @type {(puzzle: Puzzle) => string} */
 export const addressOfPuzzle = ({ fen, moves, link: source }) => address({ puzzle: true, fen, link: source ?? "", moves });
 
-/** @type {(puzzles: Puzzle[]) => void} Adds them to the collection, and goes to the first that is not solved. */
-export function solve(puzzles) {
+/** @param {Puzzle[]} puzzles */
+function collect(puzzles) {
   const known = new Map(kept.read().map((puzzle) => [puzzle.fen, puzzle]));
   for (const puzzle of puzzles) known.set(puzzle.fen, { ...known.get(puzzle.fen), ...puzzle });
   kept.write([...known.values()]);
+  return known;
+}
+
+/** @type {(puzzles: Puzzle[]) => void} Adds them to the collection, and goes to the first that is not solved. */
+export function solve(puzzles) {
+  const known = collect(puzzles);
   navigate(addressOfPuzzle(puzzles.find(({ fen }) => !known.get(fen)?.isSolved) ?? puzzles[0]));
 }
 
@@ -47,9 +53,12 @@ export function drawCollection(page) {
     })),
   ]));
   const load = async () => {
-    const { puzzles } = await readGame(picker.files?.[0] ?? "", {}, page);
+    const { puzzles, problem: fault } = await readGame(picker.files?.[0] ?? "", {}, page);
     if (puzzles.length === 0) throw new Error("this file has no puzzle; antitb review --puzzles makes them from games");
-    solve(puzzles);
+    if (!fault) return solve(puzzles);
+    collect(puzzles);
+    draw();
+    throw new Error(`${counted(puzzles.length, "puzzle")} could be taken, but ${fault}`);
   };
   /** @type {HTMLInputElement} */
   const picker = html("input", { type: "file", change: () => load().catch((error) => problem.show(error)) });

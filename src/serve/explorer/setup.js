@@ -6,27 +6,23 @@ import { Board, drawMan } from "./board.js";
 import { Problem, actions, bindKeys, busy, button, fill, form, html, isField, messageOf, options, verdict } from "./dom.js";
 import { SQUARES, START, boardOf, menOf, turnOf } from "./fen.js";
 import { PLAIN_TEXT } from "./paste.js";
-import { stage } from "./play.js";
+import { readAddress, stage } from "./play.js";
 import { describe, manName } from "./words.js";
 
 const EMPTY = "8/8/8/8/8/8/8/8 w - - 0 1";
 const ERASER = "x";
 
-/** @type {(text: string) => string} An explorer's address stands for the position that it starts from. */
-function fenIn(text) {
-  const own = ownAddress(text);
-  return own ? new URLSearchParams(own.split("#")[0]).get("fen") ?? START : text;
-}
-
 /**
  * A FEN as the server spells it. One that this page has written may be of no position yet, and stands as it is.
  * @type {(text: string, signal: AbortSignal) => Promise<string>}
  */
-async function readFen(typed, signal) {
-  const text = fenIn(typed);
+async function readFen(text, signal) {
+  const own = ownAddress(text);
+  if (own) return (await readAddress(new URLSearchParams(own.replace("#", "&")), signal)).current.fen;
   try {
     return (await getPosition({ fen: text, moves: "" }, signal)).fen;
   } catch (error) {
+    signal.throwIfAborted();
     const fen = text.trim().replaceAll("_", " ");
     if (/^[1-8kqrbnpKQRBNP/]+ [wb] - (-|[a-h][36]) \d+ \d+$/.test(fen) && fen.startsWith(`${boardOf(menOf(fen))} `)) return fen;
     throw error;
@@ -66,6 +62,7 @@ export async function setup(root, query, page) {
   /** @param {string} text */
   async function load(text) {
     await readFen(text, page).then((fen) => edit(() => take(fen)), (error) => {
+      if (page.aborted) return;
       fenBox.value = text;
       problem.show(error);
     });
@@ -75,7 +72,7 @@ export async function setup(root, query, page) {
   async function follow(text) {
     const signal = request();
     problem.show();
-    offer(fenIn(text));
+    offer(text);
     await readFen(text, signal).then((fen) => edit(() => take(fen), true), (error) => signal.aborted || refuse(error));
   }
 
@@ -122,7 +119,7 @@ export async function setup(root, query, page) {
 
   /** @param {string} fen */
   function offer(fen) {
-    way.href = address({ fen });
+    way.href = ownAddress(fen) ?? address({ fen });
     way.hidden = false;
     fill(summary, verdict("unknown", busy("Looking it up")));
   }

@@ -68,6 +68,11 @@
 #define ANTITB_MAX_MOVES 432
 
 /**
+ * Opening lines for antitb_analyse_with_book(), from a file or built in.
+ */
+typedef struct antitb_book antitb_book;
+
+/**
  * Proved wins, from a file or from the repertoire.
  */
 typedef struct antitb_proof antitb_proof;
@@ -161,6 +166,14 @@ typedef struct antitb_analysis {
    * Whether it is proved that there is no quicker win than `plies`.
    */
   bool plies_exact;
+  /**
+   * Whether the outcome comes from a book's proved line.
+   */
+  bool by_book;
+  /**
+   * Whether a book has the first of `moves`. Unless there is an outcome, its line is open.
+   */
+  bool is_book_move;
 } antitb_analysis;
 
 /**
@@ -302,12 +315,46 @@ antitb_status antitb_analyse(const struct antitb_tablebase *tablebase,
                              const struct antitb_analysis **analysis);
 
 /**
+ * Like antitb_analyse(), and also from `book`, which may be null.
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_analyse_with_book(const struct antitb_tablebase *tablebase,
+                                       const struct antitb_proof *proof,
+                                       const struct antitb_book *book,
+                                       const struct antitb_position *position,
+                                       const struct antitb_position *history,
+                                       size_t history_length,
+                                       double seconds,
+                                       uint32_t threads,
+                                       size_t memory,
+                                       const struct antitb_analysis **analysis);
+
+/**
  * Frees an analysis with its arrays. Null is ignored.
  *
  * # Safety
  * It came from antitb_analyse(), and is not used again.
  */
 void antitb_analysis_free(const struct antitb_analysis *analysis);
+
+/**
+ * Opens a file that `antitb solve --book` wrote, or for a null `file` the built-in book of the hard
+ * replies to 1.e3. It must have been made for `rules`. On failure `*book` is null.
+ *
+ * # Safety
+ * Each pointer is null or valid.
+ */
+antitb_status antitb_book_open(const char *file, uint32_t rules, struct antitb_book **book);
+
+/**
+ * Closes a book. Null is ignored.
+ *
+ * # Safety
+ * No thread uses the handle during or after this call.
+ */
+void antitb_book_close(struct antitb_book *book);
 
 /**
  * Reads a FEN.

@@ -111,6 +111,13 @@ export default function tests() {
     await user.headline("Still in the book");
   });
 
+  browse("Black is given only first moves that lose", "setup", async (user) => {
+    for (let game = 0; game < 8; game++) {
+      await user.visit("practice&fen=rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR_w");
+      await user.headline("Win with Black");
+    }
+  }, { by: ["mouse"] });
+
   browse("the board stays with Black from practice to Explore", "practice&line=e2e4", async (user, page) => {
     await user.headline("Win with Black");
     await user.hit(page.locator(".panel").getByRole("link", { name: "Explore" }));

@@ -18,6 +18,7 @@ export default function tests() {
     assert.equal(await page.getByRole("link", { name: "The game" }).getAttribute("href"), LINK);
     await user.play("c1d1");
     await user.headline("Not Kd1");
+    await user.sees("1...Nc2");
     await page.reload();
     await user.play("c1c2");
     await user.headline("Solved");

@@ -38,6 +38,16 @@ export default function tests() {
     }
   }, { server: searching });
 
+  browse("a review leaves a faulty text to be corrected, and a game that is cut short loses its result", "", async (user, page) => {
+    const text = "1. e3 d5 2. a3 d4 3. exd4 Qxd4 4. h3 Qxd2 5. Qxd2 Bxh3 6. Rxh3 Kxe1 1-0";
+    await user.enter("PGN", text);
+    await page.locator(".score").waitFor();
+    assert.equal(await user.field("PGN").inputValue(), text);
+    await user.sees("Kxe1 is not legal");
+    await user.press("Delete from here");
+    await page.waitForFunction(() => document.querySelector("[name=pgn]").value.endsWith(" *"));
+  }, { server: searching, by: ["mouse"] });
+
   browse("the moves have a column as high as the board", `fen=${ROOK_WINS}#moves=${"Rf2+Kd6+Rf1+Kd5+".repeat(20)}`, async (user, page) => {
     assert.ok((await page.locator(".line button").first().boundingBox()).height > 20);
     const [board, moves] = await Promise.all([".board", ".line"].map((part) => page.locator(part).boundingBox()));

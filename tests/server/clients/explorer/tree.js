@@ -106,6 +106,9 @@ export default function tests() {
     await user.enter("FEN", address);
     await page.locator(".variation", { hasText: "Alternatively1...e6!?" }).waitFor();
     assert.match(await user.field("PGN").inputValue(), /1\. e3 b5 \( \{Alternatively\} 1\.\.\. e6 \$5 \) \*$/);
+    await user.press("1...e6!?");
+    await user.press("Make main line");
+    await page.waitForURL(/moves=e3\+e6\+%245\+%7BAlternatively%7D/);
   });
 
   browse("after a clock is typed the next press counts, and the map stays open", `fen=${ROOK_WINS}`, async (user, page) => {
@@ -127,7 +130,7 @@ export default function tests() {
     await user.enter("FEN", "https://lichess.org/analysis/pgn/e3_b5_Bxb5#3");
     await user.shows("rnbqkbnr/p1pppppp/8/1B6/8/4P3");
     await user.enter("FEN", "https://lichess.org/abcd1234/black#12");
-    await user.sees("paste the PGN from https://lichess.org/game/export/abcd1234");
+    await user.sees("download the PGN from https://lichess.org/game/export/abcd1234");
     await user.enter("FEN", "https://lichess.org/analysis");
     await user.sees("this lichess address holds none");
     await user.enter("PGN", "1. e3 b5 2. a3");
