@@ -167,9 +167,9 @@ fn pasted_text_is_read_or_refused_with_its_reason() {
     assert_eq!(read("\u{feff}[White \"Zoë\"]\r\n\r\n1.e3 b5 (1...e6)\r\n2.Bxb5").body, clean);
     let game: Value = serde_json::from_str(&clean).unwrap();
     assert_eq!(column(&game["nodes"], "uci"), ["", "e2e3", "b7b5", "e7e6", "f1b5"]);
-    let many = read(&format!("[FEN \"8/9 w\"]\n1. e3 *\n\n{}", "e3 *\n".repeat(1000))).body;
+    let many = read(&format!("[FEN \"8/9 w\"]\n1. e3 *\n\n{}", "e3 *\n".repeat(3000))).body;
     let many: Value = serde_json::from_str(&many).unwrap();
-    assert_eq!(many["titles"].as_array().unwrap().len(), 500);
+    assert_eq!(many["titles"].as_array().unwrap().len(), 2000);
     assert!(many["problem"].as_str().unwrap().starts_with("game 1: "), "{many}");
     for (text, status, reason) in [
         ("hello there", 400, "hello"),

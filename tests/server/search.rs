@@ -38,7 +38,7 @@ fn an_analysis_is_that_of_the_command() {
         let mut served = server.job(&format!("/explorer/analysis?fen={fen}&moves={moves}"));
         served.as_object_mut().unwrap().remove("refutations").unwrap();
         for step in served["line"].as_array_mut().unwrap() {
-            step.as_object_mut().unwrap().remove("fen").unwrap();
+            *step = json!({"uci": step["uci"], "san": step["san"].as_str().unwrap().trim_end_matches('#')});
         }
         assert_eq!(served, printed[0]);
     }

@@ -121,8 +121,8 @@ impl Puzzle {
 
 /// The solution of a puzzle that [`Puzzle::to_game`] has written.
 pub fn solution_in(game: &Game) -> Option<Line> {
-    let [end @ 1..] = game.leaves()[..] else { return None };
+    let [end] = game.leaves()[..] else { return None };
     let has_claim = game.nodes[0].comments.iter().any(|text| text.starts_with(CLAIM.as_bytes()));
-    (has_claim && game.tag(EXERCISE.0).is_some_and(|mode| mode == EXERCISE.1))
+    (end > 0 && has_claim && game.tag(EXERCISE.0).is_some_and(|mode| mode == EXERCISE.1))
         .then(|| game.line(end))
 }
