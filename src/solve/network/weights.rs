@@ -19,9 +19,8 @@ pub(crate) const OUTPUTS: usize = 6;
 pub(crate) const SCALE_BITS: u32 = 10;
 pub(crate) const SCALE: f32 = (1 << SCALE_BITS) as f32;
 /// The first layer is the one that outgrows the processor's cache. So it is used without so many of its
-/// lowest bits, which leaves a byte for each weight, and they must be no larger than this.
+/// lowest bits, which leaves a byte for each weight.
 pub(crate) const COARSE_BITS: u32 = 2;
-pub(crate) const MAX_FIRST_WEIGHT: f32 = ((i8::MAX as i32) << COARSE_BITS) as f32 / SCALE;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]

@@ -8,7 +8,7 @@ use super::gradient::{Losses, Pass};
 use super::sample::Sample;
 use super::window::Window;
 use crate::network::Network;
-use crate::network::weights::{COARSE_BITS, MAX_FIRST_WEIGHT, SCALE, WIDTH, Weights, coarse};
+use crate::network::weights::{COARSE_BITS, SCALE, WIDTH, Weights, coarse};
 
 /// The samples of one step.
 pub const BATCH: usize = 1024;
@@ -18,6 +18,8 @@ const HORIZON: f32 = 600.0;
 const STEPS_BETWEEN_MEANS: u32 = 16;
 /// Keeps the sums of every layer within 16 bits.
 const MAX_WEIGHT: f32 = 3.99;
+/// The search keeps each weight of the first layer in a byte.
+const MAX_FIRST_WEIGHT: f32 = ((i8::MAX as i32) << COARSE_BITS) as f32 / SCALE;
 
 pub struct Learner {
     weights: Weights<f32>,

@@ -213,7 +213,8 @@ impl Tablebase {
             Some(books) => books.iter().map(|book| book.0.clone()).collect(),
             None => Vec::from_iter(antitb::Book::repertoire_under(self.rules)),
         };
-        let analyser = Analyser::new(&tables).proofs(&proofs).books(&books).time(time).threads(threads);
+        let analyser =
+            Analyser::new(&tables).proofs(&proofs).books(&books).time(time).threads(threads);
         let analyser = memory.into_iter().fold(analyser, Analyser::memory);
         analysis::run(board.py(), analyser, &position, &self.history(board, history)?)
     }

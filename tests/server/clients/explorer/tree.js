@@ -106,7 +106,7 @@ export default function tests() {
     await user.enter("FEN", address);
     await page.locator(".variation", { hasText: "Alternatively1...e6!?" }).waitFor();
     assert.match(await user.field("PGN").inputValue(), /1\. e3 b5 \( \{Alternatively\} 1\.\.\. e6 \$5 \) \*$/);
-    await user.press("1...e6!?");
+    await (user.means === "keyboard" ? page.keyboard.press("Shift+ArrowRight") : user.press("1...e6!?"));
     await user.press("Make main line");
     await page.waitForURL(/moves=e3\+e6\+%245\+%7BAlternatively%7D/);
   });
