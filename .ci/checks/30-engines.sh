@@ -78,7 +78,7 @@ python tests/uci/endgames.py --won 50 --drawn 10 --tables "$work/depths"
 python tests/uci/openings.py --games 2
 python tests/uci/analysis.py play "$work/games.pgn" --count 5 --time 0.01
 python tests/uci/analysis.py reviews "$work/games.pgn" --time 0.3
-python tests/uci/studies.py puzzles "$work/games.pgn" --time 0.3
+python tests/uci/studies.py puzzles --count 5
 python tests/uci/studies.py endings --count 10
 for player in own fronted; do
     python tests/uci/match.py "$player" "$work/$player.jsonl" --games 2 --time 2+0.02 --overhead 500

@@ -45,7 +45,11 @@ def read_games(path: Path) -> Iterator[chess.pgn.Game]:
 def play(args: argparse.Namespace) -> None:
     rng = random.Random(args.seed)
     with games.start_antitb(args) as engine, args.pgn.open("w") as file:
-        player = games.engine_player(engine, Limit(time=args.time))
+        best, slip = games.engine_player(engine, Limit(time=args.time)), games.random_player(rng)
+
+        def player(board: AntichessBoard) -> chess.Move:
+            return (slip if args.slips and rng.random() < args.slips else best)(board)
+
         for _ in range(args.count):
             board = AntichessBoard()
             for _ in range(RANDOM_PLIES):
@@ -152,6 +156,7 @@ def main() -> None:
     parser.add_argument("pgn", type=Path)
     parser.add_argument("--count", type=int, default=100, help="games to play, or positions")
     parser.add_argument("--time", type=float, default=0.05, help="for a move, position or review")
+    parser.add_argument("--slips", type=float, default=0, help="the share of moves made at random")
     args = parser.parse_args()
     {"play": play, "scores": scores, "reviews": reviews}[args.job](args)
 

@@ -46,8 +46,18 @@ def check(args: argparse.Namespace, board: chess.Board, side: chess.Color, time:
     return json.loads(said.splitlines()[0])["verdict"]
 
 
+def slips(args: argparse.Namespace) -> Iterator[str]:
+    """Endings in which only one move wins, each with another move."""
+    draw = f"find --men {args.men} --random {args.count} --category win --only-move".split()
+    for row in run_antitb(args, *draw, "--seed", str(args.seed)):
+        [*_, worst] = run_antitb(args, "probe", row["fen"])[0]["moves"]
+        yield f"{row['fen']} {worst['uci']}\n"
+
+
 def puzzles(args: argparse.Namespace, out: Path) -> Counter[str]:
-    run_antitb(args, "review", str(args.pgn), "--time", args.time, "--puzzles", str(out))
+    text = "" if args.pgn else "".join(slips(args))
+    words = "review", str(args.pgn or "-"), "--time", args.time, "--puzzles", str(out)
+    run_antitb(args, *words, text=text)
     counts: Counter[str] = Counter()
     for puzzle in read_games(out):
         solver, nodes = puzzle.turn(), list(puzzle.mainline())
@@ -126,7 +136,9 @@ def endings(args: argparse.Namespace, out: Path) -> Counter[str]:
 def main() -> None:
     parser = games.arguments(__doc__)
     parser.add_argument("job", choices=["puzzles", "endings"])
-    parser.add_argument("pgn", type=Path, nargs="?", help="the games to make puzzles from")
+    parser.add_argument(
+        "pgn", type=Path, nargs="?", help="games for puzzles, if not random endings"
+    )
     parser.add_argument("--time", default="2", help="for the review of a game")
     parser.add_argument("--count", type=int, default=200, help="endings")
     parser.add_argument("--men", type=int, default=4, help="in each ending")

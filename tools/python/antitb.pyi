@@ -5,6 +5,7 @@ from typing import Literal, Protocol, TypeAlias, TypeVar, final, overload
 
 __all__ = [
     "Analysis",
+    "Book",
     "Candidate",
     "MissingTableError",
     "Proof",
