@@ -90,7 +90,9 @@ def test_play_goes_on_after_the_opponent_castles(
 
 
 def test_giveaway_is_told_that_scores_ignore_castling(engine: SimpleEngine) -> None:
-    assert "never castles" in engine.analyse(GiveawayBoard(), QUICK)["string"]
+    board = GiveawayBoard()
+    board.push_san("g3")
+    assert "never castles" in engine.analyse(board, QUICK)["string"]
 
 
 @pytest.mark.parametrize("options", [[], ["--tables=none"]])
