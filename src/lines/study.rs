@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use antitb_proof::{Key, KeyMap, Proof};
+use antitb_proof::{Key, KeyMap, MAX_PLIES, Proof};
 use antitb_rules::{Color, Line, Move, Position, Rules};
 use antitb_solve::book::Book;
 
@@ -50,6 +50,8 @@ struct Walk<'a, E> {
     study: &'a Study<'a>,
     /// The moves so far, each with its comment.
     path: Vec<(Move, Option<String>)>,
+    /// The positions on the way, to which a player's own lines may return.
+    above: Vec<Key>,
     /// The positions whose defences have been given.
     shown: KeyMap<Key, ()>,
     chapter: Game,
@@ -75,7 +77,7 @@ impl Study<'_> {
         self.proof.filter(|proof| proof.winner(position).is_some())
     }
 
-    fn is_won(&self, position: &Position) -> bool {
+    pub fn is_won(&self, position: &Position) -> bool {
         let by_proof = self.proof.and_then(|proof| proof.winner(position));
         by_proof.or_else(|| self.book?.winner(position)) == Some(self.winner)
     }
@@ -89,6 +91,7 @@ impl Study<'_> {
         let mut walk = Walk {
             study: self,
             path: line.moves.iter().map(|&mv| (mv, None)).collect(),
+            above: Vec::new(),
             shown: KeyMap::default(),
             chapter: Game::new(line.start),
             first_new_move: None,
@@ -161,9 +164,13 @@ impl<E> Walk<'_, E> {
                 _ => Some(OPEN.into()),
             });
         }
-        if branches.len() > 1 && self.shown.insert(Key::of(position), ()).is_some() {
+        let key = Key::of(position);
+        if self.above.contains(&key) || branches.len() > 1 && self.shown.insert(key, ()).is_some() {
             return self.end_line(Some("transposes to an earlier line".into()));
+        } else if self.above.len() >= MAX_PLIES {
+            return self.end_line(Some("cut short".into()));
         }
+        self.above.push(key);
         if position.turn() != winner {
             self.name_open_defences(position, &branches);
         }
@@ -177,6 +184,7 @@ impl<E> Walk<'_, E> {
             self.descend(&position.after(mv), size, next)?;
             self.path.pop();
         }
+        self.above.pop();
         Ok(())
     }
 

@@ -124,3 +124,66 @@ fn the_polyglot_writer_counts_the_moves_that_are_not_proved() {
     let written = first(&["book", G6_BOOK, "--polyglot", out], 0);
     assert!(written["entries"].as_u64() > written["open"].as_u64());
 }
+
+#[test]
+fn verify_calls_no_line_won_that_a_rule_has_drawn() {
+    let scratch = Scratch::new();
+    let book = &scratch.path("x.book");
+    run(&["solve", "--line", "e3 d5", "--book", book]).exits(0);
+    let drawn = "e3 d5 Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8";
+    let found = first(&["verify", "--book", book, "--line", drawn], 0);
+    assert_eq!(found["line"], "");
+    assert_has(found["fen"].as_str().unwrap(), " w - - 0 ");
+}
+
+#[test]
+fn work_beside_a_proved_move_is_kept() {
+    let scratch = Scratch::new();
+    let book = &scratch.path("x.book");
+    for (line, is_searched) in [("e3 d5 Qg4", true), (WON, true), (WON, false), ("e3 d5", false)] {
+        let found = first(&["solve", "--line", line, "--book", book], 0);
+        assert_eq!(found["nodes"] != 0, is_searched, "{line}");
+    }
+    run(&["verify", "--book", book]).exits(0);
+}
+
+#[test]
+fn a_win_that_fails_for_lack_of_time_stays_the_book_s_move_and_a_lost_one_does_not() {
+    let scratch = Scratch::new();
+    let book = &scratch.path("x.book");
+    let solve =
+        |args: &[&str]| run(&[&["solve", "--book", book, "--nodes", "20000"], args].concat());
+    let book_move = |line| {
+        first(&["check", "--line", line, "--time", "0", "--book", book], 3)["book_move"].take()
+    };
+    solve(&["--line", "g3 b6 a4"]).exits(3);
+    solve(&["--fen", "rnbqkbnr/p1pppppp/1p6/8/P7/6P1/1PPPPP1P/RNBQKBNR b - - 99 2"]).exits(1);
+    assert_eq!(book_move("g3 b6"), "a4");
+
+    // Black then gives all of its men away, as after 1.d4.
+    solve(&["--line", "d4"]).exits(1);
+    solve(&["--line", "g3 b6 a4"]).exits(3);
+    assert_has(&fs::read_to_string(book).unwrap(), "d2d4 open inf");
+}
+
+#[test]
+fn the_move_of_an_edited_pgn_goes_before_that_of_its_book() {
+    let scratch = Scratch::new();
+    for mv in ["a4", "h4"] {
+        let lines = &scratch.file("mine.pgn", format!("1. g3 b6 2. {mv}"));
+        run(&["solve", "--line", "g3 b6", "--book", lines, "--nodes", "3000"]).exits(3);
+        let book = &scratch.path("mine.pgn.book");
+        assert_eq!(
+            first(&["check", "--line", "g3 b6", "--time", "0", "--book", book], 3)["book_move"],
+            mv
+        );
+    }
+}
+
+#[test]
+fn lines_that_run_in_a_circle_are_exported_and_not_called_wins() {
+    let scratch = Scratch::new();
+    let (lines, out) = (&scratch.file("lines", "1. Nf3 Nf6 2. Ng1 Ng8"), &scratch.path("out.pgn"));
+    assert_eq!(first(&["export", "pgn", lines, "--out", out], 0)["moves"], 4);
+    assert_has(&fs::read_to_string(out).unwrap(), "White's lines");
+}

@@ -116,7 +116,8 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     for line in lines.iter().filter(|line| study.size(line).is_some()) {
         study.chapters(line, &mut |mut game: Game, first_new| {
             let from = first_new.map(|mv| format!(", from {mv}")).unwrap_or_default();
-            let title = format!("{}'s wins, {}{from}", study.winner, proofs::describe(line));
+            let kind = if book.is_none() || study.is_won(&line.end()) { "wins" } else { "lines" };
+            let title = format!("{}'s {kind}, {}{from}", study.winner, proofs::describe(line));
             game.set_title(&title, study.winner);
             (games, moves) = (games + 1, moves + game.nodes.len() as u64 - 1);
             file.write(&to_pgn(&game, options.rules))

@@ -50,7 +50,8 @@ pub(super) fn open(
     }
     destination::check_path(&path, &[])?;
     if is_used(&path) {
-        sources.push(Book::open(&path)?);
+        // A player's lines come last, and so their moves come first.
+        sources.insert(0, Book::open(&path)?);
     }
     let mut book = Book::new(path.display().to_string(), rules, Some(side));
     for source in sources {

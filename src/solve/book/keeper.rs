@@ -42,12 +42,6 @@ impl<'a> Keeper<'a> {
         &self.line
     }
 
-    /// Notes that its proofs may end in tables of so many men.
-    pub(crate) fn rely_on_tables(&self, men: u32) {
-        let mut book = self.book_mut();
-        book.men = book.men.max(men);
-    }
-
     pub fn side(&self) -> Color {
         self.side
     }

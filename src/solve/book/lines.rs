@@ -19,15 +19,27 @@ impl Entry {
         }
     }
 
-    /// Keeps whichever knows more: a proof, the one at the higher clock, or the one with more work.
+    fn put_first(&mut self, moves: &[Move]) {
+        let earlier = std::mem::replace(&mut self.moves, moves.to_vec());
+        self.add_moves(&earlier);
+    }
+
+    /// Keeps whichever knows more: a proof, the one at the higher clock, or the one with more work. But
+    /// a guide's moves go before those of any search.
     fn merge(&mut self, other: &Entry) {
         match (self.state, other.state) {
             (State::Open(own), State::Open(theirs)) => {
                 let mut lesser = other.clone();
-                if theirs.work > own.work {
+                // The file rounds the work, which must not undo a refutation.
+                let weight =
+                    |open: Open| (open.work + 1.0) * if open.is_refuted() { 2.0 } else { 1.0 };
+                if weight(theirs) > weight(own) {
                     std::mem::swap(self, &mut lesser);
                 }
                 self.add_moves(&lesser.moves);
+                if theirs.hinted > 0.0 && theirs.work == 0.0 {
+                    self.put_first(&other.moves);
+                }
                 if let State::Open(open) = &mut self.state {
                     open.hinted = own.hinted.max(theirs.hinted);
                 }
@@ -63,7 +75,7 @@ impl Book {
         self.men = self.men.max(other.men);
         let entries = Arc::make_mut(&mut self.entries);
         for (&key, entry) in other.entries.iter() {
-            entries.entry(key).or_default().merge(entry);
+            entries.entry(key).and_modify(|own| own.merge(entry)).or_insert_with(|| entry.clone());
         }
     }
 
@@ -73,7 +85,7 @@ impl Book {
         self.for_each_entry(|position, entry| {
             let hinted = match entry.state {
                 State::Proved { positions, .. } => positions.saturating_add(LEAST_POSITIONS) as f32,
-                State::Open(open) if open.hinted > 0.0 || open.left.is_infinite() => open.hinted,
+                State::Open(open) if open.hinted > 0.0 || open.is_refuted() => open.hinted,
                 State::Open(open) => open.left.max(POSITIONS_PER_LINE),
             };
             let is_own_turn = self.side == Some(position.turn());
@@ -111,12 +123,18 @@ impl Book {
         self.add_start(line.start);
         let work = self.outlook(&line.end()).map_or(0.0, |open| open.work);
         for (position, &mv) in line.positions().zip(&line.moves) {
-            if position.only_capture().is_none()
-                && let Entry { moves, state: State::Open(open) } = self.entry_mut(&position)
-            {
+            if position.only_capture().is_some() {
+                continue;
+            }
+            let entry = self.entry_mut(&position);
+            if let State::Open(open) = &mut entry.state {
+                let was_hinted = open.hinted > 0.0;
                 (open.hinted, open.work) =
                     (open.hinted.max(POSITIONS_PER_LINE), open.work.max(work));
-                moves.extend(Some(mv).filter(|mv| !moves.contains(mv)));
+                if was_hinted { entry.add_moves(&[mv]) } else { entry.put_first(&[mv]) }
+            } else if !entry.moves.contains(&mv) {
+                // A proved entry lists only its proof's moves, so no other line could reach the work.
+                self.add_start(position.after(mv));
             }
         }
     }
@@ -125,14 +143,11 @@ impl Book {
     pub(crate) fn note(&mut self, position: &Position, news: Open, moves: &[Move]) {
         let entry = self.entry_mut(position);
         let State::Open(old) = entry.state else { return };
-        let (work, points) = (news.work.max(old.work), news.points.or(old.points));
-        entry.state = State::Open(Open { work, points, hinted: old.hinted, left: news.left });
-        let earlier = std::mem::take(&mut entry.moves);
+        let points = news.points.or(old.points.filter(|_| !old.is_refuted()));
+        entry.state =
+            State::Open(Open { work: news.work.max(old.work), points, hinted: old.hinted, ..news });
         // A guide's moves stay in front, until they are refuted.
-        let in_order = if old.hinted > 0.0 { [&earlier, moves] } else { [moves, &earlier] };
-        if news.left.is_finite() {
-            in_order.into_iter().for_each(|moves| entry.add_moves(moves));
-        }
+        if old.hinted > 0.0 { entry.add_moves(moves) } else { entry.put_first(moves) }
     }
 
     fn add_start(&mut self, start: Position) {

@@ -77,6 +77,12 @@ pub struct Open {
     pub points: Option<f32>,
 }
 
+impl Open {
+    pub(crate) fn is_refuted(self) -> bool {
+        self.left.is_infinite()
+    }
+}
+
 impl Default for State {
     fn default() -> State {
         State::Open(Open::default())
@@ -170,9 +176,11 @@ impl Book {
     /// The moves among which a player who follows it may choose. A book that has been searched has one.
     pub fn choices(&self, position: &Position) -> Vec<Move> {
         let mut moves = self.moves(position);
-        moves.retain(|&mv| {
-            self.outlook(&position.after(mv)).is_none_or(|open| open.left.is_finite())
-        });
+        let is_refuted = |at: &Position| self.outlook(at).is_some_and(Open::is_refuted);
+        // Of a proved position only the first move is confirmed, so no other may take its place.
+        if self.outlook(position).is_some() {
+            moves.retain(|&mv| !is_refuted(position) && !is_refuted(&position.after(mv)));
+        }
         moves.truncate(self.side.map_or(usize::MAX, |side| usize::from(side == position.turn())));
         moves
     }

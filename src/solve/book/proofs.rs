@@ -52,7 +52,10 @@ impl Entering<'_> {
         let has_moves = || self.book.entry(position).is_some_and(|entry| !entry.moves.is_empty());
         let edges = match proof.nodes().get(node) {
             Some(Node::Moves(edges)) if known.is_none() || !has_moves() => edges,
-            _ => {
+            other => {
+                if let Some(Node::Table { .. }) = other {
+                    self.book.men = self.book.men.max(position.occupied().count_ones());
+                }
                 return Part {
                     positions: known.unwrap_or(1),
                     is_entered: known.is_some(),

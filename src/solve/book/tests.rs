@@ -144,6 +144,24 @@ fn a_false_claim_is_not_confirmed() {
 }
 
 #[test]
+fn a_proved_position_has_only_the_move_that_is_confirmed() {
+    let mut book = proved("8/8/8/8/8/8/7R/k7 w - - 98 1", "", 0);
+    let start = book.starts[0];
+    let (confirmed, slow) = (book.best_move(&start).unwrap(), start.parse_uci("h2h8").unwrap());
+    book.entry_mut(&start).moves.push(slow);
+    let refuted = Open { left: f32::INFINITY, ..Open::default() };
+    book.entry_mut(&start.after(confirmed)).state = State::Open(refuted);
+    assert_eq!(book.best_move(&start), Some(confirmed));
+}
+
+#[test]
+fn a_book_asks_only_for_the_tables_that_its_proofs_use() {
+    assert_eq!(proved("8/8/8/8/8/8/7R/k7 w - - 0 1", "", 0).table_men(), 0);
+    assert_eq!(proved("8/8/8/8/8/3r4/8/K1R5 w - - 0 1", "", 2).table_men(), 2);
+    assert_eq!(proved("8/8/8/8/8/8/7R/k7 w - - 0 1", "", 3).table_men(), 2);
+}
+
+#[test]
 fn claims_that_rest_on_each_other_in_a_circle_are_not_confirmed() {
     let circle = line("8/8/8/8/8/8/1k6/7K w - - 94 1", "h1h2 b2b3 h2h1 b3b2");
     let mut book = Book::new("forged", Rules::Lichess, Some(Color::White));

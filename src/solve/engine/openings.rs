@@ -9,6 +9,8 @@ use crate::book::Book;
 pub struct Openings {
     proofs: Vec<Proof>,
     books: Vec<Book>,
+    /// So many of the books are the user's.
+    own_books: usize,
     /// Under these rules the built-in book is still to be added. Reading it would hold up `isready`.
     unread: Option<Rules>,
 }
@@ -18,7 +20,7 @@ impl Openings {
         proofs.extend(Proof::repertoire_under(rules));
         // If the system refuses the thread, the first move reads it.
         let _ = std::thread::Builder::new().spawn(move || Book::repertoire_under(rules));
-        Openings { proofs, books, unread: Some(rules) }
+        Openings { proofs, own_books: books.len(), books, unread: Some(rules) }
     }
 
     /// Waits until the built-in book has been read.
@@ -40,10 +42,9 @@ impl Openings {
     }
 
     /// At the start, the move toward the most proved lines, which is 1.e3. After that move it is any reply
-    /// that a book has left open, as the `seed` picks. A user's own lines go before either.
+    /// that a book has left open, as the `seed` picks. A user's own books go before either.
     pub fn opening_move(&self, position: &Position, moves: &[Move], seed: u64) -> Option<Move> {
-        if self.books.iter().any(|book| book.side().is_none() && book.best_move(position).is_some())
-        {
+        if self.books[..self.own_books].iter().any(|book| book.best_move(position).is_some()) {
             return None;
         }
         if position.repeats(&Position::START) {

@@ -19,7 +19,7 @@ use crate::search::{
 const MOST_NODES: u64 = 300_000_000;
 
 pub struct Claim {
-    /// The first of the book's lines that comes to it.
+    /// The first of the book's lines that comes to it, if it holds after that, and else its position alone.
     pub line: Line,
     /// At the highest clock that is claimed.
     position: Position,
@@ -73,9 +73,17 @@ impl<'a> Claims<'a> {
                 let State::Proved { clock, positions } = entry.state else { return };
                 proved_above -= 1;
                 claims.places.insert(Key::of(position), claims.list.len());
+                let holds = position.clock() <= clock.into()
+                    && line.seen_twice().is_empty()
+                    && line.drawn_after(book.rules()).is_none();
+                let position = position.with_clock(clock.into());
                 claims.list.push(Claim {
-                    line: line.clone(),
-                    position: position.with_clock(clock.into()),
+                    line: if holds {
+                        line.clone()
+                    } else {
+                        Line { start: position, moves: Vec::new() }
+                    },
+                    position,
                     best: entry.moves.first().copied().filter(|_| position.turn() == side),
                     positions,
                     is_top: proved_above == 0,

@@ -14,7 +14,6 @@ impl Solver<'_> {
 
     /// Searches the keeper's line. A proof that it gives refers to the book.
     pub fn extend(&self, keeper: &Keeper) -> Result<Solution, SolveError> {
-        keeper.rely_on_tables(self.endings.men);
         let (line, solver) = (keeper.line(), Solver { saved: None, proofs: &[], ..*self });
         let solution = solver.extend_at(keeper, line)?;
         // A win reaches back over the winner's own moves, and over forced ones.

@@ -177,7 +177,7 @@ impl<'a> Searcher<'a> {
         {
             prior.estimate.sizes[winner as usize].open = open.hinted;
             if position.turn() == winner {
-                for &hint in guide.moves(position).iter().take(MAX_HINTS) {
+                for &hint in guide.choices(position).iter().take(MAX_HINTS) {
                     let Some(at) = self.moves.iter().position(|&mv| mv == hint) else { continue };
                     self.moves.swap(hints, at);
                     (shares[at], shares[hints]) = (shares[hints], 1.0);

@@ -16,6 +16,10 @@ const PARTS: f32 = 256.0;
 /// The hardest line is given as far as its positions have had one part in so many of the work.
 const LINE_PARTS: f32 = 4096.0;
 
+/// A book's entry serves every clock. From a later one on, a win may have failed only for lack of time,
+/// or because its position has stood before.
+const MOST_REFUTED_CLOCK: u32 = 3;
+
 /// How a search for a win stands.
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
@@ -163,5 +167,7 @@ impl Harvest<'_> {
 
 fn note_refuted(keeper: &Keeper, position: &Position) {
     let refuted = Open { left: f32::INFINITY, points: Some(0.0), ..Open::default() };
-    keeper.book_mut().note(position, refuted, &[]);
+    if position.clock() <= MOST_REFUTED_CLOCK {
+        keeper.book_mut().note(position, refuted, &[]);
+    }
 }

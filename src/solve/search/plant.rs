@@ -75,7 +75,7 @@ impl<'a> Searcher<'a> {
 
     /// Puts what the book knows of a node in the place of the network's guess.
     fn recall_outlook(&self, node: Node<'a>, open: Open, side: Color) {
-        let (mut prior, is_refuted) = (node.prior(), open.left.is_infinite());
+        let (mut prior, is_refuted) = (node.prior(), open.is_refuted());
         let (own, mut other) = (prior.estimate.size(side), prior.estimate.sizes[!side as usize]);
         // How long a guide is trusted goes by its own size.
         let own =
