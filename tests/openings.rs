@@ -5,6 +5,7 @@ mod common;
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use common::{Run, antitb, three_man_tables};
 use serde_json::{Value, json};
@@ -102,6 +103,55 @@ fn import_finishes_the_lines_of_a_tree_that_stops_early() {
         let run = without_tables(&["import", &tree, "--out", &out]).exits(code);
         assert!(run.stderr.contains(words), "{run:?}");
     }
+}
+
+/// A quiet game in which a pawn moves only when the fifty-move rule is near.
+fn long_game(plies: usize) -> Vec<antitb::Move> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (mut path, mut moves) = (vec![antitb::Position::START], Vec::new());
+    for _ in 0..100 * plies {
+        if moves.len() == plies {
+            return moves;
+        }
+        let at = path[moves.len()];
+        let quiet = Vec::from_iter(at.moves().into_iter().filter(|&mv| {
+            let next = at.after(mv);
+            let is_in_time = if next.clock() == 0 { at.clock() >= 90 } else { next.clock() < 99 };
+            let is_opening = moves.len() < 4;
+            (is_in_time || is_opening) && !next.has_capture() && next.recurrences(&path) == 0
+        }));
+        match rng.choice(quiet) {
+            Some(mv) => {
+                path.push(at.after(mv));
+                moves.push(mv);
+            }
+            None => {
+                moves.truncate(moves.len().saturating_sub(rng.usize(1..6)));
+                path.truncate(moves.len() + 1);
+            }
+        }
+    }
+    panic!("the game is stuck after {} plies", moves.len());
+}
+
+#[test]
+fn a_very_long_line_is_imported_on_the_small_stack_of_windows() {
+    let (moves, has_child) = (long_game(990), 1u32 << 30);
+    let mut bytes = [&(has_child | (moves.len() as u32 + 1)).to_le_bytes()[..], &[0; 2]].concat();
+    for (ply, mv) in (1..).zip(&moves) {
+        bytes.extend(if ply < moves.len() { has_child } else { 0 }.to_le_bytes());
+        bytes.extend(((mv.from().index() << 6 | mv.to().index()) as u16).to_le_bytes());
+    }
+    let folder = TempDir::new().unwrap();
+    let (tree, out) = (file(&folder, "tree"), file(&folder, "out"));
+    fs::write(&tree, bytes).unwrap();
+    let mut command = Command::new(if cfg!(unix) { "sh" } else { common::BINARY });
+    if cfg!(unix) {
+        command.args(["-c", r#"ulimit -s 1024; exec "$0" "$@""#, common::BINARY]);
+    }
+    command.args(["import", &tree, "--out", &out, "--nodes", "1", "--tables", "no-such-folder"]);
+    let run = common::run(&mut command, b"").exits(3);
+    assert!(run.stderr.contains("no part of the file is proved"), "{run:?}");
 }
 
 #[test]

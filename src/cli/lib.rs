@@ -8,7 +8,9 @@ mod bench;
 mod book;
 mod books;
 mod check;
+mod data_folder;
 mod destination;
+mod double_click;
 mod exit;
 mod export;
 mod find;
@@ -40,8 +42,10 @@ mod workshop;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::{panic, thread};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use antitb_solve::engine::STACK_BYTES;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use antitb_verify::Digests;
 use exit::{Exit, Failure};
@@ -139,9 +143,22 @@ fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Fa
 
 /// Runs the command that the process's arguments name.
 pub fn main(digests: Digests) -> ExitCode {
-    let cli = Cli::parse();
+    // Proofs are walked by recursion, and on Windows the main thread has only 1 MiB of stack.
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        match builder.spawn_scoped(scope, || dispatch(digests)) {
+            Ok(command) => command.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+            Err(_) => dispatch(digests),
+        }
+    })
+}
+
+fn dispatch(digests: Digests) -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let command = match cli.command {
         Some(command) => command,
+        None if double_click::has_happened() => return double_click::run(cli.options).into(),
         // Many chess GUIs can pass no arguments to an engine.
         None if !io::stdin().is_terminal() => Command::Uci,
         None => {
@@ -149,5 +166,8 @@ pub fn main(digests: Digests) -> ExitCode {
             return Exit::Usage.into();
         }
     };
+    if !matches!(command, Command::Generate(_)) && !options::names_a_folder(&matches) {
+        cli.options.fall_back_on_data_folder();
+    }
     run(command, &cli.options, digests).unwrap_or_else(Failure::report).into()
 }

@@ -4,10 +4,13 @@ use std::path::PathBuf;
 
 use antitb_rules::Rules;
 use antitb_tables::Tablebase;
-use clap::Args;
 use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args};
 
-const DEFAULT_TABLES: &str = "tables";
+use super::data_folder::{self, has_tables};
+
+pub(super) const DEFAULT_TABLES: &str = "tables";
 
 /// The options that every command takes.
 #[derive(Args)]
@@ -26,6 +29,17 @@ pub(super) struct Options {
 }
 
 impl Options {
+    /// For any command but `generate`, where the user has named no folder.
+    pub(super) fn fall_back_on_data_folder(&mut self) {
+        if self.rules == Rules::default()
+            && let Some(own) = data_folder::tables().filter(|own| own.is_dir())
+            && !has_tables(&self.tables)
+            && has_tables(&own)
+        {
+            self.tables = own;
+        }
+    }
+
     /// The tables, within this memory budget or else the default one.
     pub(super) fn tablebase(&self, memory: Option<u64>) -> Tablebase {
         let tables = Tablebase::open(&self.tables, self.rules);
@@ -34,6 +48,11 @@ impl Options {
             None => tables,
         }
     }
+}
+
+pub(super) fn names_a_folder(matches: &ArgMatches) -> bool {
+    matches.value_source("tables") != Some(ValueSource::DefaultValue)
+        && matches.get_raw("tables").into_iter().flatten().any(|folder| !folder.is_empty())
 }
 
 /// A variable that is set but empty counts as not set.

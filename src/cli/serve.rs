@@ -4,7 +4,8 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use antitb_serve::{Server, Settings};
+use antitb_routes::Settings;
+use antitb_serve::{Allowances, Server};
 use antitb_solve::memory::MemoryBudget;
 
 use super::note::note;
@@ -16,7 +17,7 @@ const DEFAULT_PORT: u16 = 9000;
 const MEMORY: u64 = 768 << 20;
 const MEMORY_WITHOUT_SEARCH: u64 = 128 << 20;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(super) struct Serve {
     /// Where to listen: HOST:PORT, or only one of them. Port 0 takes any that is free
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9000")]
@@ -38,7 +39,25 @@ pub(super) struct Serve {
 
 impl Serve {
     pub(super) fn run(self, options: &Options) -> Result<Exit, Failure> {
-        let addresses = resolve(&self.bind)?;
+        self.serve(&resolve(&self.bind)?, options, None)
+    }
+
+    /// Takes any port if the usual one is in use, and lets the page build tables. `started` hears the address.
+    pub(super) fn for_double_click(
+        options: &Options,
+        started: impl Fn(&str),
+    ) -> Result<Exit, Failure> {
+        let addresses = [DEFAULT_PORT, 0].map(|port| (Ipv4Addr::LOCALHOST, port).into());
+        let serve = Serve { bind: Ipv4Addr::LOCALHOST.to_string(), ..Serve::default() };
+        serve.serve(&addresses, options, Some(&started))
+    }
+
+    fn serve(
+        &self,
+        addresses: &[SocketAddr],
+        options: &Options,
+        after_double_click: Option<&dyn Fn(&str)>,
+    ) -> Result<Exit, Failure> {
         let count = options.tablebase(None).tables()?.len();
         let proofs = proofs::with_repertoire(&self.proofs, options.rules)?;
         let books = books::with_repertoire(&self.book, options.rules)?;
@@ -48,13 +67,15 @@ impl Serve {
                 "cannot listen on {bind}: {error}; choose another --bind"
             ))
         };
-        let server = Server::bind(&addresses).map_err(cannot_listen)?;
+        let server = Server::bind(addresses).map_err(cannot_listen)?;
         let url = format!("http://{}/", server.address().map_err(cannot_listen)?);
 
         let (found, folder) =
             (units::counted(count as u64, "table", "tables"), options.tables.display());
         note(format_args!("Serving {found} from {folder} at {url} (Ctrl-C stops)"));
-        if count == 0 {
+        if let Some(started) = after_double_click {
+            started(&url);
+        } else if count == 0 {
             note("Tables are picked up as they appear. Build some with: antitb generate --men 4");
         }
         if options.json {
@@ -68,16 +89,9 @@ impl Serve {
             true => MemoryBudget::with_search(bytes(MEMORY), &proofs),
             false => MemoryBudget::without_search(bytes(MEMORY_WITHOUT_SEARCH), &proofs),
         };
+        let allowed = Allowances { search_time: self.time, building: after_double_click.is_some() };
         let (folder, rules) = (options.tables.clone(), options.rules);
-        server.run(Settings {
-            folder,
-            rules,
-            memory,
-            proofs,
-            books,
-            search_time: self.time,
-            report,
-        });
+        server.run(Settings { folder, rules, memory, proofs, books, report }, allowed);
         Ok(Exit::Success)
     }
 }

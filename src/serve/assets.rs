@@ -22,6 +22,8 @@ pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "api.js",
         "board.css",
         "board.js",
+        "build.js",
+        "connection.js",
         "dom.js",
         "drill.js",
         "exercise.js",

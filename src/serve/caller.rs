@@ -3,42 +3,46 @@
 //! A connection from this machine proves little. A browser makes one for any page that it shows,
 //! and a reverse proxy for anyone at all. Only the request's headers tell them from a user.
 
-use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{FromRequestParts, Request};
+use antitb_routes::{Caller, OWN_SEARCH_TIME, Refusal};
 use axum::http::header::{HOST, ORIGIN, REFERER, USER_AGENT};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Version};
-use axum::middleware::Next;
-use axum::response::Response;
 
-use super::app::App;
-use super::reply::Refusal;
-
-/// What the machine's own users get, unless the operator has set a time for everyone.
-const OWN_SEARCH_TIME: Duration = Duration::from_secs(10);
 /// A browser says here whose page has asked, and no page can change that.
 const FETCH_SITE: &str = "sec-fetch-site";
 /// Proxies add headers whose names start so.
 const PROXY_HEADERS: [&str; 4] = ["forwarded", "x-forwarded-", "x-real-ip", "via"];
 
-pub(super) struct Caller {
-    /// One of the machine's own users, who may be told its paths.
-    pub(super) is_own_user: bool,
-    /// The longest search that the caller gets, or why there is none.
-    pub(super) search_time: Result<Duration, &'static str>,
+/// What the operator allows.
+#[derive(Clone, Copy)]
+pub struct Allowances {
+    /// The longest search for the explorer, whoever asks. Without it only the machine's own users
+    /// get searches.
+    pub search_time: Option<Duration>,
+    /// Whether the machine's own users may have the tables of four men built.
+    pub building: bool,
 }
 
-impl FromRequestParts<Arc<App>> for Caller {
-    type Rejection = Infallible;
+/// What a server does for whom.
+#[derive(Clone, Copy)]
+pub(super) struct Policy {
+    /// Only this machine can connect.
+    pub(super) is_on_loopback: bool,
+    pub(super) allowed: Allowances,
+}
 
-    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Caller, Infallible> {
-        let is_own_user = app.is_on_loopback && is_from_own_user(request);
-        let search_time = match app.search_time {
+impl Policy {
+    /// Another site's page could not read the explorer's answers, and would only make it work.
+    pub(super) fn admit(self, request: &Parts) -> Result<Caller, Refusal> {
+        if is_from_another_site(&request.headers) {
+            return Err(Refusal::forbidden("another site's page may ask only for /antichess"));
+        }
+        let is_own_user = self.is_on_loopback && is_from_own_user(request);
+        let search_time = match self.allowed.search_time {
             Some(Duration::ZERO) => {
                 Err("This server does not search: it was started with --time 0.")
             }
@@ -47,16 +51,8 @@ impl FromRequestParts<Arc<App>> for Caller {
             None => Err("This server searches only for users of its own machine, on a loopback \
                          address. Started with --time 10, it searches for everyone."),
         };
-        Ok(Caller { is_own_user, search_time })
+        Ok(Caller { is_own_user, may_build: is_own_user && self.allowed.building, search_time })
     }
-}
-
-/// Another site's page could not read the explorer's answers, and would only make it work.
-pub(super) async fn refuse_other_sites(request: Request, next: Next) -> Result<Response, Refusal> {
-    if is_from_another_site(request.headers()) {
-        return Err(Refusal::forbidden("another site's page may ask only for /antichess"));
-    }
-    Ok(next.run(request).await)
 }
 
 /// `none` stands for an address that the user has typed.
@@ -103,6 +99,8 @@ fn is_own_page(headers: &HeaderMap, host: &Authority) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use axum::http::Request;
+
     use super::*;
 
     #[test]

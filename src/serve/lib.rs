@@ -2,23 +2,17 @@
 //!
 //! This is a part of `antitb`, and its interface may change in any release.
 
-mod app;
 mod assets;
-mod attempt;
 mod caller;
 mod connections;
-mod exercise;
-mod explanation;
-mod game;
-mod jobs;
+mod cost;
+mod explorer;
+mod first_tables;
+mod lanes;
 mod lichess;
-mod map;
-mod material;
-mod position;
-pub mod records;
-mod reply;
+mod quiet;
+mod responses;
 mod scan;
-mod search;
 mod signals;
 mod zugzwangs;
 
@@ -27,14 +21,13 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::routing::{get, post};
-use axum::{Router, middleware};
+use antitb_routes::{App, JobKind, Refusal, Settings};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
-use app::App;
-pub use app::Settings;
-use reply::Refusal;
+pub use caller::Allowances;
+use caller::Policy;
+use lanes::{JOB_LANES, Lanes};
 use signals::StopSignals;
 
 /// How soon a table that was missing or damaged is looked for again.
@@ -68,42 +61,26 @@ impl Server {
     }
 
     /// Serves until Ctrl-C or a request to terminate.
-    pub fn run(self, settings: Settings) {
-        let is_on_loopback = self.is_on_loopback();
+    pub fn run(self, settings: Settings, allowed: Allowances) {
+        let policy = Policy { is_on_loopback: self.is_on_loopback(), allowed };
         let Server { listener, stop, runtime } = self;
         let workers = runtime.metrics().num_workers();
-        let lanes = SLOW_LANES_PER_CORE * workers;
+        let look_ups = SLOW_LANES_PER_CORE * workers;
         let capacity = connections::capacity(
-            workers + lanes + jobs::LANES.iter().sum::<usize>() + settings.proofs.len(),
+            workers + look_ups + JOB_LANES.iter().sum::<usize>() + settings.proofs.len(),
         );
-        let app = Arc::new(App::new(settings, is_on_loopback, lanes));
-        let routes = Router::new()
-            .route("/explorer/analysis", get(search::analysis))
-            .route("/explorer/attempt", get(attempt::attempt))
-            .route("/explorer/cost", get(material::cost))
-            .route("/explorer/exercise", get(exercise::exercise))
-            .route("/explorer/game", post(game::game))
-            .route("/explorer/lines", get(explanation::lines))
-            .route("/explorer/map", get(map::map))
-            .route("/explorer/position", get(position::position))
-            .route("/explorer/puzzle", get(search::puzzle))
-            .route("/explorer/quiet", get(material::quiet))
-            .route("/explorer/review", get(search::review))
-            .route("/explorer/stats", get(material::stats))
-            .route("/explorer/tables", get(material::tables))
-            .route("/explorer/zugzwangs", get(zugzwangs::zugzwangs))
-            .route_layer(middleware::from_fn(caller::refuse_other_sites))
+        let app = App::new(settings, JOB_LANES[JobKind::Search as usize]);
+        let lanes = Arc::new(Lanes::new(app, look_ups));
+        let no_route = "no such route: try /antichess?fen=, or / for the explorer";
+        let routes = explorer::routes(policy)
             .merge(lichess::routes())
             .merge(assets::routes())
-            .fallback(async || {
-                Refusal::not_found("no such route: try /antichess?fen=, or / for the explorer")
-            })
-            .with_state(Arc::clone(&app));
+            .fallback(async move || responses::refuse(Refusal::not_found(no_route)))
+            .with_state(Arc::clone(&lanes));
         runtime.spawn(async move {
             loop {
                 tokio::time::sleep(REFRESH_PERIOD).await;
-                app.tables.refresh();
-                app.jobs.tables.refresh();
+                lanes.app.refresh();
             }
         });
         runtime.block_on(connections::serve(listener, routes, capacity, stop.received()));

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use antitb_lines::san;
+use antitb_routes::reply::{self, Text};
+use antitb_routes::{Query, Refusal, Work};
 use antitb_rules::{
     CLOCK_LIMIT, Category, Color, Fen, Move, Position, Role, Rules, Value, Wdl, squares,
 };
@@ -20,38 +22,38 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde::Serialize;
 
-use super::app::App;
-use super::reply::{self, Refusal, Text};
+use super::lanes::Lanes;
+use super::responses;
 
 /// Up to here a probe takes less time than handing it to another thread.
 const QUICK_MEN: u32 = 4;
 
-pub(super) fn routes() -> Router<Arc<App>> {
+pub(super) fn routes() -> Router<Arc<Lanes>> {
     Router::new()
         .route("/antichess", get(probe).options(preflight))
         .route("/antichess/mainline", get(mainline).options(preflight))
 }
 
 fn position(uri: &Uri) -> Result<Position, Refusal> {
-    let text: String = reply::required(uri, "fen")?;
+    let text: String = Query(uri.query().unwrap_or("").into()).required("fen")?;
     Ok(Fen::read_as_lichess(&text).map_err(Refusal::bad_request)?.position)
 }
 
-async fn probe(State(app): State<Arc<App>>, uri: Uri) -> Response {
+async fn probe(State(lanes): State<Arc<Lanes>>, uri: Uri) -> Response {
+    let look_up = |position| Work::look_up(move |app| Probe::new(&app.tables, position));
     for_any_origin(match position(&uri) {
         Ok(position) if position.occupied().count_ones() <= QUICK_MEN => {
-            app.answer(Probe::new(&app.tables, position))
+            let probe = Probe::new(&lanes.app.tables, position);
+            let probe = probe.map_err(|error| lanes.app.refuse(error));
+            responses::answer(probe.and_then(|probe| reply::json(&probe)))
         }
-        Ok(position) => app.answer_slowly(move |app| Probe::new(&app.tables, position)).await,
-        Err(refusal) => Err(refusal),
+        position => lanes.run(position.map(look_up)).await,
     })
 }
 
-async fn mainline(State(app): State<Arc<App>>, uri: Uri) -> Response {
-    for_any_origin(match position(&uri) {
-        Ok(position) => app.answer_slowly(move |app| Mainline::new(&app.tables, position)).await,
-        Err(refusal) => Err(refusal),
-    })
+async fn mainline(State(lanes): State<Arc<Lanes>>, uri: Uri) -> Response {
+    let look_up = |position| Work::look_up(move |app| Mainline::new(&app.tables, position));
+    for_any_origin(lanes.run(position(&uri).map(look_up)).await)
 }
 
 async fn preflight() -> Response {

@@ -1,17 +1,10 @@
 //! Jobs that solve a table again, to find out what its files do not say.
 
-use std::sync::Arc;
-
 use antitb_generate::Generator;
+use antitb_routes::{Caller, Client, JobKind, Refusal, Work};
 use antitb_rules::Material;
 use antitb_tables::{Error, Tablebase};
-use axum::response::Response;
 use serde_json::Value;
-
-use super::app::App;
-use super::caller::Caller;
-use super::jobs::{Client, Kind};
-use super::reply::Refusal;
 
 /// Up to here a scan takes less than a second.
 const QUICK_MEN: usize = 4;
@@ -20,19 +13,18 @@ const MEMORY: u64 = 1 << 30;
 
 /// A caller who may not have it is told the `command` that does the same.
 pub(super) fn start(
-    app: Arc<App>,
     caller: &Caller,
     material: Material,
     command: String,
-    scan: impl FnOnce(&Tablebase, &Generator, &Client) -> Result<Value, Error> + Send + 'static,
-) -> Result<Response, Refusal> {
+    scan: impl FnOnce(&Tablebase, &Generator, &dyn Client) -> Result<Value, Error> + Send + 'static,
+) -> Result<Work, Refusal> {
     if let Err(reason) = caller.search_time
         && !(caller.is_own_user && material.men() <= QUICK_MEN)
     {
         return Err(Refusal::forbidden(format_args!("{reason} For this, run: {command}")));
     }
-    Ok(app.start_job(Kind::Scan, move |app, client| {
-        let (tables, pool) = (&app.jobs.tables, rayon::ThreadPoolBuilder::new().num_threads(1));
+    Ok(Work::job(JobKind::Solve, move |app, client| {
+        let (tables, pool) = (&app.job_tables, rayon::ThreadPoolBuilder::new().num_threads(1));
         let generator = Generator::new(tables.folder(), tables.rules()).threads(1).memory(MEMORY);
         let pool = pool.build().map_err(Refusal::server_fault)?;
         pool.install(|| scan(tables, &generator, client)).map_err(|error| match error {

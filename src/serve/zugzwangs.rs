@@ -1,34 +1,24 @@
 //! All of a table's mutual zugzwangs, a page at a time.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use antitb_generate::Generator;
 use antitb_generate::find::Query;
+use antitb_routes::reply::Text;
+use antitb_routes::{Client, Refusal, Request, Work};
 use antitb_rules::{Color, Material, Position};
 use antitb_tables::{Error, Tablebase};
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::app::App;
-use super::caller::Caller;
-use super::jobs::Client;
-use super::reply::{self, Refusal, Text};
 use super::scan;
 
 const PAGE: usize = 24;
 
-pub(super) async fn zugzwangs(
-    State(app): State<Arc<App>>,
-    caller: Caller,
-    uri: Uri,
-) -> Result<Response, Refusal> {
-    let material: Material = reply::required(&uri, "material")?;
-    let skipped: usize = reply::optional(&uri, "from")?.unwrap_or(0);
+pub(super) fn zugzwangs(Request { query, caller, .. }: Request) -> Result<Work, Refusal> {
+    let material: Material = query.required("material")?;
+    let skipped: usize = query.optional("from")?.unwrap_or(0);
     let command = format!("antitb find {material} --zugzwang");
-    scan::start(app, &caller, material, command, move |tables, generator, client| {
+    scan::start(&caller, material, command, move |tables, generator, client| {
         page(tables, generator, material, skipped, client)
     })
 }
@@ -38,7 +28,7 @@ fn page(
     generator: &Generator,
     material: Material,
     mut skipped: usize,
-    client: &Client,
+    client: &dyn Client,
 ) -> Result<Value, Error> {
     let query = Query { turn: Some(Color::White), is_zugzwang: true, ..Query::default() };
     let mut found = Vec::new();

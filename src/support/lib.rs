@@ -9,6 +9,7 @@ pub mod checkpoint;
 pub mod files;
 pub mod partition;
 pub mod pause;
+pub mod shell;
 pub mod simd;
 #[cfg(feature = "sort")]
 pub mod sort;

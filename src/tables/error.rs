@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use antitb_rules::{MAX_MEN, Material, Rules};
+use antitb_support::shell;
 
 use crate::kind::Kind;
 
@@ -158,7 +159,7 @@ pub fn rules_option(rules: Rules) -> String {
 impl TableFile {
     /// The shell command that builds the table.
     pub fn command(&self) -> String {
-        let folder = shell_word(&self.path.parent().unwrap_or(Path::new(".")).to_string_lossy());
+        let folder = shell::word(self.path.parent().unwrap_or(Path::new(".")));
         let mut command = format!("antitb generate {} --tables {folder}", self.material);
         if self.is(Kind::Dtw) {
             command += " --dtw";
@@ -176,31 +177,5 @@ impl TableFile {
     #[cold]
     pub fn damaged(self: &Arc<Self>, reason: impl Into<String>) -> Error {
         Error::Damaged { file: Arc::clone(self), reason: reason.into() }
-    }
-}
-
-/// Spells a folder so that a shell passes it on as one argument, which is no option.
-fn shell_word(folder: &str) -> String {
-    let folder = if folder.is_empty() || folder.starts_with('-') {
-        format!("./{folder}")
-    } else {
-        folder.into()
-    };
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    quoter.quote(&folder).expect("only a NUL can be refused").into_owned()
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_shell_gets_back_the_folder_as_one_word_that_is_no_option() {
-        for folder in ["tables", "Ann's $HOME `x` \\ \"é\"!", "~", "*", "a\nb", "-x", ""] {
-            let script = format!("printf '<%s>' {}", shell_word(folder));
-            let echoed = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
-            let here = if matches!(folder, "-x" | "") { "./" } else { "" };
-            assert_eq!(String::from_utf8_lossy(&echoed.stdout), format!("<{here}{folder}>"));
-        }
     }
 }

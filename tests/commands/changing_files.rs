@@ -12,7 +12,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::common::{antitb, command, three_man_tables};
+use crate::common::{antitb, command, overwrite, three_man_tables};
 use crate::{E4_PROOF, copy_of_tables, random_fens};
 
 /// A command that answers its input row by row.
@@ -61,7 +61,7 @@ fn a_batch_is_right_or_fails_when_a_table_is_overwritten() {
         for name in ["PPvP.wdl", "PPvP.dtz"] {
             let bytes =
                 if is_emptied { Vec::new() } else { fs::read(fics.path().join(name)).unwrap() };
-            fs::write(tables.path().join(name), bytes).unwrap();
+            overwrite(&tables.path().join(name), &bytes);
         }
         for fen in &fens {
             let answer: Value = serde_json::from_str(&batch.ask(fen, "{")).unwrap();

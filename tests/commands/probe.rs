@@ -142,3 +142,23 @@ fn one_missing_dtz_file_does_not_put_a_losing_move_first() {
     let exact = probe(three_man_tables(), &["4K3/3P4/6k1/8/8/8/8/8 w - - 97 1"]);
     assert_eq!(answer["moves"][0]["category"], exact["moves"][0]["category"]);
 }
+
+/// Only there does a variable say where the data folder is.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_data_folder_is_read_only_where_no_other_is_named_or_has_tables() {
+    let (home, here) = (crate::Scratch::new(), crate::Scratch::new());
+    let run = |args: &[&str]| {
+        let mut command = crate::common::command("".as_ref(), args);
+        command.env("XDG_DATA_HOME", home.0.path()).current_dir(here.0.path());
+        crate::common::run(&mut command, b"")
+    };
+    run(&["generate", "KvK", "--tables", &home.path("antitb/tables")]).exits(0);
+    run(&["probe", crate::KINGS]).exits(0);
+    run(&["probe", crate::KINGS, "--tables", "tables"]).exits(3);
+    run(&["probe", "--generate", "8/8/8/3K4/8/8/8/5r2 b"]).exits(0);
+    run(&["probe", crate::KINGS]).exits(0);
+    run(&["generate", "RvR"]).exits(0);
+    assert!(here.0.path().join("tables/RvR.wdl").exists());
+    run(&["probe", crate::KINGS]).exits(3);
+}

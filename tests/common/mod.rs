@@ -79,6 +79,15 @@ fn generated(name: &str, options: &[&str]) -> PathBuf {
     folder
 }
 
+/// Writes over a table that is in use, unless Windows refuses because the table is mapped.
+pub fn overwrite(path: &Path, bytes: &[u8]) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    match std::fs::write(path, bytes) {
+        Err(refusal) if cfg!(windows) && refusal.raw_os_error() == Some(SHARING_VIOLATION) => false,
+        written => written.map(|()| true).unwrap(),
+    }
+}
+
 /// Lets a test damage the tables of a folder, which `generate` leaves write-protected.
 pub fn unprotect(folder: &Path) {
     for entry in folder.read_dir().unwrap() {

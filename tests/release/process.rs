@@ -62,6 +62,8 @@ pub fn antitb(folder: impl AsRef<Path>, arguments: &str) -> Command {
         }
     }
     command.current_dir(folder).env("ANTITB_TABLES", fixture("tables-v1"));
+    // The tables in the developer's own data folder must stay out of sight.
+    command.envs(["HOME", "XDG_DATA_HOME"].map(|name| (name, env!("CARGO_TARGET_TMPDIR"))));
     command
 }
 

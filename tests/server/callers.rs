@@ -56,6 +56,16 @@ fn explore(server: &Server, caller: &str, route: &str) -> Reply {
     ask(server, caller, &format!("/explorer/{route}"))
 }
 
+#[test]
+fn a_server_that_was_started_by_a_command_builds_no_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Server::start(folder.path(), &[]);
+    let reply = server.request("POST", "/explorer/build", "Content-Length: 0\r\n");
+    assert_eq!(reply.status, 403, "{}", reply.body);
+    assert_eq!(server.json("/explorer/cost")["can_build"], false);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
 #[track_caller]
 fn assert_searches(server: &Server, caller: &str) {
     assert!(explore(server, caller, "position").body.contains("\"can_search\":true"), "{caller}");

@@ -143,10 +143,10 @@ fn a_table_that_is_emptied_in_use_is_an_error_until_it_is_back() {
     let [first, second] = ["8/8/8/3K4/8/8/R7/5n2 w", "8/8/8/3K4/8/8/R7/5n2 b"];
     let (known, path) = (server.probe(first), folder.path().join("KRvN.wdl"));
     let sound = std::fs::read(&path).unwrap();
-    std::fs::write(&path, "").unwrap();
-    assert_eq!(server.get("/explorer/stats?material=KRvN").status, 500);
+    let status = if common::overwrite(&path, b"") { 500 } else { 200 };
+    assert_eq!(server.get("/explorer/stats?material=KRvN").status, status);
     assert!(matches!(server.get(&format!("/antichess?fen={second}")).status, 200 | 500));
-    std::fs::write(&path, sound).unwrap();
+    common::overwrite(&path, &sound);
     assert_eq!(server.probe(first), known);
     assert_eq!(server.probe(second), Server::with_three_men().probe(second));
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use antitb_routes::records::{self, DeepestWin};
 use antitb_rules::{CLOCK_LIMIT, Material, Position};
-use antitb_serve::records::{self, DeepestWin};
 use antitb_tables::format::Kind;
 use antitb_tables::{Error, RealWin, SideStats, Stats, Tablebase};
 use serde_json::{Value, json};

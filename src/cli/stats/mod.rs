@@ -3,8 +3,8 @@
 mod folder;
 mod table;
 
+use antitb_routes::records::DeepestWin;
 use antitb_rules::{Material, Position};
-use antitb_serve::records::DeepestWin;
 use antitb_tables::RealWin;
 use clap::Args;
 

@@ -2,8 +2,8 @@
 
 use antitb_generate::Generator;
 use antitb_generate::find::{QuietCounts, count_quiet};
+use antitb_routes::records::{self, DeepestWin};
 use antitb_rules::{CLOCK_LIMIT, Color, Material, Position, Wdl};
-use antitb_serve::records::{self, DeepestWin};
 use antitb_tables::{Error, RealWin, SideStats, Stats, Tablebase};
 use serde_json::{Value, json};
 

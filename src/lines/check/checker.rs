@@ -1,7 +1,7 @@
 //! Asks the judge about the positions of a game, and finds the moves that change them.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use antitb_proof::Subproof;
 use antitb_rules::{Color, Line, Move, Position};
@@ -10,6 +10,7 @@ use antitb_solve::analysis::{
     Standing,
 };
 use antitb_verify::proof::{Fault, FaultyLine, check_found};
+use web_time::Instant;
 
 use crate::pgn::Game;
 

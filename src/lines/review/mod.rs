@@ -9,13 +9,14 @@ pub mod puzzle;
 mod saved;
 mod summary;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use antitb_rules::{Color, Move, Position};
 use antitb_solve::analysis::{
     Analyser, Analysis, Basis, Budget, Cache, MISTAKE_POINTS, Mistake, NEARLY_WON, Outcome,
     Question, Search, SolveError, Standing,
 };
+use web_time::Instant;
 
 pub use self::saved::Findings;
 pub use self::summary::{Counts, Summary, opening};

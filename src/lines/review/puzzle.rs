@@ -3,11 +3,10 @@
 //! "Exactly one" rests on the tables, or on a checked proof that the opponent wins after each other
 //! move. A draw that only a search has found cannot be checked, and so makes no puzzle.
 
-use std::time::Instant;
-
 use antitb_proof::Subproof;
 use antitb_rules::{Color, Line, Move};
 use antitb_solve::analysis::{Analyser, Bounds, Budget, Question, Scope, SolveError};
+use web_time::Instant;
 
 use super::{Ply, Review, Reviewer};
 use crate::check::check_search;

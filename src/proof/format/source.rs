@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
-use antitb_support::files;
+use antitb_support::files::{Readable, file_system};
 
 use crate::ProofError;
 
@@ -28,7 +29,7 @@ pub(crate) struct ByteSource {
 enum Backing {
     Memory(Cow<'static, [u8]>),
     /// It is not mapped, for then another program that cuts it short would crash this one.
-    Disk(Mutex<File>),
+    Disk(AssertUnwindSafe<Arc<dyn Readable>>),
 }
 
 impl ByteSource {
@@ -37,15 +38,17 @@ impl ByteSource {
     }
 
     pub(crate) fn open(path: &Path) -> Result<ByteSource, ProofError> {
-        let file =
-            files::open_regular(path).map_err(|cause| ProofError::io("read", path, cause))?;
-        ByteSource::of_file(&path.display().to_string(), file)
+        let file = file_system().open(path).map_err(|cause| ProofError::io("read", path, cause))?;
+        ByteSource::of_readable(&path.display().to_string(), file)
     }
 
     pub(crate) fn of_file(name: &str, file: File) -> Result<ByteSource, ProofError> {
-        let found =
-            file.metadata().map_err(|cause| ProofError::io("read", name.as_ref(), cause))?;
-        let (length, store) = (found.len(), Backing::Disk(file.into()));
+        ByteSource::of_readable(name, Arc::new(file))
+    }
+
+    fn of_readable(name: &str, file: Arc<dyn Readable>) -> Result<ByteSource, ProofError> {
+        let length = file.length().map_err(|cause| ProofError::io("read", name.as_ref(), cause))?;
+        let store = Backing::Disk(AssertUnwindSafe(file));
         let source = ByteSource { name: name.into(), length, store };
         if length >= LEAST_ON_DISK {
             return Ok(source);
@@ -99,9 +102,7 @@ impl ByteSource {
             let mut bytes = Vec::new();
             bytes.try_reserve_exact((end - start) as usize)?;
             bytes.resize((end - start) as usize, 0);
-            let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-            file.seek(SeekFrom::Start(start))?;
-            file.read_exact(&mut bytes).map(|()| bytes.into())
+            file.read_at(&mut bytes, start).map(|()| bytes.into())
         };
         read().map_err(|cause| ProofError::io("read", self.name.as_ref(), cause))
     }

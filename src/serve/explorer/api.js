@@ -1,5 +1,7 @@
 // The server's answers. It alone knows the rules of the game.
 
+import { NO_ANSWER, send } from "./connection.js";
+
 /** @typedef {"win" | "cursed-win" | "draw" | "blessed-loss" | "loss" | "unknown"} Result */
 
 /**
@@ -34,6 +36,7 @@
  * @property {boolean} proved Whether the result comes from a proof.
  * @property {boolean} by_book Whether it comes from a book's proved line.
  * @property {string | null} missing A table that would tell more.
+ * @property {boolean} lacks_proof A part of the proofs that might tell more could not be fetched.
  * @property {Result} published
  * @property {string | null} known That in words.
  * @property {boolean} can_search Whether the server analyses and reviews for this user.
@@ -63,7 +66,7 @@
 /** @typedef {{result: Result, dtz: number | null, dtw: number | null}} Value */
 /** @typedef {Value & {square: string, fen: string}} Placement */
 /** @typedef {{fen: string, white: Value, black: Value}} Zugzwang With its value for each side to move. */
-/** @typedef {{command: string, tables: number, seconds: number, memory_bytes: number, disk_bytes: number}} Cost */
+/** @typedef {{command: string, can_build: boolean, tables: number, seconds: number, memory_bytes: number, disk_bytes: number}} Cost */
 
 /**
  * @typedef {object} SideStats
@@ -84,19 +87,17 @@
  * @property {string[]} zugzwang_examples
  */
 
-const NO_ANSWER = "The server does not answer. Is antitb serve still running?";
-
 /** The server lacks a table. */
 export class Missing extends Error {}
 
 /**
  * @param {string} route
  * @param {Record<string, string>} query What is empty is left out.
- * @param {RequestInit} options
+ * @param {import("./connection.js").Sending} sending
  */
-async function request(route, query, options) {
+async function request(route, query, sending) {
   const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
-  const response = await fetch(`explorer/${route}?${given}`, options).catch(() => {
+  const response = await send(route, given, sending).catch(() => {
     throw new Error(NO_ANSWER);
   });
   if (response.ok) return response;
@@ -107,10 +108,10 @@ async function request(route, query, options) {
  * @param {string} route
  * @param {Record<string, string>} query
  * @param {AbortSignal} signal
- * @param {RequestInit} [options]
+ * @param {string | Blob} [body]
  */
-async function get(route, query, signal, options) {
-  const answer = await (await request(route, query, { signal, ...options })).json();
+async function get(route, query, signal, body) {
+  const answer = await (await request(route, query, { signal, body })).json();
   signal.throwIfAborted();
   return answer;
 }
@@ -122,10 +123,11 @@ async function get(route, query, signal, options) {
  * @param {Record<string, string>} query
  * @param {AbortSignal} signal
  * @param {(progress: T) => unknown} [hear]
+ * @param {string} [body]
  * @returns {Promise<T>}
  */
-async function job(route, query, signal, hear) {
-  const reader = (await request(route, query, { signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
+async function job(route, query, signal, hear, body) {
+  const reader = (await request(route, query, { signal, body, isJob: true })).body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let unread = ""; ;) {
     const piece = await reader?.read().catch(() => undefined);
     signal.throwIfAborted();
@@ -143,7 +145,7 @@ async function job(route, query, signal, hear) {
 export const getPosition = (game, signal) => get("position", game, signal);
 
 /** @type {(text: string | Blob, where: {fen?: string, game?: string}, signal: AbortSignal) => Promise<ReadGame>} */
-export const readGame = (text, where, signal) => get("game", where, signal, { method: "POST", body: text });
+export const readGame = (text, where, signal) => get("game", where, signal, text);
 
 /** @type {(game: Game, signal: AbortSignal, hear?: (progress: Analysis) => unknown) => Promise<Analysis>} */
 export const getAnalysis = (game, signal, hear) => job("analysis", game, signal, hear);
@@ -174,6 +176,9 @@ export const getStats = (material, signal) => get("stats", { material }, signal)
 
 /** @type {(material: string, signal: AbortSignal) => Promise<Cost>} */
 export const getCost = (material, signal) => get("cost", { material }, signal);
+
+/** @type {(hear: (progress: {done: number}) => unknown) => Promise<unknown>} Those of up to four men. */
+export const buildTables = (hear) => job("build", {}, new AbortController().signal, hear, "");
 
 /** @type {(material: string, from: number, signal: AbortSignal) => Promise<{zugzwangs: Zugzwang[], has_more: boolean}>} */
 export const getZugzwangs = (material, from, signal) => job("zugzwangs", { material, from: String(from) }, signal);

@@ -137,7 +137,7 @@ export async function playOut(root, { base, user, endgame, own, another }, from,
   function stop(step, position, signal) {
     const { fen, result, missing } = position;
     const isWon = result === (turnOf(fen) === user ? "win" : "loss");
-    const headline = isWon ? "The win stands, and the server knows no more" : result === "unknown" ? "The known line ends here" : "There is no win here";
+    const headline = isWon ? "The win stands, and no more is known" : result === "unknown" ? "The known line ends here" : "There is no win here";
     const reason = missing ? `It lacks the table ${missing}.` : result === "unknown" ? "Explore goes on with a search." : `${describe(position)[0]}.`;
     report(step, verdict("unknown", headline, (isWon || result === "unknown") && signAt(step), reason, missing && drawCommand(missing, signal)));
     if (missing) whenBuilt(gameTo(step), missing, signal).then(() => advance(step));

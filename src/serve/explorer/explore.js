@@ -7,7 +7,7 @@ import { actions, bindKeys, button, fill, html, isField, link } from "./dom.js";
 import { MAX_MEN, START, clockOf, menOf } from "./fen.js";
 import { Judgement } from "./judgement.js";
 import { drawManPicker, drawMap } from "./map.js";
-import { whenBuilt } from "./missing.js";
+import { poll, whenBuilt } from "./missing.js";
 import { Notation } from "./notation.js";
 import { TextBox } from "./paste.js";
 import { movetext, pgnOf, readTags, spellTags } from "./pgn.js";
@@ -97,6 +97,7 @@ export async function explore(root, query, page) {
       // Only what is below the screen may go at once, or else the page would scroll.
       root.style.minHeight = `${Math.max(innerHeight - root.getBoundingClientRect().top, 0)}px`;
       if (position.missing) whenBuilt(game, position.missing, signal).then(() => visit(current, mapped));
+      else if (position.lacks_proof) poll(async () => !(await getPosition(game, signal)).lacks_proof, signal).then(() => visit(current, mapped));
       const heard = position.result === "unknown" && canSearch && wantsAnalysis && judgement.search(position, game, signal);
       if (!judgement.bestMove()) await heard;
     } catch (error) {

@@ -1,6 +1,7 @@
 // What the page says of a table that the server lacks.
 
 import { Missing, getCost, getPosition } from "./api.js";
+import { offer } from "./build.js";
 import { fill, html, messageOf, verdict } from "./dom.js";
 import { MAX_MEN } from "./fen.js";
 import { counted } from "./words.js";
@@ -17,14 +18,15 @@ const duration = (/** @type {number} */ seconds) => inUnits(seconds, [[1, "s"], 
 const size = (/** @type {number} */ bytes) => inUnits(bytes, [[2 ** 10, "KiB"], [2 ** 20, "MiB"], [2 ** 30, "GiB"]]);
 
 /**
- * Shows the command that builds a table, with its cost.
+ * Shows the command that builds a table, with its cost, or else the offer to build it.
  * @param {Element} element
  * @param {string} material Nothing stands for the smallest set of tables that is not whole.
  * @param {AbortSignal} signal
  */
 export async function showCommand(element, material, signal) {
   try {
-    const { command, tables, seconds, memory_bytes: memory, disk_bytes: disk } = await getCost(material, signal);
+    const { command, can_build: canBuild, tables, seconds, memory_bytes: memory, disk_bytes: disk } = await getCost(material, signal);
+    if (canBuild) return void (offer.parentNode === element || fill(element, offer));
     const cost = html("p", {}, `${counted(tables, "table")}: about ${duration(seconds)} of one core’s time, ${size(disk)} of disk and at least ${size(memory)} of memory.`);
     // A command that stays is kept, since the user may be copying it.
     if (tables > 0 && element.querySelector("code")?.textContent === command) element.lastChild?.replaceWith(cost);

@@ -82,7 +82,7 @@ export function describe(position) {
   if (result === "draw" && dtz) return [headline, `${turn} to move. ${dtz > 0 ? turn : other(turn)} cannot get through without letting a position arise a third time.`];
   if (result === "draw") return [headline, `${turn} to move. Neither side can force a win.`];
   if (dtz !== null) return [headline, ...describeDistance(fen, Math.abs(dtz), winner), ...(dtw ? [describeDepth(fen, dtw)] : [])];
-  if (position.missing) return [headline, `${turn} to move. The proof ends here, in a table that the server lacks.`];
+  if (position.missing) return [headline, `${turn} to move. The proof ends here, in a table that is missing.`];
   if (position.by_book) return [headline, `${turn} to move. The book has proved this line, within the fifty-move rule.`];
   const source = proved ? "A stored proof answers every defence, within the fifty-move rule" : "The results of the moves settle it";
   return [headline, `${turn} to move. ${source}.`];
@@ -110,9 +110,10 @@ function describeDistance(fen, distance, winner) {
 }
 
 /** @type {(position: Position) => [string, ...string[]]} */
-function describeUnknown({ fen, missing, moves, published, known }) {
+function describeUnknown({ fen, missing, lacks_proof: lacksProof, moves, published, known }) {
   const turn = turnOf(fen);
   if (missing) return [`The table ${missing} is missing`];
+  if (lacksProof) return ["Not known offline", "A stored proof may settle this, but that part of it is not on this device yet."];
   const lost = moves.filter((move) => move.result === "loss").length;
   const tally = lost > 0 ? [`${lost} of ${turn}’s ${counted(moves.length, "move")} ${lost === 1 ? "is" : "are"} proved to lose.`] : [];
   if (known) return [published === "unknown" ? "Not proved" : `Published, not proved here: ${outcome(published, turn)}`, ...tally, `${known}.`];

@@ -1,10 +1,10 @@
 //! The one function from a game so far and a budget to what is known of it.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use antitb_proof::Proof;
 use antitb_rules::{Draw, Position};
+use web_time::Instant;
 
 use super::analyser::Analyser;
 use super::answer::Analysis;

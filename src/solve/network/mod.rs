@@ -4,19 +4,20 @@
 
 mod army;
 mod boards;
+pub(crate) mod built_in;
 pub(crate) mod features;
+mod lanes;
 pub(crate) mod move_features;
 #[cfg(test)]
 mod tests;
 pub(crate) mod weights;
-
-use std::sync::LazyLock;
 
 use antitb_rules::{Color, MIRROR_RANKS, Move, Position, Square, squares};
 use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
 use self::features::Features;
+use self::lanes::{TILE, add_high_products, dot, nonzero};
 use self::move_features::Lookahead;
 pub use self::weights::Network;
 use self::weights::for_policy;
@@ -28,15 +29,9 @@ use crate::math::{exp, ln, sigmoid, softmax};
 pub(crate) const DISCOUNT: f32 = 0.2;
 /// In the sums of the first layer.
 const ONE: i16 = 1 << (SCALE_BITS - COARSE_BITS);
-/// So many of them fit in the registers.
-const TILE: usize = 256;
 
 /// No guess is larger.
 pub(crate) const MAX_SIZE: f32 = 1e17;
-
-pub(crate) static WEIGHTS: &[u8] = include_bytes!("weights.bin");
-pub(crate) static NETWORK: LazyLock<Network> =
-    LazyLock::new(|| Network::read(WEIGHTS).expect("it has the right length"));
 
 /// What the network makes of a position, for the mover.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -245,17 +240,13 @@ fn layer<const INPUTS: usize, const N: usize>(
     const INPUT_SHIFT: u32 = 15 - SCALE_BITS - WEIGHT_SHIFT;
     let (mut halves, mut terms) = ([0i16; N], 0);
     for (inputs, weights) in inputs.as_chunks::<64>().0.iter().zip(weights.as_chunks::<64>().0) {
-        let (mut active, mut scaled) = (0, [0; 64]);
+        let (active, mut scaled) = (nonzero(inputs), [0; 64]);
         for (lane, &input) in inputs.iter().enumerate() {
-            active |= u64::from(input != 0) << lane;
             scaled[lane] = input.min(i16::MAX >> INPUT_SHIFT) << INPUT_SHIFT;
         }
         terms += active.count_ones();
         for lane in squares(active).map(Square::index) {
-            let input = i32::from(scaled[lane]);
-            for (sum, &weight) in halves.iter_mut().zip(&*weights[lane]) {
-                *sum = sum.wrapping_add(((input * i32::from(weight << WEIGHT_SHIFT)) >> 16) as i16);
-            }
+            add_high_products(&mut halves, scaled[lane], &weights[lane], WEIGHT_SHIFT);
         }
     }
     add(&mut sums, &halves);
@@ -277,15 +268,6 @@ fn add<const N: usize>(sums: &mut [i16; N], terms: &[i16; N]) {
     for lane in 0..N {
         sums[lane] = sums[lane].wrapping_add(terms[lane]);
     }
-}
-
-#[inline(always)]
-fn dot<const N: usize>(a: &[i16; N], b: &[i16; N]) -> i32 {
-    let mut sum = 0i32;
-    for lane in 0..N {
-        sum = sum.wrapping_add(i32::from(a[lane]) * i32::from(b[lane]));
-    }
-    sum
 }
 
 /// A sum of products of two scaled numbers.

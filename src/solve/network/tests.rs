@@ -8,7 +8,7 @@ fn evaluate(evaluator: &mut Evaluator, position: &Position) -> (Guess, Vec<f32>)
 }
 
 fn evaluate_afresh(position: &Position) -> (Guess, Vec<f32>) {
-    evaluate(&mut Evaluator::new(&NETWORK, Simd::detect()), position)
+    evaluate(&mut Evaluator::new(Network::built_in(), Simd::detect()), position)
 }
 
 proptest! {
@@ -16,7 +16,7 @@ proptest! {
 
     #[test]
     fn a_guess_depends_neither_on_earlier_positions_nor_on_the_processor(game in games()) {
-        let mut evaluators = Vec::from_iter(Simd::available().map(|simd| Evaluator::new(&NETWORK, simd)));
+        let mut evaluators = Vec::from_iter(Simd::available().map(|simd| Evaluator::new(Network::built_in(), simd)));
         for position in game.positions().filter(|position| !position.moves().is_empty()) {
             let expected = evaluate_afresh(&position);
             for evaluator in &mut evaluators {

@@ -210,6 +210,7 @@ fn a_checkpoint_whose_journal_is_lost_is_not_used() {
     assert_eq!(wins(solver.saved(&saved).max_nodes(40_000), &root, Color::White), None);
     assert!(saved.journal().count() > 0 && saved.path().exists());
     saved.journal().remove();
+    drop(saved);
     assert_eq!(wins(solver.saved(&open()), &root, Color::White), Some(true));
 }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use antitb_proof::KeyMap;
 use antitb_rules::{Color, Move, Position, Role};
 
-use super::arena::Words;
+use super::words::Words;
 use crate::constants::Constants;
 use crate::math::exp;
 

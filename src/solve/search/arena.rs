@@ -1,42 +1,15 @@
 //! The memory that the threads of a search share: atomic words, handed out in order.
 
 use std::io;
-use std::ops::{Deref, Range};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use memmap2::{MmapOptions, MmapRaw};
+use super::words::Words;
 
 /// Records start here, so that lower numbers can stand for the leaves of strategies.
 pub(super) const FIRST_WORD: usize = 256;
 /// A thread claims so many words at a time. The largest record has under half as many.
 const RUN_WORDS: usize = 1024;
-
-/// Words that start as 0, and take memory only once they are touched.
-pub(super) struct Words(MmapRaw);
-
-impl Words {
-    pub(super) fn new(count: usize) -> io::Result<Words> {
-        let map = MmapOptions::new().len(count * size_of::<u64>()).no_reserve_swap().map_anon()?;
-        // Only a hint. A short search is spared the clearing of a whole huge page.
-        #[cfg(target_os = "linux")]
-        if let Some(rest) = map.len().checked_sub(1 << 20) {
-            let _ = map.advise_range(memmap2::Advice::HugePage, 1 << 20, rest);
-        }
-        Ok(Words(map.into()))
-    }
-}
-
-impl Deref for Words {
-    type Target = [AtomicU64];
-
-    #[inline(always)]
-    fn deref(&self) -> &[AtomicU64] {
-        let count = self.0.len() / size_of::<u64>();
-        // SAFETY: the mapping is aligned to a page, starts as zeros, lasts as long as `self`, and is
-        // reached only through these atomics.
-        unsafe { std::slice::from_raw_parts(self.0.as_mut_ptr().cast(), count) }
-    }
-}
 
 /// Nodes and wins, each known by the number of its first word.
 pub(super) struct Arena {

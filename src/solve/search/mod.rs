@@ -31,6 +31,7 @@ mod terminal;
 mod transpositions;
 mod tree;
 mod win;
+mod words;
 
 use std::io;
 
@@ -53,7 +54,7 @@ pub(crate) use self::terminal::TerminalTest;
 pub(crate) use self::tree::Tree;
 use crate::book::{Book, Keeper};
 use crate::constants::Constants;
-use crate::network::{Guess, NETWORK, Network};
+use crate::network::{Guess, Network};
 
 /// Why a search gives no answer.
 #[derive(Debug, thiserror::Error)]
@@ -79,7 +80,7 @@ pub struct Heuristics<'a> {
 
 impl Default for Heuristics<'_> {
     fn default() -> Self {
-        Heuristics { network: &NETWORK, constants: &Constants::TUNED }
+        Heuristics { network: Network::built_in(), constants: &Constants::TUNED }
     }
 }
 

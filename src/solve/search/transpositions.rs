@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use antitb_proof::Key;
 
-use super::arena::Words;
 use super::edge::Link;
+use super::words::Words;
 
 /// The slots that fill a cache line.
 const BUCKET_SLOTS: usize = 4;

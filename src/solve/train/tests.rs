@@ -6,8 +6,9 @@ use tempfile::TempDir;
 use super::gradient::Pass;
 use super::sample::Labels;
 use super::*;
+use crate::network::built_in::WEIGHTS;
 use crate::network::weights::{SCALE, Weights};
-use crate::network::{DISCOUNT, Evaluator, NETWORK, WEIGHTS};
+use crate::network::{DISCOUNT, Evaluator, Network};
 
 fn samples(games: u64) -> Vec<Sample> {
     let tree = &mut Tree::new(TREE_BYTES).unwrap();
@@ -18,7 +19,8 @@ fn samples(games: u64) -> Vec<Sample> {
 #[test]
 fn the_network_in_whole_numbers_agrees_with_that_in_floats() {
     let weights = Weights::read(WEIGHTS, |weight| f32::from(weight) / SCALE).unwrap();
-    let (mut pass, mut evaluator) = (Pass::new(), Evaluator::new(&NETWORK, Simd::detect()));
+    let (mut pass, mut evaluator) =
+        (Pass::new(), Evaluator::new(Network::built_in(), Simd::detect()));
     for sample in samples(20) {
         pass.forward(&weights, &sample, false);
         let guess = evaluator.evaluate(&sample.position, &Vec::from_iter(sample.moves(false)));

@@ -6,11 +6,6 @@ use std::path::Path;
 
 use same_file::Handle;
 
-/// Whether a path is a device or a pipe, such as `/dev/null`, which is written to and not replaced.
-pub fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file())
-}
-
 /// Fails with `IsADirectory` for all but a regular file. Opening a named pipe would wait for ever.
 pub fn open_regular(path: &Path) -> io::Result<File> {
     if path.metadata()?.is_file() {

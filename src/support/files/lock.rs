@@ -3,12 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use same_file::Handle;
 
 use super::identity::is_among;
 
 const MAX_ATTEMPTS: u32 = 100;
+const PAUSE: Duration = Duration::from_millis(2);
 
 /// A locked file that exists only while it is held. The file that is being replaced cannot serve,
 /// since it may not exist yet.
@@ -28,9 +31,9 @@ impl FolderLock {
                 Err(refusal) if refusal.kind() == ErrorKind::PermissionDenied => {
                     match File::open(&path) {
                         // Its holder has just removed it, unless the folder itself refuses us.
-                        Err(gone)
-                            if gone.kind() == ErrorKind::NotFound && attempts.next().is_some() =>
-                        {
+                        // Windows refuses a removed file until the last of its handles is closed.
+                        Err(_) if attempts.next().is_some() => {
+                            thread::sleep(PAUSE);
                             continue;
                         }
                         opened => opened?,

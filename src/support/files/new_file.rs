@@ -5,9 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::identity::is_stream;
 use super::lock::FolderLock;
-use super::system::{protect, sync};
+use super::system::{claim, is_stream, protect, remove_unclaimed, rename, sync};
 use super::valuable::{FIRST_BYTES, Valuable, first_bytes};
 
 /// The extension of a file that is still being written.
@@ -37,12 +36,11 @@ impl NewFile {
             let draft = target.with_file_name(format!("{unique:016x}.{DRAFT}"));
             let new =
                 NewFile::of(File::create_new(&draft)?, Some((draft.clone(), target.to_owned())));
-            // The lock shows that the writer lives. Where locks fail, nothing is cleaned up either.
-            let _ = new.sink.get_ref().lock();
+            claim(new.sink.get_ref());
             if let Some(old) = target.metadata().ok().filter(Metadata::is_file) {
                 inherit(new.sink.get_ref(), &old);
             }
-            // Another process's clean-up can remove it just before it is locked.
+            // Another process's clean-up can remove it just before it is claimed.
             if draft.try_exists()? {
                 return Ok(new);
             }
@@ -53,7 +51,7 @@ impl NewFile {
     /// stays one, and its target gets the contents. It never takes the place of a table or a proof.
     pub fn output(path: &Path) -> io::Result<NewFile> {
         if is_stream(path) {
-            Ok(NewFile::of(File::create(path)?, None))
+            Ok(NewFile::of(File::options().write(true).open(path)?, None))
         } else {
             let mut file = NewFile::replacing(&link_target(path)?)?;
             file.is_output = true;
@@ -71,7 +69,7 @@ impl NewFile {
         self.sink.flush()?;
         let Some((draft, target)) = &self.draft else { return Ok(()) };
         if !self.is_output {
-            return fs::rename(draft, target);
+            return rename(draft, target);
         }
         // One may have been written there since the work began.
         let _lock = FolderLock::beside(target)?;
@@ -80,7 +78,7 @@ impl NewFile {
                 Err(io::Error::other(format!("it is {found}")))
             }
             // Only the caller knows whether it writes one itself.
-            Some(Valuable::WatkinsTree) | None => fs::rename(draft, target),
+            Some(Valuable::WatkinsTree) | None => rename(draft, target),
         }
     }
 
@@ -99,7 +97,7 @@ impl NewFile {
         if Seen::at(target)? != *seen {
             return Ok(false);
         }
-        fs::rename(draft, target).map(|()| true)
+        rename(draft, target).map(|()| true)
     }
 
     fn sync(&mut self) -> io::Result<()> {
@@ -221,12 +219,8 @@ pub fn scratch_folder(path: &Path) -> io::Result<PathBuf> {
 pub fn remove_abandoned_files(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let path = entry.path();
-        if path.extension().is_some_and(|extension| extension == DRAFT)
-            && path.is_file()
-            && let Ok(file) = File::open(&path)
-            && file.try_lock().is_ok()
-        {
-            let _ = fs::remove_file(&path);
+        if path.extension().is_some_and(|extension| extension == DRAFT) && path.is_file() {
+            remove_unclaimed(&path);
         }
     }
 }
@@ -247,6 +241,26 @@ mod tests {
         assert!(failed.is_err());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_file_that_is_being_read_is_replaced_and_its_reader_keeps_the_old_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        replace(&path, |sink| sink.write_all(b"old")).unwrap();
+        let reader = File::open(&path).unwrap();
+        replace(&path, |sink| sink.write_all(b"new")).unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
+        assert_eq!(io::read_to_string(reader).unwrap(), "old");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn the_null_device_takes_an_output() {
+        let null = Path::new(if cfg!(windows) { "NUL" } else { "/dev/null" });
+        assert!(is_stream(null));
+        check_output(null).unwrap();
+        write_output(null, |sink| sink.write_all(b"gone")).unwrap();
     }
 
     #[test]

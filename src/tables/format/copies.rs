@@ -4,14 +4,13 @@
 //! for as long as it is open, and are as quick as mapped ones, since finding them takes no lock. All
 //! other shards lie in a cache that drops those that are seldom used.
 
-use std::fs::File;
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use antitb_support::files::open_regular;
+use antitb_support::files::{Readable, file_system};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
@@ -43,7 +42,7 @@ impl Run {
 /// An entry of a cache is there whole or not at all, so a panic cannot spoil it.
 pub(super) struct Copies {
     shards: AssertUnwindSafe<Cache<FileAndShard, Arc<[u8]>, ByBytes>>,
-    descriptors: AssertUnwindSafe<Cache<u64, Arc<File>>>,
+    descriptors: AssertUnwindSafe<Cache<u64, Arc<dyn Readable>>>,
     budget: u64,
     lasting: Mutex<Lasting>,
     opened_files: AtomicU64,
@@ -124,7 +123,7 @@ impl CopiedFile {
         };
         if shards <= MOST_LASTING_SHARDS {
             let runs = shards.div_ceil(RUN);
-            let room = file.open()?.metadata()?.len() + runs as u64 * SHARD_OVERHEAD;
+            let room = file.open()?.length()? + runs as u64 * SHARD_OVERHEAD;
             if copies.reserve(room) {
                 (file.lasting, file.room) = ((0..runs).map(|_| OnceLock::new()).collect(), room);
             }
@@ -137,8 +136,8 @@ impl CopiedFile {
         !self.lasting.is_empty()
     }
 
-    pub(super) fn open(&self) -> io::Result<Arc<File>> {
-        let open = || open_regular(&self.path).map(Arc::new);
+    pub(super) fn open(&self) -> io::Result<Arc<dyn Readable>> {
+        let open = || file_system().open(&self.path);
         self.copies.descriptors.get_or_insert_with(&self.number, open)
     }
 

@@ -5,13 +5,12 @@
 //! are mapped, and the rest go through a cache.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use antitb_support::files::{open_regular, open_to_map, read_at};
+use antitb_support::files::{Readable, open_regular, open_to_map};
 use memmap2::Mmap;
 
 use super::copies::{CopiedFile, Copies};
@@ -73,14 +72,14 @@ impl Source {
 /// A file, for the length of a few reads.
 pub(super) enum Contents<'a> {
     InMemory(&'a [u8]),
-    Open(Arc<File>),
+    Open(Arc<dyn Readable>),
 }
 
 impl<'a> Contents<'a> {
     pub(super) fn length(&self) -> io::Result<u64> {
         match self {
             Contents::InMemory(bytes) => Ok(bytes.len() as u64),
-            Contents::Open(file) => Ok(file.metadata()?.len()),
+            Contents::Open(file) => file.length(),
         }
     }
 
@@ -94,7 +93,7 @@ impl<'a> Contents<'a> {
             }
             Contents::Open(file) => {
                 let mut bytes = vec![0; index(range.end - range.start)?];
-                read_at(file, &mut bytes, range.start)?;
+                file.read_at(&mut bytes, range.start)?;
                 Ok(bytes.into())
             }
         }

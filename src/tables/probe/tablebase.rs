@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use antitb_rules::{MAX_MEN, Material, Position, Rules, Value, Wdl};
+use antitb_support::files::file_system;
 
 use super::catalog::Catalog;
 use super::search::Prober;
@@ -163,14 +164,12 @@ impl Tablebase {
 
     /// The tables that have a WDL file in the folder, each after those that it depends on.
     pub fn tables(&self) -> Result<Vec<Material>, Error> {
-        let failed = |cause| Error::io("read", self.folder(), cause);
-        let entries = match self.folder().read_dir() {
+        let names = match file_system().list(self.folder()) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.map_err(failed)?,
+            names => names.map_err(|cause| Error::io("read", self.folder(), cause))?,
         };
         let mut tables = Vec::new();
-        for entry in entries {
-            let name = entry.map_err(failed)?.file_name();
+        for name in names {
             let stem = name
                 .to_str()
                 .and_then(|name| name.strip_suffix(Kind::Wdl.extension())?.strip_suffix('.'));

@@ -1,32 +1,25 @@
-//! What the explorer is told of a position in a game, without a search. `explorer/api.js` describes
-//! the same shapes.
+//! What the explorer is told of a position in a game, without a search. The page's `api.js`
+//! describes the same shapes.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use antitb_lines::{published, san};
 use antitb_rules::{Category, Color, Draw, Line, Material, Move, Position, Rules, Wdl};
 use antitb_solve::analysis::{Analysis, Basis, Distances, Outcome, Question, Scope, SolveError};
 use antitb_solve::book::Book;
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
 use serde::Serialize;
 
 use super::app::App;
-use super::caller::Caller;
 use super::reply::{self, Refusal, Text};
+use super::request::{Caller, Request};
+use super::work::Work;
 
 /// What is published of an opening is told for so long.
 const OPENING_PLIES: usize = 4;
 
-pub(super) async fn position(
-    State(app): State<Arc<App>>,
-    caller: Caller,
-    uri: Uri,
-) -> Result<Response, Refusal> {
-    let line = reply::line(&uri)?;
-    app.answer_slowly(move |app| Explored::new(app, &caller, &line)).await
+pub(super) fn position(Request { query, caller, .. }: Request) -> Result<Work, Refusal> {
+    let line = query.line()?;
+    Ok(Work::look_up(move |app| Explored::new(app, &caller, &line)))
 }
 
 #[derive(Serialize)]
@@ -43,6 +36,7 @@ struct Explored {
     proved: bool,
     by_book: bool,
     missing: Option<Text<Material>>,
+    lacks_proof: bool,
     #[serde(serialize_with = "reply::named_result")]
     published: Option<Category>,
     known: Option<String>,
@@ -83,7 +77,7 @@ impl Explored {
         };
         let analysis = app.analyser().judge(&question, None)?;
         let moves = explore_moves(app, line, &analysis);
-        app.report_proof_faults();
+        let is_proof_absent = app.report_proof_faults();
         let Analysis { outcome, distances, draw, .. } = analysis;
         // A table is still wanted where a proof hands over to one.
         let is_playable = moves.iter().any(|m| m.proof.is_some() || m.result == Some(Wdl::Win));
@@ -103,6 +97,7 @@ impl Explored {
             proved: analysis.by == Some(Basis::Proof),
             by_book: analysis.by == Some(Basis::Book),
             missing: analysis.missing.filter(|_| lacks_values && !is_playable).map(Text),
+            lacks_proof: is_proof_absent && distances.dtz.is_none(),
             published: published.map(|claim| result_of(claim.winner, &position)),
             known: claim.map(|claim| claim.in_words(rules)),
             can_search: caller.search_time.is_ok(),

@@ -1,17 +1,14 @@
 //! The result for each square on which one man could stand.
 
-use std::sync::Arc;
-
 use antitb_rules::{Category, PAWN_SQUARES, Position, Role, Square, squares};
 use antitb_solve::analysis::{Distances, Question, Scope, SolveError};
 use antitb_solve::endings::Reading;
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
 use serde::Serialize;
 
 use super::app::App;
 use super::reply::{self, Refusal, Text};
+use super::request::Request;
+use super::work::Work;
 
 #[derive(Serialize)]
 struct Placement {
@@ -23,24 +20,23 @@ struct Placement {
     dtw: Option<i32>,
 }
 
-pub(super) async fn map(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
-    let position: Position = reply::required(&uri, "fen")?;
-    let name: String = reply::required(&uri, "square")?;
+pub(super) fn map(Request { query, .. }: Request) -> Result<Work, Refusal> {
+    let position: Position = query.required("fen")?;
+    let name: String = query.required("square")?;
     let (from, (color, role)) = Square::from_name(&name)
         .and_then(|square| Some((square, position.man_at(square)?)))
         .ok_or_else(|| Refusal::bad_request("the parameter square names no man's square"))?;
     let mut others = position;
     others.toggle(color, role, from);
     let allowed = if role == Role::Pawn { PAWN_SQUARES } else { !0 };
-    app.answer_slowly(move |app| {
+    Ok(Work::look_up(move |app| {
         let place = |square| {
             let mut placed = others;
             placed.toggle(color, role, square);
             Placement::new(app, square, with_valid_en_passant(placed))
         };
         squares(allowed & !others.occupied()).map(place).collect::<Result<Vec<_>, _>>()
-    })
-    .await
+    }))
 }
 
 /// The right stays wherever the pawn can still have passed, and can still be taken.

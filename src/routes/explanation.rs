@@ -1,25 +1,21 @@
 //! Shows best play from a position, and why each bad move fails.
 
-use std::sync::Arc;
-
 use antitb_lines::ending::best_play;
 use antitb_solve::analysis::{Outcome, Question, Scope, SolveError};
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
 use serde_json::{Map, json};
 
-use super::app::App;
 use super::reply::{self, Refusal};
+use super::request::Request;
+use super::work::Work;
 
 /// They fit on a row beside their move.
 pub(super) const SHOWN_PLIES: usize = 5;
 const BEST_PLIES: usize = 8;
 
 /// `refutations` has each move that is known to lose or to spoil a win, with the best play after it.
-pub(super) async fn lines(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
-    let line = reply::line(&uri)?;
-    app.answer_slowly(move |app| {
+pub(super) fn lines(Request { query, .. }: Request) -> Result<Work, Refusal> {
+    let line = query.line()?;
+    Ok(Work::look_up(move |app| {
         let (end, history, analyser) = (line.end(), line.history(), app.analyser());
         let question = Question {
             scope: Scope::AllMoves,
@@ -40,6 +36,5 @@ pub(super) async fn lines(State(app): State<Arc<App>>, uri: Uri) -> Result<Respo
         }
         let best = reply::steps(&end, &best_play(&analyser, &line, BEST_PLIES)?, analyser.rules());
         Ok::<_, SolveError>(json!({"best": best, "refutations": lines}))
-    })
-    .await
+    }))
 }

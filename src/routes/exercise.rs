@@ -1,15 +1,11 @@
 //! Finds won positions to practise.
 
-use std::sync::Arc;
-
 use antitb_rules::{Color, Material, PAWN_SQUARES, Position, Role, Wdl, squares};
 use antitb_tables::{Error, Tablebase};
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
 
-use super::app::App;
-use super::reply::{self, Refusal, Text};
+use super::reply::{Refusal, Text};
+use super::request::Request;
+use super::work::Work;
 
 /// So many random positions are tried. Of those that are won, the longest and some others are rated.
 const TRIES: usize = 1200;
@@ -26,19 +22,22 @@ const CHOICE_WEIGHTS: [f32; 4] = [2.0, 1.0, 1.0, 1.0];
 const RATED_PLIES: usize = 24;
 
 /// Answers with the FEN of a position that the side to move wins, or with null.
-pub(super) async fn exercise(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, Refusal> {
-    let material: Option<Material> = reply::optional(&uri, "material")?;
-    let side = reply::choice(&uri, "side", &Color::ALL.map(|side| (side.name(), side)))?;
-    let percentile = reply::choice(&uri, "level", &LEVELS)?.unwrap_or(LEVELS[1].1);
-    app.answer_slowly(move |app| {
+pub(super) fn exercise(Request { query, .. }: Request) -> Result<Work, Refusal> {
+    let material: Option<Material> = query.optional("material")?;
+    let side = query.choice("side", &Color::ALL.map(|side| (side.name(), side)))?;
+    let percentile = query.choice("level", &LEVELS)?.unwrap_or(LEVELS[1].1);
+    Ok(Work::look_up(move |app| {
         let (tables, rng) = (&app.tables, &mut fastrand::Rng::new());
         let mut found = Vec::new();
         if let Some(material) = material {
             found = wins(tables, material, TRIES, rng)?;
             found.retain(|(position, _)| side.is_none_or(|side| side == position.turn()));
         } else {
-            for material in rng.choose_multiple(tables.tables()?, TABLES) {
-                found.extend(wins(tables, material, TRIES / TABLES, rng)?);
+            let mut all = tables.tables()?;
+            rng.shuffle(&mut all);
+            let of_each = all.into_iter().map(|table| wins(tables, table, TRIES / TABLES, rng));
+            for wins in of_each.filter(is_at_hand).take(TABLES) {
+                found.extend(wins?);
             }
         }
         let for_side = |position: Position| match side == Some(!position.turn()) {
@@ -46,8 +45,12 @@ pub(super) async fn exercise(State(app): State<Arc<App>>, uri: Uri) -> Result<Re
             false => position,
         };
         Ok::<_, Error>(choose(tables, found, percentile, rng)?.map(for_side).map(Text))
-    })
-    .await
+    }))
+}
+
+/// A folder may lack tables that others lead to, and a site that is offline those that it has not kept.
+fn is_at_hand<T>(found: &Result<T, Error>) -> bool {
+    !matches!(found, Err(Error::Missing(_)))
 }
 
 fn choose(
@@ -60,7 +63,10 @@ fn choose(
     rng.shuffle(wins.get_mut(LONGEST_RATED..).unwrap_or_default());
     let rate =
         |&(position, dtz): &(Position, i32)| Ok((position, difficulty(tables, position, dtz)?));
-    let mut rated = wins.iter().take(RATED).map(rate).collect::<Result<Vec<_>, Error>>()?;
+    let (rated, lacking): (Vec<_>, Vec<_>) =
+        wins.iter().take(RATED).map(rate).partition(is_at_hand);
+    let rated = if rated.is_empty() { lacking } else { rated };
+    let mut rated = rated.into_iter().collect::<Result<Vec<_>, Error>>()?;
     if rated.iter().any(|win| win.1 > 0.0) {
         rated.retain(|win| win.1 > 0.0);
     }

@@ -1,35 +1,27 @@
 //! The explorer's analysis of a position and review of a game, as the commands give them.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use antitb_lines::json;
 use antitb_lines::pgn::Game;
 use antitb_lines::review::Reviewer;
 use antitb_lines::review::puzzle::{MOST_PLIES, PuzzleFinder};
 use antitb_rules::{Color, Position, Rules};
-use antitb_solve::analysis::{Analyser, Analysis, Budget, Candidate, Outcome, Question, Search};
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
+use antitb_solve::analysis::{Analysis, Budget, Candidate, Outcome, Question, Search};
 use serde_json::{Value, json};
+use web_time::Instant;
 
-use super::app::App;
-use super::caller::Caller;
 use super::explanation::SHOWN_PLIES;
-use super::jobs::Kind;
 use super::reply::{self, Refusal};
+use super::request::{Caller, Query, Request};
+use super::work::{JobKind, Work};
 
 /// For each win that a game has missed.
 const PUZZLE_TIME: Duration = Duration::from_secs(3);
 
-pub(super) async fn analysis(
-    State(app): State<Arc<App>>,
-    caller: Caller,
-    uri: Uri,
-) -> Result<Response, Refusal> {
-    let (time, line) = (time(&caller, &uri)?, reply::line(&uri)?);
-    Ok(app.start_job(Kind::Search, move |app, client| {
+pub(super) fn analysis(Request { query, caller, .. }: Request) -> Result<Work, Refusal> {
+    let (time, line) = (time(&caller, &query)?, query.line()?);
+    Ok(Work::job(JobKind::Search, move |app, client| {
         let (end, deadline) = (line.end(), Instant::now() + time);
         let as_json = |analysis: &Analysis| with_steps(&end, analysis, app.tables.rules());
         let history = line.history();
@@ -40,25 +32,20 @@ pub(super) async fn analysis(
             hurry: &|| client.has_gone(),
             ..Question::after_line(&end, &history)
         };
-        let analysis = app.jobs.with_cache(|cache| analyser(app).judge(&question, Some(cache)));
-        Ok(as_json(&analysis.map_err(|error| app.refuse(error))?))
+        let analysis = app.with_cache(|cache| app.job_analyser().judge(&question, Some(cache)));
+        Ok(as_json(&analysis?))
     }))
 }
 
-pub(super) async fn review(
-    State(app): State<Arc<App>>,
-    caller: Caller,
-    uri: Uri,
-) -> Result<Response, Refusal> {
-    let (time, line) = (time(&caller, &uri)?, reply::line(&uri)?);
-    Ok(app.start_job(Kind::Search, move |app, client| {
+pub(super) fn review(Request { query, caller, .. }: Request) -> Result<Work, Refusal> {
+    let (time, line) = (time(&caller, &query)?, query.line()?);
+    Ok(Work::job(JobKind::Search, move |app, client| {
         let mut game = Game::new(line.start);
         line.moves.iter().fold(0, |node, &mv| game.add(node, mv));
-        let review = app.jobs.with_cache(|cache| {
+        let review = app.with_cache(|cache| {
             let is_cancelled = &|| client.has_gone();
-            Reviewer { analyser: analyser(app), cache, time, is_cancelled }.review(&game, None)
-        });
-        let review = review.map_err(|error| app.refuse(error))?;
+            Reviewer { analyser: app.job_analyser(), cache, time, is_cancelled }.review(&game, None)
+        })?;
         let mut plies = json::plies(&review);
         for (object, ply) in plies.iter_mut().zip(&review.plies) {
             (object["mark"], object["remark"]) =
@@ -75,16 +62,12 @@ pub(super) async fn review(
 }
 
 /// The line is a win that was missed. The answer's `solution` is null if it makes no puzzle.
-pub(super) async fn puzzle(
-    State(app): State<Arc<App>>,
-    caller: Caller,
-    uri: Uri,
-) -> Result<Response, Refusal> {
-    let (time, win) = (time(&caller, &uri)?.min(PUZZLE_TIME), reply::line(&uri)?);
-    Ok(app.start_job(Kind::Search, move |app, client| {
-        let (deadline, bytes) = (Instant::now() + time, app.jobs.release_cache());
+pub(super) fn puzzle(Request { query, caller, .. }: Request) -> Result<Work, Refusal> {
+    let (time, win) = (time(&caller, &query)?.min(PUZZLE_TIME), query.line()?);
+    Ok(Work::job(JobKind::Search, move |app, client| {
+        let (deadline, bytes) = (Instant::now() + time, app.release_cache());
         let should_stop = &|| Instant::now() >= deadline || client.has_gone();
-        let finder = PuzzleFinder { analyser: analyser(app).memory(bytes), should_stop };
+        let finder = PuzzleFinder { analyser: app.job_analyser().memory(bytes), should_stop };
         let solution = finder.solution(&win).map_err(|error| app.refuse(error))?;
         Ok(json!({"solution": solution.as_ref().map(reply::in_uci)}))
     }))
@@ -103,14 +86,9 @@ fn with_steps(position: &Position, analysis: &Analysis, rules: Rules) -> Value {
     object
 }
 
-/// For searches, which have tables of their own.
-pub(super) fn analyser(app: &App) -> Analyser<'_> {
-    Analyser::new(&app.jobs.tables).proofs(&app.proofs).books(&app.books)
-}
-
 /// A request may ask for less than the server allows.
-fn time(caller: &Caller, uri: &Uri) -> Result<Duration, Refusal> {
+fn time(caller: &Caller, query: &Query) -> Result<Duration, Refusal> {
     let most = caller.search_time.map_err(Refusal::forbidden)?;
-    let asked = reply::optional(uri, "milliseconds")?.map(Duration::from_millis);
+    let asked = query.optional("milliseconds")?.map(Duration::from_millis);
     Ok(asked.map_or(most, |asked| asked.min(most)))
 }

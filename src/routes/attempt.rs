@@ -1,65 +1,56 @@
 //! Judges a move that a user tries in place of a mistake.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use antitb_lines::json;
 use antitb_rules::{Line, Move};
 use antitb_solve::analysis::{
     Analyser, Basis, Budget, Cache, Mistake, Outcome, Question, Search, SolveError, Standing,
 };
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
 use serde_json::{Value, json};
+use web_time::Instant;
 
 use super::app::App;
-use super::caller::Caller;
-use super::jobs::Kind;
-use super::reply::{self, Refusal};
-use super::search;
+use super::reply::Refusal;
+use super::request::Request;
+use super::work::{JobKind, Work};
 
 /// For the tried move, and again for the review's.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 /// The line ends before the mistake. `won` says that the review has proved `better` to win.
-pub(super) async fn attempt(
-    State(app): State<Arc<App>>,
-    caller: Caller,
-    uri: Uri,
-) -> Result<Response, Refusal> {
-    let line = reply::line(&uri)?;
+pub(super) fn attempt(Request { query, caller, .. }: Request) -> Result<Work, Refusal> {
+    let line = query.line()?;
     let legal = |name| {
-        let text: String = reply::required(&uri, name)?;
+        let text: String = query.required(name)?;
         line.end().parse_uci(&text).ok_or_else(|| {
             Refusal::bad_request(format_args!("the parameter {name} is no legal move"))
         })
     };
     let (tried, better) = (legal("move")?, legal("better")?);
     let attempt =
-        TriedMove { is_won: reply::optional(&uri, "won")?.unwrap_or(false), line, tried, better };
+        TriedMove { is_won: query.optional("won")?.unwrap_or(false), line, tried, better };
     let Ok(time) = caller.search_time else {
         let look_up = move |app: &App| {
             let answer =
                 attempt.judge(|line| standing(&app.analyser(), line, Budget::LookUp, None))?;
             Ok::<_, SolveError>(json!({"answer": answer}))
         };
-        return app.answer_slowly(look_up).await;
+        return Ok(Work::look_up(look_up));
     };
-    Ok(app.start_job(Kind::Search, move |app, client| {
-        let answer = app.jobs.with_cache(|cache| {
+    Ok(Work::job(JobKind::Search, move |app, client| {
+        app.with_cache(|cache| {
             attempt.judge(|line| {
                 let deadline = Instant::now() + SEARCH_TIME.min(time / 2);
                 let should_stop = |_| Instant::now() >= deadline || client.has_gone();
                 standing(
-                    &search::analyser(app),
+                    &app.job_analyser(),
                     line,
                     Budget::Search(Search::until(&should_stop)),
                     Some(cache),
                 )
             })
-        });
-        answer.map_err(|error| app.refuse(error))
+        })
     }))
 }
 

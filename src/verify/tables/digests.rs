@@ -23,8 +23,8 @@ mod tests {
 
     #[test]
     fn every_listed_digest_is_found_under_its_table() {
-        let lichess = include_str!("../../tables/digests-lichess.tsv");
-        let digests = Digests { lichess, fics: include_str!("../../tables/digests-fics.tsv") };
+        let lichess = include_str!("../../../tables/digests-lichess.tsv");
+        let digests = Digests { lichess, fics: include_str!("../../../tables/digests-fics.tsv") };
         for (rules, list) in [(Rules::Lichess, digests.lichess), (Rules::Fics, digests.fics)] {
             for (name, digest) in list.lines().skip(1).map(|row| row.split_once('\t').unwrap()) {
                 let found = digests.known(rules, name.parse::<Material>().unwrap().table());

@@ -1,25 +1,19 @@
 //! Reads what the user pastes, and the moves in the page's address, as a tree.
 
 use std::io::Cursor;
-use std::sync::Arc;
 
 use antitb_lines::pgn::{self, Comment, Game, Step, Unreadable};
 use antitb_lines::review::puzzle::solution_in;
 use antitb_lines::san;
 use antitb_lines::text::Rows;
 use antitb_rules::{Position, Rules};
-use axum::body::{Body, Bytes, to_bytes};
-use axum::extract::State;
-use axum::http::Uri;
-use axum::response::Response;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::app::App;
-use super::connections::PATIENCE;
 use super::reply::{self, Refusal, Text};
+use super::request::Request;
+use super::work::Work;
 
-const MAX_TEXT_BYTES: usize = 1 << 20;
 /// The page keeps as many puzzles.
 const MAX_GAMES: usize = 2000;
 /// The page draws the whole tree at every move, and keeps it in its address.
@@ -29,27 +23,20 @@ const WRITTEN_TAGS: [&str; 5] = ["Result", "Variant", "SourceVariant", "SetUp", 
 /// After this, lichess's analysis board has moves in its address.
 const LICHESS_MOVES: &str = "lichess.org/analysis/pgn/";
 
-pub(super) async fn game(
-    State(app): State<Arc<App>>,
-    uri: Uri,
-    body: Body,
-) -> Result<Response, Refusal> {
-    let start = reply::optional(&uri, "fen")?.unwrap_or(Position::START);
-    let number = reply::optional(&uri, "game")?.unwrap_or(1);
-    let bytes = tokio::time::timeout(PATIENCE, to_bytes(body, MAX_TEXT_BYTES))
-        .await
-        .map_err(|_| Refusal::bad_request("the text took too long to arrive"))?
-        .map_err(|_| Refusal::too_large("the text is longer than 1 MiB"))?;
-    app.work_slowly(move |app| {
-        let tree =
-            text(bytes).and_then(|text| read(text.trim(), start, number, app.tables.rules()));
-        Ok(reply::json(&tree.map_err(Refusal::bad_request)?))
-    })
-    .await
+pub(super) fn game(Request { query, body, .. }: Request) -> Result<Work, Refusal> {
+    let start = query.optional("fen")?.unwrap_or(Position::START);
+    let number = query.optional("game")?.unwrap_or(1);
+    if body.len() > Request::MAX_BODY_BYTES {
+        return Err(Request::too_long());
+    }
+    Ok(Work::LookUp(Box::new(move |app| {
+        let tree = text(body).and_then(|text| read(text.trim(), start, number, app.tables.rules()));
+        reply::json(&tree.map_err(Refusal::bad_request)?)
+    })))
 }
 
 /// Reads a body as the commands read a file, whatever its BOM and line ends.
-fn text(body: Bytes) -> Result<String, String> {
+fn text(body: Vec<u8>) -> Result<String, String> {
     let mut text = String::new();
     for row in Rows::new("the text".into(), Cursor::new(body), usize::MAX) {
         let row = row.map_err(|error| error.to_string())?;
@@ -200,7 +187,7 @@ mod tests {
     use super::*;
 
     fn paste(body: Vec<u8>) -> Value {
-        read(text(body.into()).unwrap().trim(), Position::START, 1, Rules::Lichess).unwrap()
+        read(text(body).unwrap().trim(), Position::START, 1, Rules::Lichess).unwrap()
     }
 
     #[test]
