@@ -5,7 +5,7 @@ import { closeAll } from "./explorer/driver.js";
 
 after(closeAll);
 
-for (const part of ["board", "tree", "analysis", "opening", "practice", "puzzles", "study", "setup", "endgames", "layout", "verdicts"]) {
+for (const part of ["board", "tree", "analysis", "opening", "practice", "puzzles", "study", "setup", "endgames", "first-start", "layout", "verdicts"]) {
   const { default: tests } = await import(`./explorer/${part}.js`);
   describe(part, tests);
 }

@@ -1,6 +1,6 @@
 // Times the explorer from a press on a move until its verdict is painted. It needs what explorer.test.js does.
 
-import { User, closeAll, searching } from "./explorer/driver.js";
+import { User, api, closeAll, searching } from "./explorer/driver.js";
 import { randomStart } from "./explorer/verdicts.js";
 
 const POSITIONS = 200;
@@ -8,7 +8,7 @@ const POSITIONS = 200;
 const user = await User.open("mouse", searching);
 const times = [];
 while (times.length < POSITIONS) {
-  await user.visit(`fen=${await randomStart(searching)}`);
+  await user.visit(`fen=${await randomStart(api)}`);
   const time = await user.page.evaluate(async () => {
     const [move, start] = [document.querySelector(".moves [data-uci]"), performance.now()];
     if (!move) return null;

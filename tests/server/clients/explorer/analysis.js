@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ROOK_WINS, browse, plain, searching, serve } from "./driver.js";
+import { ROOK_WINS, api, browse, searching, serve } from "./driver.js";
 
 /** Seven men, and White gives up all of its own by force. */
 const WON_BY_SEARCH = "8/8/8/8/8/pp3pp1/8/RR5R_w";
@@ -37,12 +37,12 @@ export default function tests() {
     await user.headline("Not proved");
     await user.sees("it was started with --time 0");
     assert.equal(await page.getByRole("button", { name: /Analyse|Review/ }).count(), 0);
-  }, { by: ["mouse"] });
+  }, { server: api, by: ["mouse"] });
 
   browse("the page of a server with no options searches, and another site's page cannot", "#moves=g3", async (user, page) => {
     await user.headline("Estimate");
     const other = await page.context().newPage();
-    await other.goto(`${plain.replace("127.0.0.1", "localhost")}antichess`);
+    await other.goto(`${api.replace("127.0.0.1", "localhost")}antichess`);
     const target = `${user.base}explorer/analysis?fen=${WON_BY_SEARCH}`;
     const [reply] = await Promise.all([other.waitForResponse(target), other.evaluate((url) => void fetch(url, { mode: "no-cors" }), target)]);
     assert.equal(reply.status(), 403);

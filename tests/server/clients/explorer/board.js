@@ -60,7 +60,7 @@ export default function tests() {
     await user.press("Map the Black rook on f1");
     await page.locator(".legend").waitFor();
     assert.equal(await page.locator(".mark").count(), 63);
-    assert.equal(await user.square("d1").getAttribute("title"), "White wins, DTZ 1");
+    assert.match(await user.square("d1").getAttribute("title"), /^White wins, DTZ 1(, DTW 1)?$/);
     await user.hit(user.square("h2"));
     await user.shows("8/8/8/3K4/8/8/7r/8 b");
   });

@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
+import { Host } from "./host.js";
 
 export const ROOK_WINS = "8/8/8/3K4/8/8/8/5r2 b - - 0 1";
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
@@ -30,6 +31,7 @@ export async function closeAll() {
 
 /** Its name needs quotes in a shell. */
 export const newFolder = () => mkdtempSync(join(scratch, "Ann's $tables "));
+export const closeServerAtEnd = (server) => servers.push(server);
 export const run = async (file, words, options) => (await promisify(execFile)(file, words, options)).stdout;
 export const antitb = (...words) => run(process.env.ANTITB, words);
 
@@ -40,9 +42,12 @@ export async function serve(...options) {
   return JSON.parse((await once(server.stdout, "data"))[0]).url;
 }
 
+/** The static site, if the tests are of that. It then stands in for both servers. */
+export const site = process.env.ANTITB_SITE ? await Host.of(process.env.ANTITB_SITE) : null;
+export const api = await serve("--time", "0");
 /** Only tests of the search need one, and the others are quicker without. */
-export const plain = await serve("--time", "0");
-export const searching = await serve("--time", "2");
+export const plain = site?.url ?? api;
+export const searching = site?.url ?? await serve("--time", "2");
 
 export class User {
   /** Script errors, and requests to another host. */
@@ -162,13 +167,15 @@ export class User {
   });
 }
 
-const users = await Promise.all(Object.keys(DEVICES).map((means) => User.open(means, plain)));
+export const users = await Promise.all((process.env.MEANS?.split(" ") ?? Object.keys(DEVICES)).map((means) => User.open(means, plain)));
 
 /**
  * Runs the steps for each kind of user, side by side. `server` is an address, or a function that gives one.
- * With `inTurn` they go one after another, as they must to share the clipboard.
+ * With `inTurn` they go one after another, as they must to share the clipboard. A test that names
+ * a server of its own is about that server's options, and so is not for the static site.
  */
 export function browse(name, query, steps, { server = plain, by = Object.keys(DEVICES), inTurn = false } = {}) {
+  if (site && server !== site.url) return;
   describe(name, { concurrency: !inTurn }, () => {
     for (const user of users.filter(({ means }) => by.includes(means))) {
       test(`by ${user.means}`, async () => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { User, antitb, plain } from "./driver.js";
+import { User, antitb, api, plain } from "./driver.js";
 
 const GAMES = 200;
 
@@ -28,9 +28,9 @@ export async function randomStart(base) {
 
 /** Mostly a side takes its last move back, or else keeps its result. */
 async function randomGame() {
-  const [fen, played] = [await randomStart(plain), []];
+  const [fen, played] = [await randomStart(api), []];
   for (let plies = 3 + random(12); plies > 0; plies--) {
-    const { moves } = await position(plain, { fen, moves: played.join(" ") });
+    const { moves } = await position(api, { fen, moves: played.join(" ") });
     if (moves.length === 0) break;
     const back = moves.find(({ uci }) => uci.slice(2) + uci.slice(0, 2) === played.at(-2));
     const quiet = moves.filter(({ zeroing, dtz }) => !zeroing && Math.abs(dtz) > 2 && Math.sign(dtz) === Math.sign(moves[0].dtz));
