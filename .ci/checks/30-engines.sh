@@ -7,14 +7,7 @@ trap 'rm -rf "$work"' EXIT
 export CARGO_TARGET_DIR="$PWD/target" PATH="$work/venv/bin:$PATH:/usr/games"
 ANTITB_TABLES=$(realpath "$ANTITB_TABLES")
 
-missing=()
-for program in cbindgen cmake cppcheck fairy-stockfish pkg-config valgrind; do
-    command -v "$program" >/dev/null || missing+=("$program")
-done
-if ((${#missing[@]})); then
-    apt-get update -qq
-    apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
-fi
+.ci/install cbindgen cmake cppcheck fairy-stockfish pkg-config valgrind
 python3 -m venv "$work/venv"
 pip install --quiet --disable-pip-version-check chess maturin mypy pytest pytest-timeout ruff
 
@@ -27,6 +20,7 @@ licences() { cargo tree --locked --edges normal,build --target all --prefix none
     licences --package antitb-solve --features train
     licences --package antitb-c
     licences --manifest-path tools/python/Cargo.toml
+    licences --manifest-path tools/web/Cargo.toml --package antitb-wasm --features prober
 } >"$work/licences"
 # A crate that offers MIT as one choice is not bound by another.
 if grep GPL "$work/licences" | grep -v " MIT OR "; then

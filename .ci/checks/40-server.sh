@@ -6,10 +6,7 @@ clients=tests/server/clients
 scratch=$(mktemp -d)
 trap '[[ -z ${server:-} ]] || kill "$server"; rm -rf "$scratch"' EXIT
 
-if ! command -v chromium-headless-shell >/dev/null; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium-headless-shell >/dev/null
-fi
+.ci/install chromium-headless-shell
 npm ci --prefix $clients --no-audit --no-fund --ignore-scripts
 python3 -m venv "$scratch/python"
 "$scratch/python/bin/pip" install --quiet --disable-pip-version-check --no-compile berserk ruff

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The crates as others get them: packaged, type-checked for Windows, and under the fuzzers.
+# The crates as others get them: packaged and under the fuzzers. And the lints of the release tools.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -11,18 +11,16 @@ cargo fmt --manifest-path fuzz/Cargo.toml --check
 # Nothing is linked, so libFuzzer's C++ is declared to be built.
 CUSTOM_LIBFUZZER_PATH=$PWD/fuzz/Cargo.toml cargo clippy --quiet --manifest-path fuzz/Cargo.toml -- -D warnings
 
-echo "Windows"
-target=x86_64-pc-windows-msvc
-sysroot=$(rustc --print sysroot)
-if [[ ! -d $sysroot/lib/rustlib/$target ]]; then
-    sysroot=$CARGO_TARGET_DIR/windows-$(rustc --version | cut -d' ' -f2)
-    [[ -d $sysroot ]] ||
-        micromamba create --quiet --yes --prefix "$sysroot" --channel conda-forge "rust-std-$target=${sysroot##*-}"
-fi
-# Nothing is linked, so zstd's C, which would need a Windows compiler, is declared to be built.
-cargo clippy --quiet --locked --workspace --features train --target $target \
-    --config "target.$target.rustflags=['--sysroot', '$sysroot']" \
-    --config "target.$target.zstd.rustc-link-lib=['zstd']" -- -D warnings
+echo "Release tools"
+.ci/install shellcheck
+shellcheck --severity warning .ci/{run,install,add-target} .ci/checks/*.sh tools/web/build
+python3 -m venv "$scratch/venv"
+"$scratch/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile mypy ruff
+"$scratch/venv/bin/ruff" check --no-cache tools/release
+"$scratch/venv/bin/ruff" format --no-cache --check tools/release
+"$scratch/venv/bin/mypy" --strict --scripts-are-modules --cache-dir "$scratch/mypy" tools/release/{build,check,main_job.py}
+micromamba create --quiet --yes --prefix "$scratch/lint" --channel conda-forge actionlint
+"$scratch/lint/bin/actionlint" .github/workflows/*.yml
 
 echo "Packages"
 rm -f target/package/*.crate

@@ -12,7 +12,9 @@ export CARGO_TARGET_DIR
 
 BUILT = $(CARGO_TARGET_DIR)/release
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-FILL = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|'
+# Its argument is how the file says PREFIX in terms of its own place, which MOVABLE=yes asks for.
+FILL = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@LIBDIR@|$(if $(MOVABLE),$1/lib,$(LIBDIR))|' \
+	-e 's|@INCLUDEDIR@|$(if $(MOVABLE),$1/include,$(INCLUDEDIR))|'
 CBINDGEN = cbindgen --quiet --config cbindgen.toml src/lib.rs
 
 .PHONY: all install header check-header check
@@ -29,8 +31,8 @@ install:
 	install -m 644 "$(BUILT)/libantitb_c.a" "$(DESTDIR)$(LIBDIR)/libantitb.a"
 	install -m 755 "$(BUILT)/libantitb_c.so" "$(DESTDIR)$(LIBDIR)/libantitb.so.0"
 	ln -sf libantitb.so.0 "$(DESTDIR)$(LIBDIR)/libantitb.so"
-	$(FILL) packaging/antitb.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/antitb.pc"
-	$(FILL) packaging/antitb-config.cmake.in > "$(DESTDIR)$(LIBDIR)/cmake/antitb/antitb-config.cmake"
+	$(call FILL,$${pcfiledir}/../..) packaging/antitb.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/antitb.pc"
+	$(call FILL,$${CMAKE_CURRENT_LIST_DIR}/../../..) packaging/antitb-config.cmake.in > "$(DESTDIR)$(LIBDIR)/cmake/antitb/antitb-config.cmake"
 	$(FILL) packaging/antitb-config-version.cmake.in > "$(DESTDIR)$(LIBDIR)/cmake/antitb/antitb-config-version.cmake"
 
 header:
