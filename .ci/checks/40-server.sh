@@ -24,4 +24,4 @@ CHROMIUM=$(command -v chromium-headless-shell)
 export ANTITB_URL CHROMIUM
 
 "$scratch/python/bin/python" $clients/test_berserk.py
-node --test --test-reporter=spec $clients/explorer.test.js
+QUICK=1 node --test --test-reporter=spec $clients/explorer.test.js

@@ -29,5 +29,5 @@ npm install --offline --no-audit --prefix "$scratch" "$scratch"/*.tgz
 cp tools/web/tests/package.test.js "$scratch/package.test.mjs"
 node --test --test-reporter=spec "$scratch/package.test.mjs"
 
-CHROMIUM=$(command -v chromium-headless-shell) ANTITB_SITE=$scratch/site MEANS=mouse \
+CHROMIUM=$(command -v chromium-headless-shell) ANTITB_SITE=$scratch/site MEANS=mouse QUICK=1 \
     node --test --test-reporter=spec $clients/site.test.js

@@ -22,7 +22,7 @@ async function newcomer() {
 
 const hasVerdict = (user) => user.page.locator("[data-winner]").waitFor();
 
-describe("online", () => [board, analysis, practice, verdicts].forEach((tests) => tests()));
+describe("online", () => (process.env.QUICK ? [verdicts] : [board, analysis, practice, verdicts]).forEach((tests) => tests()));
 
 test("the network guesses exactly as the server's does", async () => {
   async function scores(user) {

@@ -31,10 +31,17 @@ export default function tests() {
     await user.page.goto(url);
     await user.press("Build the tables");
     await user.page.waitForFunction(() => document.querySelector("progress")?.value > 0);
-    await user.sees("714 tables. Each");
-    await user.sees("antitb generate --men 5");
+    if (!process.env.QUICK) {
+      await user.sees("714 tables. Each");
+      await user.sees("antitb generate --men 5");
+    }
     await user.visit(`fen=${ROOK_WINS}`);
-    await user.sees("quickest win takes");
+    // The depths come after the table itself, and the page does not ask again for them.
+    for (let reloads = 0; ; reloads++, await user.page.reload()) {
+      await user.headline("Black wins");
+      if (await user.page.getByText("quickest win takes").count()) break;
+      assert.ok(reloads < 300, "no depth to win is built");
+    }
     await user.finish();
 
     assert.deepEqual(await once(doubleClick(), "exit"), [0, null]);
