@@ -13,6 +13,6 @@ settings=$(.ci/add-target $target)
 # shellcheck disable=SC2086,SC2163 # They are several words, or none.
 export $settings CARGO_TARGET_DIR=$PWD/target
 
-cargo clippy --quiet --locked --no-deps --package antitb-support --target $target -- -D warnings
+cargo clippy --quiet --locked --workspace --features train --target $target -- -D warnings
 cargo build --quiet --locked --release --target $target
 python3 tools/release/main_job.py wine target/$target/release/antitb.exe
