@@ -17,11 +17,13 @@ use antitb_support::kernel;
 use antitb_support::simd::Simd;
 
 use self::features::Features;
-use self::lanes::{TILE, add_high_products, dot, nonzero};
+use self::lanes::{LANES, Lanes};
 use self::move_features::Lookahead;
 pub use self::weights::Network;
-use self::weights::for_policy;
-use self::weights::{COARSE_BITS, HIDDEN, Head, Line, OUTPUTS, SCALE, SCALE_BITS, SUMMARY, WIDTH};
+use self::weights::{
+    COARSE_BITS, HIDDEN, Head, Line, OUTPUTS, POLICY_LANES, SCALE, SCALE_BITS, SUMMARY,
+    WEIGHT_SHIFT, WIDTH,
+};
 use crate::math::{exp, ln, sigmoid, softmax};
 
 /// The network gives a proof of `n` positions as the *chance* `n^-DISCOUNT`, which is 0 where there is
@@ -29,6 +31,9 @@ use crate::math::{exp, ln, sigmoid, softmax};
 pub(crate) const DISCOUNT: f32 = 0.2;
 /// In the sums of the first layer.
 const ONE: i16 = 1 << (SCALE_BITS - COARSE_BITS);
+
+/// So many blocks of sums fit in the registers.
+const TILE: usize = if cfg!(target_family = "wasm") { 1 } else { 2 };
 
 /// No guess is larger.
 pub(crate) const MAX_SIZE: f32 = 1e17;
@@ -81,49 +86,56 @@ impl<'a> Evaluator<'a> {
     /// `moves` are the legal ones, of which there must be some.
     #[inline(never)]
     pub(crate) fn evaluate(&mut self, position: &Position, moves: &[Move]) -> Guess {
-        kernel!(self.simd, run_network, || {
-            let is_black = position.turn() == Color::Black;
-            let seen = &if is_black { position.with_colors_swapped() } else { *position };
-            let accumulator = &mut self.accumulators[usize::from(is_black)];
-            accumulator.update(self.network, Features::of(seen));
-            let (summary, features) = (accumulator.summary(), &accumulator.features);
-            let upper = &self.network.upper;
-            let head = &upper.heads[features.head()];
-            let middle = layer(*head.biases, &summary, &head.middle);
-            self.lookahead.run(seen, features, moves.iter().map(|&mv| flipped(mv, is_black)));
-            let [context, last] = middle.as_chunks().0 else { unreachable!() };
+        kernel!(
+            self.simd,
+            run_network,
+            portable: self.run::<lanes::Portable>(position, moves),
+            avx2: self.run::<lanes::x86::Avx2>(position, moves),
+            avx512: self.run::<lanes::x86::Avx512>(position, moves),
+        )
+    }
 
-            self.neurons.resize(moves.len(), Line::default());
-            self.shares.resize(moves.len(), 0.0);
-            // The moves of one man come in a row.
-            let (mut origin, mut by_origin) = (u16::MAX, 0);
-            let lanes = for_policy(&summary);
-            let by_square = |row: u16| dot(lanes, &upper.squares[usize::from(row)]);
-            for ((mv, neurons), logit) in
-                self.lookahead.moves.iter().zip(&mut self.neurons).zip(&mut self.shares)
-            {
-                let mut sums = *context;
-                for row in mv.rows {
-                    add(&mut sums, &upper.moves[usize::from(row)]);
-                }
-                rectify(&mut sums);
-                **neurons = sums;
-                if mv.squares[0] != origin {
-                    (origin, by_origin) = (mv.squares[0], by_square(mv.squares[0]));
-                }
-                *logit = to_float(
-                    dot(&sums, &head.policy)
-                        .wrapping_add(by_origin)
-                        .wrapping_add(by_square(mv.squares[1])),
-                );
+    #[inline(always)]
+    fn run<L: Lanes>(&mut self, position: &Position, moves: &[Move]) -> Guess {
+        let is_black = position.turn() == Color::Black;
+        let seen = &if is_black { position.with_colors_swapped() } else { *position };
+        let accumulator = &mut self.accumulators[usize::from(is_black)];
+        accumulator.update::<L>(self.network, Features::of(seen));
+        let (summary, features) = (accumulator.summary(), &accumulator.features);
+        let upper = &self.network.upper;
+        let head = &upper.heads[features.head()];
+        self.lookahead.run(seen, features, moves.iter().map(|&mv| flipped(mv, is_black)));
+        let [context, last] = layer(blocks::<L, 2>(&head.biases[..]), &summary, &head.middle);
+
+        self.neurons.resize(moves.len(), Line::default());
+        self.shares.resize(moves.len(), 0.0);
+        // The moves of one man come in a row.
+        let (mut origin, mut by_origin, mut greatest) = (u16::MAX, L::NO_PRODUCTS, L::splat(0));
+        for ((mv, neurons), logit) in
+            self.lookahead.moves.iter().zip(&mut self.neurons).zip(&mut self.shares)
+        {
+            let mut sums = context;
+            for row in mv.rows {
+                sums = sums.add(L::load(&upper.moves[usize::from(row)]));
             }
-            softmax(&mut self.shares);
-            let [own, other, points, draws, own_hold, other_hold] =
-                outputs(head, last, &pool(&self.neurons, &self.shares));
-            let (result, draws) = (2.0 * sigmoid(points) - 1.0, sigmoid(draws));
-            let [own, other, own_hold, other_hold] = sizes([own, other, own_hold, other_hold]);
-            Guess { sizes: [own, other], holds: [own_hold, other_hold], result, draws }
-        })
+            let sums = sums.max(L::splat(0));
+            (**neurons, greatest) = (sums.to_array(), greatest.max(sums));
+            let [from, to] = mv.squares;
+            if from != origin {
+                origin = from;
+                by_origin = dot::<L>(&summary, &upper.squares[usize::from(from)], L::NO_PRODUCTS);
+            }
+            let by_squares = dot::<L>(&summary, &upper.squares[usize::from(to)], by_origin);
+            *logit = to_float(L::total(sums.dot(L::load(&head.policy), by_squares)));
+        }
+        softmax(&mut self.shares);
+        let mut pooled = [0; 2 * HIDDEN];
+        pooled[..HIDDEN].copy_from_slice(&mean(&self.neurons, &self.shares));
+        pooled[HIDDEN..].copy_from_slice(&greatest.to_array());
+        let [own, other, points, draws, own_hold, other_hold] = outputs(head, last, &pooled);
+        let (result, draws) = (2.0 * sigmoid(points) - 1.0, sigmoid(draws));
+        let [own, other, own_hold, other_hold] = sizes([own, other, own_hold, other_hold]);
+        Guess { sizes: [own, other], holds: [own_hold, other_hold], result, draws }
     }
 }
 
@@ -146,7 +158,7 @@ fn sizes(mut logits: [f32; 4]) -> [f32; 4] {
 impl Accumulator {
     /// Adds and takes away only the rows that differ. Sums wrap, so that loses nothing.
     #[inline(always)]
-    fn update(&mut self, network: &Network, features: Features) {
+    fn update<L: Lanes>(&mut self, network: &Network, features: Features) {
         let (mut lists, mut counts) = ([[0; 128]; 2], [0; 2]);
         let mut note = |old: u16, new: u16| {
             for (which, row) in [old, new].into_iter().enumerate() {
@@ -162,22 +174,25 @@ impl Accumulator {
         for (&old, &new) in self.features.totals.iter().zip(&features.totals) {
             note(old, new);
         }
-        let ([gone, come], first) = (&lists, &network.first[..]);
-        for (tile, stored) in self.sums.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
-            // A loop that cannot panic keeps its sums in the registers.
-            let weights = |row: &u16| first.get(usize::from(*row))?.as_chunks::<TILE>().0.get(tile);
-            let mut sums = *stored;
-            for row in gone[..counts[0]].iter().filter_map(weights) {
-                sums.iter_mut()
-                    .zip(row)
-                    .for_each(|(sum, &old)| *sum = sum.wrapping_sub(old.into()));
+        let [gone, come] = &lists;
+        for (tile, stored) in self.sums.as_chunks_mut::<{ TILE * LANES }>().0.iter_mut().enumerate()
+        {
+            let weights =
+                |row: u16| &network.first[usize::from(row)].as_chunks().0[tile * TILE..][..TILE];
+            let mut sums = blocks::<L, TILE>(stored);
+            for &row in &gone[..counts[0]] {
+                for (sum, old) in sums.iter_mut().zip(weights(row)) {
+                    *sum = sum.sub(L::widen(old));
+                }
             }
-            for row in come[..counts[1]].iter().filter_map(weights) {
-                sums.iter_mut()
-                    .zip(row)
-                    .for_each(|(sum, &new)| *sum = sum.wrapping_add(new.into()));
+            for &row in &come[..counts[1]] {
+                for (sum, new) in sums.iter_mut().zip(weights(row)) {
+                    *sum = sum.add(L::widen(new));
+                }
             }
-            *stored = sums;
+            for (stored, sum) in stored.as_chunks_mut().0.iter_mut().zip(sums) {
+                *stored = sum.to_array();
+            }
         }
         self.features = features;
     }
@@ -192,82 +207,86 @@ impl Accumulator {
         for (lane, product) in summary.iter_mut().enumerate() {
             *product = ((clipped(lane) * clipped(SUMMARY + lane)) >> 16) as i16;
         }
-        // A compiler that knows them to be positive passes over the fast signed multiply-add.
-        std::hint::black_box(summary)
+        summary
     }
 }
 
-/// The mean of the moves' neurons by their shares, and then their greatest.
+/// The mean of the moves' neurons by their shares.
 #[inline(always)]
-fn pool(neurons: &[Line<i16, HIDDEN>], shares: &[f32]) -> [i16; 2 * HIDDEN] {
-    let (mut mean, mut greatest) = ([0i16; HIDDEN], [0; HIDDEN]);
+fn mean(neurons: &[Line<i16, HIDDEN>], shares: &[f32]) -> [i16; HIDDEN] {
+    let mut mean = [0i16; HIDDEN];
     for (neurons, &share) in neurons.iter().zip(shares) {
         let share = u32::from((share * f32::from(u16::MAX)) as u16);
         for lane in 0..HIDDEN {
             mean[lane] =
                 mean[lane].wrapping_add(((u32::from(neurons[lane] as u16) * share) >> 16) as i16);
-            greatest[lane] = greatest[lane].max(neurons[lane]);
         }
     }
-    let mut both = [0; 2 * HIDDEN];
-    both[..HIDDEN].copy_from_slice(&mean);
-    both[HIDDEN..].copy_from_slice(&greatest);
-    both
+    mean
 }
 
 #[inline(always)]
-fn outputs(head: &Head<i16>, start: &[i16; HIDDEN], pooled: &[i16; 2 * HIDDEN]) -> [f32; OUTPUTS] {
-    let (mut last, mut outputs) = (layer(*start, pooled, &head.pooled), [0.0; OUTPUTS]);
-    rectify(&mut last);
+fn outputs<L: Lanes>(head: &Head<i16>, start: L, pooled: &[i16; 2 * HIDDEN]) -> [f32; OUTPUTS] {
+    let [last] = layer([start], pooled, &head.pooled);
+    let (last, mut outputs) = (last.max(L::splat(0)), [0.0; OUTPUTS]);
     for (at, output) in outputs.iter_mut().enumerate() {
         let bias = i32::from(head.output_biases[at]) << SCALE_BITS;
-        *output = to_float(dot(&last, &head.outputs[at]).wrapping_add(bias));
+        let sum = L::total(last.dot(L::load(&head.outputs[at]), L::NO_PRODUCTS));
+        *output = to_float(sum.wrapping_add(bias));
     }
     outputs
 }
 
-/// Adds each input times its weights to `sums`. Most inputs are 0, and cost nothing.
+/// Adds each input times its weights to `sums`. None is negative, and most are 0 and cost nothing.
 ///
-/// The high half of a product is one instruction, so both factors are first scaled up as far as they
-/// can be. That gives half of each term, rounded down, which takes 1 from it on average.
+/// The high half of a product is one instruction, so both factors are scaled up as far as they can be.
+/// That gives half of each term, rounded down, which takes 1 from it on average.
 #[inline(always)]
-fn layer<const INPUTS: usize, const N: usize>(
-    mut sums: [i16; N],
+fn layer<L: Lanes, const INPUTS: usize, const BLOCKS: usize, const N: usize>(
+    mut sums: [L; BLOCKS],
     inputs: &[i16; INPUTS],
     weights: &[Line<i16, N>; INPUTS],
-) -> [i16; N] {
-    const WEIGHT_SHIFT: u32 = 3;
+) -> [L; BLOCKS] {
     const INPUT_SHIFT: u32 = 15 - SCALE_BITS - WEIGHT_SHIFT;
-    let (mut halves, mut terms) = ([0i16; N], 0);
-    for (inputs, weights) in inputs.as_chunks::<64>().0.iter().zip(weights.as_chunks::<64>().0) {
-        let (active, mut scaled) = (nonzero(inputs), [0; 64]);
+    let (mut halves, mut terms) = ([L::splat(0); BLOCKS], 0);
+    for (inputs, weights) in inputs.as_chunks().0.iter().zip(weights.as_chunks::<LANES>().0) {
+        let (active, mut scaled) = (L::load(inputs).positive(), [0; LANES]);
         for (lane, &input) in inputs.iter().enumerate() {
             scaled[lane] = input.min(i16::MAX >> INPUT_SHIFT) << INPUT_SHIFT;
         }
         terms += active.count_ones();
         for lane in squares(active).map(Square::index) {
-            add_high_products(&mut halves, scaled[lane], &weights[lane], WEIGHT_SHIFT);
+            for (half, weights) in halves.iter_mut().zip(weights[lane].as_chunks().0) {
+                *half = half.add(L::load(weights).scale(scaled[lane]));
+            }
         }
     }
-    add(&mut sums, &halves);
-    add(&mut sums, &halves);
-    add(&mut sums, &[terms as i16; N]);
+    for (sum, half) in sums.iter_mut().zip(halves) {
+        *sum = sum.add(half).add(half).add(L::splat(terms as i16));
+    }
     sums
 }
 
 #[inline(always)]
-fn rectify(sums: &mut [i16; HIDDEN]) {
-    let zero = std::hint::black_box(0);
-    for sum in sums {
-        *sum = zero.max(*sum);
+fn blocks<L: Lanes, const BLOCKS: usize>(lanes: &[i16]) -> [L; BLOCKS] {
+    let mut blocks = [L::splat(0); BLOCKS];
+    for (block, lanes) in blocks.iter_mut().zip(lanes.as_chunks().0) {
+        *block = L::load(lanes);
     }
+    blocks
 }
 
+/// What a square adds to a move's logit.
 #[inline(always)]
-fn add<const N: usize>(sums: &mut [i16; N], terms: &[i16; N]) {
-    for lane in 0..N {
-        sums[lane] = sums[lane].wrapping_add(terms[lane]);
+fn dot<L: Lanes>(
+    summary: &[i16; SUMMARY],
+    weights: &[i16; POLICY_LANES],
+    mut so_far: L::Products,
+) -> L::Products {
+    for (inputs, weights) in summary.as_chunks().0.iter().zip(weights.as_chunks().0) {
+        so_far = L::load(inputs).dot(L::load(weights), so_far);
     }
+    so_far
 }
 
 /// A sum of products of two scaled numbers.

@@ -21,6 +21,8 @@ pub(crate) const SCALE: f32 = (1 << SCALE_BITS) as f32;
 /// The first layer is the one that outgrows the processor's cache. So it is used without so many of its
 /// lowest bits, which leaves a byte for each weight.
 pub(crate) const COARSE_BITS: u32 = 2;
+/// The search has the weights between the upper layers scaled up by so many bits, which they have to spare.
+pub(super) const WEIGHT_SHIFT: u32 = 3;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -47,11 +49,6 @@ impl<T: Copy + Default, const N: usize> Default for Line<T, N> {
     fn default() -> Self {
         Line([T::default(); N])
     }
-}
-
-#[inline(always)]
-pub(crate) fn for_policy<T>(summary: &[T; SUMMARY]) -> &[T; POLICY_LANES] {
-    &summary.as_chunks().0[0]
 }
 
 /// The layers above the first.
@@ -132,6 +129,11 @@ impl Network {
     /// From a file of weights, unless its length is wrong.
     pub fn read(file: &[u8]) -> Option<Network> {
         let mut upper = Weights::read(file, |weight| weight)?;
+        for head in &mut upper.heads {
+            let middle = head.middle.iter_mut().flat_map(|line| &mut **line);
+            let pooled = head.pooled.iter_mut().flat_map(|line| &mut **line);
+            middle.chain(pooled).for_each(|weight| *weight <<= WEIGHT_SHIFT);
+        }
         let rows = std::mem::take(&mut upper.position);
         Some(Network { first: rows.iter().map(|row| Line(row.map(coarse))).collect(), upper })
     }

@@ -6,7 +6,7 @@ use super::sample::Sample;
 use crate::math::{sigmoid, softmax};
 use crate::network::features::Features;
 use crate::network::move_features::{Lookahead, MoveFeatures};
-use crate::network::weights::{HIDDEN, OUTPUTS, SUMMARY, WIDTH, Weights, for_policy};
+use crate::network::weights::{HIDDEN, OUTPUTS, POLICY_LANES, SUMMARY, WIDTH, Weights};
 
 /// What each output's loss counts for, and then the policy's.
 const EMPHASIS: Losses = [6.0, 6.0, 3.0, 0.7, 3.0, 3.0, 0.35];
@@ -204,6 +204,11 @@ impl Pass {
             add(&mut slopes.position[row], 1.0, &by_sums);
         }
     }
+}
+
+#[inline(always)]
+fn for_policy(summary: &[f32; SUMMARY]) -> &[f32; POLICY_LANES] {
+    &summary.as_chunks().0[0]
 }
 
 #[inline(always)]

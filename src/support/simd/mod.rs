@@ -107,7 +107,8 @@ pub fn prefetch<T>(value: &T) {
 /// Runs a closure with the instructions of a [`Simd`]. A profile shows it as `…::NAME::avx2`, and
 /// so on.
 ///
-/// Only what is inlined into the closure gains, so mark what it calls `#[inline(always)]`.
+/// Only what is inlined into the closure gains, so mark what it calls `#[inline(always)]`. Code that
+/// spells out its instructions gives an expression for each set in place of the closure.
 ///
 /// ```
 /// use antitb_support::{kernel, simd::Simd};
@@ -119,6 +120,26 @@ pub fn prefetch<T>(value: &T) {
 #[macro_export]
 macro_rules! kernel {
     ($simd:expr, $name:ident, || $body:expr $(,)?) => {{
+        let instruction_set = $crate::simd::Simd::instruction_set($simd);
+        let kernel = $crate::kernel!(@inlined $body);
+        $crate::kernel!(@choose instruction_set, $name, kernel, kernel, kernel)
+    }};
+    ($simd:expr, $name:ident, portable: $portable:expr, avx2: $avx2:expr, avx512: $avx512:expr $(,)?) => {
+        $crate::kernel!(
+            @choose $crate::simd::Simd::instruction_set($simd),
+            $name,
+            $crate::kernel!(@inlined $portable),
+            $crate::kernel!(@inlined $avx2),
+            $crate::kernel!(@inlined $avx512)
+        )
+    };
+    (@inlined $body:expr) => {
+        $crate::simd::once(
+            #[inline(always)]
+            || $body,
+        )
+    };
+    (@choose $instruction_set:expr, $name:ident, $portable:expr, $avx2:expr, $avx512:expr) => {{
         // Each use has functions of its own, because a symbol does not show its type arguments.
         mod $name {
             #[inline(never)]
@@ -139,19 +160,20 @@ macro_rules! kernel {
                 kernel()
             }
         }
-        let instruction_set = $crate::simd::Simd::instruction_set($simd);
-        let kernel = $crate::simd::once(
-            #[inline(always)]
-            || $body,
-        );
-        match instruction_set {
-            $crate::simd::InstructionSet::Portable => $name::portable(kernel),
-            // SAFETY: `Simd::available` names a set only where the processor has its features.
+        match $instruction_set {
+            $crate::simd::InstructionSet::Portable => $name::portable($portable),
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::InstructionSet::Avx2 => unsafe { $name::avx2(kernel) },
-            // SAFETY: as above.
+            $crate::simd::InstructionSet::Avx2 => {
+                let kernel = $avx2;
+                // SAFETY: `Simd::available` names a set only where the processor has its features.
+                unsafe { $name::avx2(kernel) }
+            }
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::InstructionSet::Avx512 => unsafe { $name::avx512(kernel) },
+            $crate::simd::InstructionSet::Avx512 => {
+                let kernel = $avx512;
+                // SAFETY: as above.
+                unsafe { $name::avx512(kernel) }
+            }
         }
     }};
 }
