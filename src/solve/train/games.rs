@@ -14,7 +14,7 @@ use crate::search::{
     Branch, Estimate, Goal, Halt, Heuristics, Link, Node, Prospect, Searcher, SolveError, Solved,
     Task, TerminalTest, Tree,
 };
-use crate::workshop::openings::opening;
+use crate::workshop::openings::{hard_reply, opening};
 
 /// Most users have the tables of so many men, and so the games end there.
 pub const TABLE_MEN: u32 = 4;
@@ -39,6 +39,10 @@ const NODES_AFTER: u64 = 12;
 /// How far a game's moves stray from the best, in units of merit. At 1, a defence is as likely as
 /// its part of the proof is large.
 const TEMPERATURES: [f32; 4] = [0.15, 0.3, 0.6, 1.2];
+/// One game in this many is a *siege*, and goes as a line of a proof of 1.e3 does: White plays its best
+/// and Black tries anything. These are their temperatures.
+const SIEGE_SHARE: u32 = 3;
+const SIEGE_TEMPERATURES: [f32; 2] = [0.15, 1.6];
 /// So many first plies stray further, and by more the earlier they are.
 const OPENING_PLIES: u32 = 10;
 const OPENING_TEMPERATURE: f32 = 0.12;
@@ -66,7 +70,8 @@ struct Game<'a> {
     task: &'a Task<'a>,
     searcher: Searcher<'a>,
     rng: Rng,
-    temperature: f32,
+    /// By colour.
+    temperatures: [f32; 2],
     max_clock: u32,
     teacher: Endings<'a>,
     record: Record,
@@ -88,8 +93,11 @@ pub(super) fn play(
     rng: &mut Rng,
 ) -> Result<Record, SolveError> {
     let plies = if rng.u32(..EARLY_SHARE) == 0 { rng.u32(..2) } else { rng.u32(..6).max(3) - 1 };
-    let (mut position, mut record) = (opening(rng, plies), Record::default());
-    let temperature = TEMPERATURES[rng.usize(..TEMPERATURES.len())];
+    let (mut position, temperatures) = match rng.u32(..SIEGE_SHARE) {
+        0 => (hard_reply(rng), SIEGE_TEMPERATURES),
+        _ => (opening(rng, plies), [TEMPERATURES[rng.usize(..TEMPERATURES.len())]; 2]),
+    };
+    let mut record = Record::default();
     let max_clock = if rng.u32(..PLAYED_OUT_SHARE) == 0 { CLOCK_LIMIT } else { MAX_CLOCK };
     let teacher = |position: &Position, guess: Guess| teacher::correct(&endings, position, guess);
     for (men, plies) in [(TABLE_MEN, 2..MAX_PLIES), (0, OPENING_PLIES..2 * OPENING_PLIES)] {
@@ -103,7 +111,7 @@ pub(super) fn play(
             task,
             searcher,
             rng: rng.fork(),
-            temperature,
+            temperatures,
             max_clock,
             teacher: endings,
             record,
@@ -149,7 +157,8 @@ impl<'a> Game<'a> {
                 self.follow(node, position, ASIDE_TEMPERATURE, ply + 1, last.min(ply + plies))?;
             }
             let opening = OPENING_TEMPERATURE * OPENING_PLIES.saturating_sub(ply) as f32;
-            later = Some(self.follow(node, position, self.temperature + opening, ply + 1, last)?);
+            let temperature = self.temperatures[position.turn() as usize] + opening;
+            later = Some(self.follow(node, position, temperature, ply + 1, last)?);
             estimate = self.searcher.visit(node, position, NODES_AFTER)?;
         }
         // What is proved, or what the tables know, is surer than any game.

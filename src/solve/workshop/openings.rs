@@ -23,3 +23,12 @@ pub(crate) fn opening(rng: &mut Rng, plies: u32) -> Position {
             .after(usual.or_else(|| rng.choice(position.moves())).expect("no game ends so soon"))
     })
 }
+
+/// The position after 1.e3 and one of the replies that hold out longest.
+pub(crate) fn hard_reply(rng: &mut Rng) -> Position {
+    ["e2e3", REPLIES[rng.usize(..REPLIES.len())]]
+        .into_iter()
+        .fold(Position::START, |position, uci| {
+            position.after(position.parse_uci(uci).expect("it is legal"))
+        })
+}
