@@ -3,6 +3,8 @@
 //! SAFETY: each type is used only in a kernel of its own instruction set. Each `transmute` is between
 //! integers of as many bytes.
 
+#![expect(clippy::undocumented_unsafe_blocks, reason = "one argument, above, holds for all")]
+
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
