@@ -16,19 +16,20 @@ pub(crate) fn opening(rng: &mut Rng, plies: u32) -> Position {
     let games = FIRST_MOVES.iter().flat_map(|&(uci, share)| (0..share).map(move |_| uci));
     let first = { games }.nth(rng.usize(..100));
     let reply = rng.choice(REPLIES).filter(|_| rng.f32() < USUAL_REPLY_SHARE);
-    let moves = [first, reply].into_iter().chain(std::iter::repeat(None)).take(plies as usize);
+    play(rng, [first, reply].into_iter().chain(std::iter::repeat(None)).take(plies as usize))
+}
+
+/// The position after 1.e3 and one of the replies that hold out longest.
+pub(crate) fn hard_reply(rng: &mut Rng) -> Position {
+    let reply = rng.choice(REPLIES);
+    play(rng, [Some("e2e3"), reply].into_iter())
+}
+
+/// Plays from the start, at random where no move is given.
+fn play<'a>(rng: &mut Rng, moves: impl Iterator<Item = Option<&'a str>>) -> Position {
     moves.fold(Position::START, |position, uci| {
         let usual = uci.and_then(|uci| position.parse_uci(uci));
         position
             .after(usual.or_else(|| rng.choice(position.moves())).expect("no game ends so soon"))
     })
-}
-
-/// The position after 1.e3 and one of the replies that hold out longest.
-pub(crate) fn hard_reply(rng: &mut Rng) -> Position {
-    ["e2e3", REPLIES[rng.usize(..REPLIES.len())]]
-        .into_iter()
-        .fold(Position::START, |position, uci| {
-            position.after(position.parse_uci(uci).expect("it is legal"))
-        })
 }
