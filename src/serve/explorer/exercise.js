@@ -22,6 +22,7 @@ import { CLOCK_LIMIT, counted, describe, describeDepth, plies } from "./words.js
 /**
  * @typedef {object} Exercise
  * @property {Step} base Where it starts.
+ * @property {Step} end Where its line ends. That is later if the line leaves the proofs.
  * @property {import("./fen.js").Side} user
  * @property {string} endgame Its material. An opening has none, and its missed lines come back.
  * @property {Record<string, string | boolean>} own The parameters of its address.
@@ -58,7 +59,7 @@ function describeTask({ fen, result, moves, dtz, dtw }) {
 }
 
 /** @type {(root: HTMLElement, exercise: Exercise, from: Step, page: AbortSignal) => Promise<void>} */
-export async function playOut(root, { base, user, endgame, own, another }, from, page) {
+export async function playOut(root, { base, end, user, endgame, own, another }, from, page) {
   const [board, notation, request, attempt] = [new Board(), new Notation(), latestOnly(page), new Attempt()];
   const [summary, buttons, record] = [html("div", { "aria-live": "polite" }), actions(), html("p", { class: "note record" })];
   const [start] = pathTo(base);
@@ -91,6 +92,7 @@ export async function playOut(root, { base, user, endgame, own, another }, from,
     const game = gameTo(step);
     if (!attempt.note(`tried ${game.moves}`)) return;
     const name = pathTo(step).slice(1).map((at, i) => (i % 2 ? at.san : nameOf(at))).join(" ");
+    if (isRight && step === base) noteLearnt(gameTo(end));
     if (isRight) noteLearnt(game);
     else if (!endgame) noteMissed({ ...game, name: name || step.fen });
     addToRecord(topicOf(step), { moves: 1, right: Number(isRight) });
@@ -154,7 +156,8 @@ export async function playOut(root, { base, user, endgame, own, another }, from,
       advance(grow(step, move));
     });
     const sign = signAt(step);
-    report(step, verdict("neutral", sign ? `${going}: your move` : task, sign, hint.note, ...describeTask(position)), hint.button);
+    const detour = step === base && base !== end && `The line went on with ${nameOf(pathTo(end)[pathTo(base).length])}, which no proof here follows.`;
+    report(step, verdict("neutral", sign ? `${going}: your move` : task, sign, hint.note, detour, ...describeTask(position)), hint.button);
     if (showsAnswer) hint.showMove();
   }
 

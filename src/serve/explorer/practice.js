@@ -30,6 +30,19 @@ export function practiceLink(position, { fen, moves }) {
   return link(`Practise ${position.result === "unknown" ? source : "this win"}`, target, "primary");
 }
 
+/**
+ * The last position before a step in which the same side was to move, and a proof has its win.
+ * @param {import("./tree.js").Step} step
+ * @param {AbortSignal} signal
+ */
+async function lastProvedBefore(step, signal) {
+  for (let at = step.parent?.parent; at; at = at.parent?.parent) {
+    const { moves } = await getPosition(gameTo(at), signal);
+    if (moves.some((move) => move.result === "win" && move.proof !== null)) return at;
+  }
+  return null;
+}
+
 /** @type {import("./main.js").Page} */
 export async function practice(root, query, page) {
   const [material, side, level, line, then] = ["material", "side", "level", "line", "then"].map((name) => query.get(name) ?? "");
@@ -44,8 +57,11 @@ export async function practice(root, query, page) {
     return fill(root, verdict("unknown", "No win to practise", reason, actions(link("Choose again", address({ practice: true })))));
   }
   const opening = await readLine(line, fen, page);
-  const base = opening[opening.length - 1];
-  let first = await getPosition(gameTo(base), page);
+  const end = opening[opening.length - 1];
+  let first = await getPosition(gameTo(end), page);
+  // A saved line or address may follow moves that the repertoire has since changed.
+  const base = (first.result === "unknown" && !first.missing && !winnerOf(first) && await lastProvedBefore(end, page)) || end;
+  if (base !== end) [first, base.children] = [await getPosition(gameTo(base), page), []];
   while (!winnerOf(first)) {
     const { missing } = first;
     const reason = missing ? drawCommand(missing, page) : `Practice needs a position that one side is known to win, or that a book has. Here: ${describe(first)[0]}.`;
@@ -53,15 +69,15 @@ export async function practice(root, query, page) {
     if (!missing) return undefined;
     first = await whenBuilt(gameTo(base), missing, page);
   }
-  const played = await readLine(query.get("moves") ?? "", base.fen, page, base);
+  const played = await readLine((base === end && query.get("moves")) || "", base.fen, page, base);
   const own = { practice: true, material, side, level, fen: (!line || opening[0].fen !== START) && opening[0].fen, line, then };
   const isOpening = first.dtz === null || then !== "";
   const another = () => {
     if (!isOpening) return address({ practice: true, material: material || (level ? "" : first.material), side, level });
-    const missed = missedAfter(gameTo(base));
+    const missed = missedAfter(gameTo(end));
     if (missed) return addressOfMissed(missed, then || (opening[0].fen === START ? line : ""));
     return address(then ? { practice: true, line: then } : own);
   };
-  const exercise = { base, user: winnerOf(first) ?? "White", endgame: isOpening ? "" : first.material, own, another };
+  const exercise = { base, end, user: winnerOf(first) ?? "White", endgame: isOpening ? "" : first.material, own, another };
   return playOut(root, exercise, played[played.length - 1], page);
 }

@@ -101,6 +101,21 @@ export default function tests() {
     }
   });
 
+  browse("a saved line that leaves the repertoire is practised from there, and stays until it is learnt", "setup", async (user, page) => {
+    const saved = { fen: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1", moves: "e2e3 g7g6 a2a3 h7h6 h2h3 g8f6", name: "1.e3 g6 2.a3 h6 3.h3 Nf6" };
+    const missed = () => page.evaluate(() => JSON.parse(localStorage.getItem("antitb.missed")));
+    await page.evaluate((lines) => localStorage.setItem("antitb.missed", lines), JSON.stringify([saved]));
+    await user.follow("Practice");
+    await user.follow(/^1\.e3 g6/);
+    await user.sees("The line went on with 2.a3, which no proof here follows.");
+    assert.deepEqual(await missed(), [saved]);
+    await user.play("d1h5");
+    await user.headline("Still winning");
+    assert.deepEqual(await missed(), []);
+    await user.visit("practice&line=e2e3+g7g6+a2a3+h7h6#moves=3.+a4");
+    await user.headline("Win with White");
+  }, { by: ["mouse"] });
+
   browse("the book's line is practised, and is not called a win", "practice", async (user) => {
     await user.follow("1...b6");
     await user.headline("Follow the book with White");
