@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Proves the replies to 1.e3 and the losing first moves without a guide, and joins them into the
-# repertoire that is compiled into antitb. Of two proofs of a line, the smaller stays. It needs the
-# tables of four men. Run it again to resume.
+# repertoire that is compiled into antitb. Of two proofs of a line, the smaller stays, and is trimmed.
+# It needs the tables of four men, and a build with the feature `train`. Run it again to resume.
 #
 # Usage: [REPLIES='d5 h6 ...'] [FIRST_MOVES='e4 ...'] tools/repertoire.sh [WORK_FOLDER [OPTION_OF_SOLVE...]]
 set -euo pipefail
@@ -21,7 +21,8 @@ prove() {
     fi
 }
 
-[ -x "$antitb" ] || cargo build --release --manifest-path "$root/Cargo.toml"
+[ -n "${ANTITB:-}" ] || cargo build --release --features train --manifest-path "$root/Cargo.toml"
+"$antitb" trim --help >/dev/null
 mkdir -p "$work/roots" "$work/parts"
 for reply in "${replies[@]}"; do
     if [ "$reply" = c6 ]; then
@@ -36,6 +37,7 @@ done
 for move in "${first_moves[@]}"; do
     prove "$work/roots/$move.proof" "$move" --for black
 done
-"$antitb" merge "$root/src/proof/e3.proof" "$work/roots" --out "$work/e3.proof"
+"$antitb" merge "$root/src/proof/e3.proof" "$work/roots" --out "$work/merged.proof"
+"$antitb" trim "$work/merged.proof" --out "$work/e3.proof"
 "$antitb" verify --proof "$work/e3.proof"
 cp "$work/e3.proof" "$root/src/proof/e3.proof"

@@ -110,6 +110,9 @@ enum Command {
     /// Tune the constants of the search
     #[cfg(feature = "train")]
     Tune(workshop::tune::Args),
+    /// Search for a smaller proof of the same lines
+    #[cfg(feature = "train")]
+    Trim(workshop::trim::Args),
 }
 
 fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Failure> {
@@ -138,6 +141,8 @@ fn run(command: Command, options: &Options, digests: Digests) -> Result<Exit, Fa
         Command::Compare(args) => workshop::compare::run(args, options),
         #[cfg(feature = "train")]
         Command::Tune(args) => workshop::tune::run(args, options),
+        #[cfg(feature = "train")]
+        Command::Trim(args) => workshop::trim::run(args, options),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::output::Output;
 use super::proofs::open_some;
 use super::{Exit, Failure, Options, destination, publish};
 
@@ -20,15 +19,6 @@ pub(super) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let (out, rules) = (&args.out, options.rules);
     destination::check_for_proof(out, &[], rules)?;
     let proofs = open_some(&args.proofs, options.rules)?;
-    let merged = publish::revise(out, rules, |old| {
-        let all = Vec::from_iter(old.into_iter().chain(&proofs).cloned());
-        publish::write(out, rules, |writer| Ok(writer.add_all(&all)?))
-    })?;
-    let mut output = Output::new();
-    if options.json {
-        output.json(&publish::json(&merged))?;
-    } else {
-        output.line(publish::words(&merged, &args.out))?;
-    }
-    output.flush().map(|()| Exit::Success)
+    let merged = publish::merge(out, rules, &proofs)?;
+    publish::announce(&merged, out, options).map(|()| Exit::Success)
 }

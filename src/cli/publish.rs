@@ -11,8 +11,9 @@ use antitb_verify::proof::{FaultyLine, ProofChecker};
 use serde_json::{Value, json};
 
 use super::note::note;
+use super::output::Output;
 use super::progress::Tally;
-use super::{Failure, destination, proofs, units};
+use super::{Failure, Options, destination, proofs, units};
 
 /// A proof with the roots that `add` gives it, in a nameless file beside `out`.
 pub(super) fn write(
@@ -29,7 +30,7 @@ pub(super) fn write(
 
 /// Saves as `out` what `make` makes of the proof that is there, if any. Should another run save
 /// there meanwhile, `make` starts again from that run's proof, so that no line is lost.
-pub(super) fn revise(
+fn revise(
     out: &Path,
     rules: Rules,
     make: impl Fn(Option<&Proof>) -> Result<Proof, Failure>,
@@ -48,6 +49,14 @@ pub(super) fn revise(
             return Ok(proof);
         }
     }
+}
+
+/// Adds the roots of proofs to the one at `out`. Of two with one line, the smaller stays.
+pub(super) fn merge(out: &Path, rules: Rules, proofs: &[Proof]) -> Result<Proof, Failure> {
+    revise(out, rules, |old| {
+        let all = Vec::from_iter(old.into_iter().chain(proofs).cloned());
+        write(out, rules, |writer| Ok(writer.add_all(&all)?))
+    })
 }
 
 /// Adds lines with their subproofs to the proof at `out`, once they have passed the independent
@@ -84,7 +93,7 @@ pub(super) fn note_damage(journal: &Journal) {
 }
 
 /// Runs the independent checker on some of its roots.
-fn check(
+pub(super) fn check(
     proof: &Proof,
     roots: &[Root],
     tables: &Tablebase,
@@ -107,6 +116,17 @@ fn check(
             proofs::describe(&line)
         ))),
     }
+}
+
+/// Prints what has been written to `out`.
+pub(super) fn announce(proof: &Proof, out: &Path, options: &Options) -> Result<(), Failure> {
+    let mut output = Output::new();
+    if options.json {
+        output.json(&json(proof))?;
+    } else {
+        output.line(words(proof, out))?;
+    }
+    output.flush()
 }
 
 pub(super) fn json(proof: &Proof) -> Value {

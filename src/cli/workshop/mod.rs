@@ -3,4 +3,5 @@
 pub(super) mod compare;
 mod setup;
 pub(super) mod train;
+pub(super) mod trim;
 pub(super) mod tune;

@@ -50,7 +50,7 @@ impl Subproof {
     }
 
     /// Whether it is nothing but a reference to another subproof of the same position.
-    pub(crate) fn is_reference(&self) -> bool {
+    pub fn is_reference(&self) -> bool {
         matches!(self.nodes().get(self.node), Some(Node::Reference))
     }
 

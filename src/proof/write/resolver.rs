@@ -25,16 +25,13 @@ impl<'a> Resolver<'a> {
         Resolver { name: proof.name(), rules: proof.rules(), journal: None, proofs }
     }
 
-    pub(crate) fn unsound(&self) -> ProofError {
+    /// The error for a subproof that is no proof.
+    pub fn unsound(&self) -> ProofError {
         ProofError::unsound(self.name)
     }
 
     /// The subproof in which `winner` wins a position at clock 0. Its moves are not checked yet.
-    pub(crate) fn resolve(
-        &self,
-        position: &Position,
-        winner: Color,
-    ) -> Result<Subproof, ProofError> {
+    pub fn resolve(&self, position: &Position, winner: Color) -> Result<Subproof, ProofError> {
         let Some(subproof) = self.find(position)? else {
             let reason = format!("it builds on a proof of {position}, which is not at hand");
             return Err(ProofError::damaged(self.name, reason));

@@ -12,6 +12,8 @@ mod tests;
 #[cfg(feature = "train")]
 mod trial;
 #[cfg(feature = "train")]
+mod trim;
+#[cfg(feature = "train")]
 mod tuning;
 
 pub use self::bench::bench;
@@ -20,5 +22,7 @@ pub use self::contestant::{Allowance, Contestant};
 pub use self::sequential::Tally;
 #[cfg(feature = "train")]
 pub use self::trial::{Trial, compare};
+#[cfg(feature = "train")]
+pub use self::trim::Trim;
 #[cfg(feature = "train")]
 pub use self::tuning::tune;
