@@ -92,7 +92,7 @@ export async function playOut(root, { base, end, user, endgame, own, another }, 
     const game = gameTo(step);
     if (!attempt.note(`tried ${game.moves}`)) return;
     const name = pathTo(step).slice(1).map((at, i) => (i % 2 ? at.san : nameOf(at))).join(" ");
-    if (isRight && step === base) noteLearnt(gameTo(end));
+    if (isRight && step === base && base !== end) noteLearnt(gameTo(end));
     if (isRight) noteLearnt(game);
     else if (!endgame) noteMissed({ ...game, name: name || step.fen });
     addToRecord(topicOf(step), { moves: 1, right: Number(isRight) });

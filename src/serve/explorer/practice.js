@@ -31,12 +31,12 @@ export function practiceLink(position, { fen, moves }) {
 }
 
 /**
- * The last position before a step in which the same side was to move, and a proof has its win.
+ * The last position before a step in which a proof has the win of the side to move.
  * @param {import("./tree.js").Step} step
  * @param {AbortSignal} signal
  */
 async function lastProvedBefore(step, signal) {
-  for (let at = step.parent?.parent; at; at = at.parent?.parent) {
+  for (let at = step.parent; at; at = at.parent) {
     const { moves } = await getPosition(gameTo(at), signal);
     if (moves.some((move) => move.result === "win" && move.proof !== null)) return at;
   }

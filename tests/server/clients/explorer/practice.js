@@ -112,8 +112,11 @@ export default function tests() {
     await user.play("d1h5");
     await user.headline("Still winning");
     assert.deepEqual(await missed(), []);
-    await user.visit("practice&line=e2e3+g7g6+a2a3+h7h6#moves=3.+a4");
-    await user.headline("Win with White");
+    for (const line of ["a2a3+h7h6#moves=3.+a4", "a2a3"]) {
+      await user.visit(`practice&line=e2e3+g7g6+${line}`);
+      await user.sees("The line went on with 2.a3, which no proof here follows.");
+      await user.headline("Win with White");
+    }
   }, { by: ["mouse"] });
 
   browse("the book's line is practised, and is not called a win", "practice", async (user) => {
