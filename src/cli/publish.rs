@@ -76,7 +76,7 @@ pub(super) fn add(
         })?;
         let is_new = |root: &&Root| lines.iter().any(|(line, top)| root.is_of(line, top.winner));
         let roots = Vec::from_iter(proof.roots().iter().filter(is_new).cloned());
-        check(&proof, &roots, tables, threads).map(|()| proof)
+        check("the proof that was found", &proof, &roots, tables, threads).map(|()| proof)
     };
     match out {
         Some(out) => revise(out, resolver.rules, make),
@@ -92,8 +92,9 @@ pub(super) fn note_damage(journal: &Journal) {
     }
 }
 
-/// Runs the independent checker on some of its roots.
+/// Runs the independent checker on some of a proof's roots. An error calls it `name`.
 pub(super) fn check(
+    name: &str,
     proof: &Proof,
     roots: &[Root],
     tables: &Tablebase,
@@ -112,7 +113,7 @@ pub(super) fn check(
             Ok(())
         }
         Err(FaultyLine { line, fault }) => Err(Failure::finding(format_args!(
-            "the proof that was found fails its check: {fault}\n  line: {}",
+            "{name} fails its check: {fault}\n  line: {}",
             proofs::describe(&line)
         ))),
     }

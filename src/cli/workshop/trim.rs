@@ -27,7 +27,9 @@ pub(crate) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let (out, rules, tables) = (&args.out, options.rules, options.tablebase(None));
     destination::check_for_proof(out, &[], rules)?;
     let mut proofs = proofs::open_some(&[args.proof], rules)?;
-    proofs.iter().try_for_each(|proof| publish::check(proof, proof.roots(), &tables, None))?;
+    for proof in &proofs {
+        publish::check(proof.name(), proof, proof.roots(), &tables, None)?;
+    }
     let journal = &Journal::open(&out.with_added_extension(format!("{rules}.journal")))?;
     publish::note_damage(journal);
 

@@ -25,11 +25,11 @@ pub(crate) fn hard_reply(rng: &mut Rng) -> Position {
     play(rng, [Some("e2e3"), reply].into_iter())
 }
 
-/// Plays from the start, at random where no move is given.
+/// Plays from the start, at random where no move is given or a capture rules it out.
 fn play<'a>(rng: &mut Rng, moves: impl Iterator<Item = Option<&'a str>>) -> Position {
     moves.fold(Position::START, |position, uci| {
         let usual = uci.and_then(|uci| position.parse_uci(uci));
-        position
-            .after(usual.or_else(|| rng.choice(position.moves())).expect("no game ends so soon"))
+        let mv = usual.or_else(|| rng.choice(position.moves()));
+        position.after(mv.expect("no game ends so soon"))
     })
 }
