@@ -20,6 +20,9 @@ pub(crate) struct Args {
     /// Each round is 512 games
     #[arg(long, value_name = "N")]
     rounds: u64,
+    /// Go on with a run that was stopped after this round
+    #[arg(long, value_name = "ROUND", default_value = "0")]
+    after: u64,
     /// The samples to learn from for each new one
     #[arg(long, value_name = "N", default_value = "4")]
     passes: u16,
@@ -29,6 +32,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
+    if args.after >= args.rounds {
+        return Err(Failure::usage("no round is left, so give more --rounds than --after"));
+    }
     destination::check(&args.out, &[])?;
     let mut learner = match fs::read(&args.out) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Learner::untrained(),
@@ -37,7 +43,7 @@ pub(crate) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     };
     let mut window = Window::open(args.out.with_added_extension("samples"))?;
     let (tables, mut recent) = (open_tables(options, TABLE_MEN)?, Vec::new());
-    let plan = (args.rounds, args.passes.into());
+    let plan = (args.after..args.rounds, args.passes.into());
     train(&mut learner, &mut window, &tables, plan, |learner, window, round, losses| {
         recent.push(losses);
         if round % ROUNDS_BETWEEN_SAVES != 0 && round != args.rounds {

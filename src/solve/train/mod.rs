@@ -13,6 +13,8 @@ mod teacher;
 mod tests;
 mod window;
 
+use std::ops::Range;
+
 use antitb_tables::Tablebase;
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -59,17 +61,17 @@ fn samples(
     Ok(record.samples)
 }
 
-/// Fits `passes` samples for each that the games make. After each round, `report` hears its number,
-/// and the losses on samples that the learner has yet to see.
+/// Does the `rounds` that are left of a run, and fits `passes` samples for each that the games make.
+/// After each round, `report` hears its number, and the losses on samples that the learner has yet to see.
 pub fn train(
     learner: &mut Learner,
     window: &mut Window,
     tables: &Tablebase,
-    (rounds, passes): (u64, usize),
+    (rounds, passes): (Range<u64>, usize),
     mut report: impl FnMut(&mut Learner, &Window, u64, Losses) -> Result<(), SolveError>,
 ) -> Result<(), SolveError> {
     let (endings, mut seeds, mut newest) = (Endings::new(tables), Rng::new(), 0);
-    for round in 0..rounds {
+    for round in rounds.clone() {
         let (network, first) = (learner.network(), seeds.u64(..) / 2);
         let heuristics = Heuristics { network: &network, ..Heuristics::default() };
         let play = || {
@@ -82,7 +84,7 @@ pub fn train(
             );
             games.collect::<Result<Vec<_>, _>>()
         };
-        let left = 1.0 - round as f32 / rounds as f32;
+        let left = 1.0 - round as f32 / rounds.end as f32;
         let caution = (window.len() as f32 / ENOUGH_SAMPLES).min(1.0);
         let caution = if learner.is_new() { caution.max(0.2) } else { caution };
         let rate = RATE * caution * (2.0 * left).clamp(LAST_RATE_SHARE, 1.0);
