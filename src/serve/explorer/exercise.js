@@ -64,6 +64,8 @@ export async function playOut(root, { base, end, user, endgame, own, another }, 
   const [summary, buttons, record] = [html("div", { "aria-live": "polite" }), actions(), html("p", { class: "note record" })];
   const [start] = pathTo(base);
   const next = html("a", {}, "Another");
+  /** @type {(step: Step) => boolean} Whether the line that was asked for leaves the proofs here. */
+  const isDetour = (step) => step === base && base !== end;
 
   /** @type {(step: Step) => string} An opening is named by the defender's first move. */
   const topicOf = (step) => endgame || (start.fen === START ? pathTo(step).slice(1, user === "White" ? 3 : 2).map((at) => at.uci).join(" ") : start.fen);
@@ -92,7 +94,7 @@ export async function playOut(root, { base, end, user, endgame, own, another }, 
     const game = gameTo(step);
     if (!attempt.note(`tried ${game.moves}`)) return;
     const name = pathTo(step).slice(1).map((at, i) => (i % 2 ? at.san : nameOf(at))).join(" ");
-    if (isRight && step === base && base !== end) noteLearnt(gameTo(end));
+    if (isRight && isDetour(step)) noteLearnt(gameTo(end));
     if (isRight) noteLearnt(game);
     else if (!endgame) noteMissed({ ...game, name: name || step.fen });
     addToRecord(topicOf(step), { moves: 1, right: Number(isRight) });
@@ -156,7 +158,7 @@ export async function playOut(root, { base, end, user, endgame, own, another }, 
       advance(grow(step, move));
     });
     const sign = signAt(step);
-    const detour = step === base && base !== end && `The line went on with ${nameOf(pathTo(end)[pathTo(base).length])}, which no proof here follows.`;
+    const detour = isDetour(step) && `The line went on with ${nameOf(pathTo(end)[pathTo(base).length])}, which no proof here follows.`;
     report(step, verdict("neutral", sign ? `${going}: your move` : task, sign, hint.note, detour, ...describeTask(position)), hint.button);
     if (showsAnswer) hint.showMove();
   }
