@@ -73,7 +73,13 @@ impl<'a> Player<'a> {
     pub fn new_game(&mut self) {
         self.output.forget_warnings();
         self.endgames.refresh();
-        self.cache.clear();
+        match self.cache.purpose() {
+            Purpose::Play => self.cache.clear(),
+            // Its provers have learnt from their searches, which would steer the next game's.
+            Purpose::Study => {
+                renew_cache(&mut self.cache, Purpose::Study, &self.options, self.output)
+            }
+        }
         // An engine that has failed gets another chance in each game.
         if self.delegate.as_mut().is_none_or(|delegate| delegate.new_game().is_err()) {
             self.delegate = start_delegate(&self.options, self.output);
@@ -116,7 +122,7 @@ impl<'a> Player<'a> {
             allowed.iter().copied().take(1).collect()
         });
         openings.faults().for_each(|fault| output.warn(fault));
-        lag_meter.expect(game, limits, signals.elapsed());
+        lag_meter.spend(signals.elapsed());
         chosen
     }
 }

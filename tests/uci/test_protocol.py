@@ -1,6 +1,7 @@
 """The engine's side of UCI, line by line. ANTITB_TABLES holds the tables of up to four men."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -265,6 +266,15 @@ def test_a_mate_score_stays_one_to_the_end_of_the_game(client):
 def test_black_avoids_the_replies_that_are_proved_to_lose(client):
     move, _ = client.go("position startpos moves e2e3", "go depth 1 searchmoves d7d5 b7b6 d7d6")
     assert move == "b7b6"
+
+
+@pytest.mark.parametrize("analyses", ["false", "true"])
+def test_a_limit_of_nodes_gives_the_same_answer_in_each_game(client, analyses):
+    client.send(f"setoption name UCI_AnalyseMode value {analyses}")
+    game = ("ucinewgame", "position startpos moves b2b3 g7g6", "go nodes 5000")
+    answers = (client.go(*game) for _ in range(4))
+    ends = {(move, re.sub(r" (time|nps) \d+", "", said.splitlines()[-1])) for move, said in answers}
+    assert len(ends) == 1
 
 
 def test_black_varies_among_the_hard_replies(client):

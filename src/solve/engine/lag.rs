@@ -15,40 +15,57 @@ fn ply(game: &Game) -> u64 {
     2 * u64::from(game.position().move_number()) + game.position().turn() as u64
 }
 
+/// The engine's clock as a `go` has shown it, and what the engine has spent since.
+#[derive(Clone, Copy)]
+struct Reading {
+    ply: u64,
+    clock: Duration,
+    spent: Duration,
+}
+
+impl Reading {
+    /// What each move has lost by the time of a later reading, if that is of the same clock.
+    fn lag(self, later: Reading, increment: Duration) -> Option<Duration> {
+        let plies = later.ply.checked_sub(self.ply).filter(|&plies| plies % 2 == 0)?;
+        let moves = u32::try_from(plies / 2).ok()?;
+        let expected = self.clock.checked_add(increment.checked_mul(moves)?)?;
+        let lost = expected.saturating_sub(self.spent).saturating_sub(later.clock);
+        lost.checked_div(moves).filter(|_| lost < MOST_LAG * moves)
+    }
+}
+
 #[derive(Default)]
 pub struct LagMeter {
     usual: Option<Duration>,
-    /// The ply of the engine's next turn, and what its clock would then show without lag.
-    expected: Option<(u64, Duration)>,
+    /// The last of a plain `go`, and of a `go ponder`. The clocks of that may be the client's own guess,
+    /// which leaves the last move's lag out, so only readings of one kind are compared.
+    readings: [Option<Reading>; 2],
 }
 
 impl LagMeter {
     /// Takes note of the clock at the start of a turn. Until it has seen one move's lag, it takes that
     /// to be the `overhead`.
     pub fn measure(&mut self, game: &Game, limits: &Limits, overhead: Duration) -> Lag {
-        // The clocks of a `go ponder` are the client's own guess, which leaves lag out.
-        let expected = self.expected.take_if(|_| !limits.ponder).filter(|&(at, _)| at == ply(game));
-        let shown = limits.time[game.position().turn() as usize];
-        if let Some(((_, expected), shown)) = expected.zip(shown)
-            && let lag = expected.saturating_sub(shown)
-            && lag < MOST_LAG
+        let side = game.position().turn() as usize;
+        let now =
+            limits.time[side].map(|clock| Reading { ply: ply(game), clock, spent: Duration::ZERO });
+        let last = std::mem::replace(&mut self.readings[usize::from(limits.ponder)], now);
+        if let Some(lag) =
+            last.zip(now).and_then(|(last, now)| last.lag(now, limits.increment[side]))
         {
             let mean = |usual| (usual * (SMOOTHING - 1) + lag) / SMOOTHING;
             self.usual = Some(self.usual.map_or(lag, mean));
         }
+        // The last move before a time control is followed by a new clock.
+        if limits.moves_to_go == Some(1) {
+            self.readings = [None; 2];
+        }
         Lag { overhead, usual: self.usual.unwrap_or(overhead) }
     }
 
-    /// Takes note of what the turn has `spent` of the clock.
-    pub fn expect(&mut self, game: &Game, limits: &Limits, spent: Duration) {
-        if limits.ponder {
-            return;
-        }
-        let (side, next_turn) = (game.position().turn() as usize, ply(game) + 2);
-        // The last move before a time control is followed by a new clock.
-        let time = limits.time[side].filter(|_| limits.moves_to_go != Some(1));
-        self.expected =
-            time.map(|time| (next_turn, (time + limits.increment[side]).saturating_sub(spent)));
+    /// Takes note of what a turn has taken from the clock.
+    pub fn spend(&mut self, time: Duration) {
+        self.readings.iter_mut().flatten().for_each(|reading| reading.spent += time);
     }
 }
 
@@ -70,7 +87,7 @@ mod tests {
             let known = meter.measure(&game, &limits, Duration::from_millis(30));
             let budget = limits.budget(game.position().turn(), known, &Constants::TUNED).unwrap();
             let spent = budget.for_need(Constants::TUNED.hard_need) + Duration::from_millis(1);
-            meter.expect(&game, &limits, spent);
+            meter.spend(spent);
             let Some(left) = clock.checked_sub(spent + lag) else { return number - 1 };
             clock = left + increment;
         }
@@ -79,15 +96,32 @@ mod tests {
 
     #[test]
     fn pondering_does_not_hide_the_lag() {
-        let (mut meter, millis) = (LagMeter::default(), Duration::from_millis);
-        let mut usual = Duration::ZERO;
-        for (number, clock, ponder) in [(1, 9000, false), (2, 8900, true), (2, 8820, false)] {
-            let game = Game::new(Position::START.with_move_number(number));
-            let limits = Limits { time: [Some(millis(clock)); 2], ponder, ..Limits::default() };
-            usual = meter.measure(&game, &limits, millis(30)).usual;
-            meter.expect(&game, &limits, millis(100));
+        let (millis, mut rng) = (Duration::from_millis, fastrand::Rng::with_seed(29));
+        let (lag, increment) = (millis(80), millis(50));
+        for (hits, guess) in
+            [0.0, 0.5, 1.0].into_iter().flat_map(|hits| [(hits, lag), (hits, millis(0))])
+        {
+            let (mut meter, mut clock) = (LagMeter::default(), millis(60_000));
+            for number in 1..30 {
+                let game = Game::new(Position::START.with_move_number(number));
+                let mut go = |clock, ponder| {
+                    let (time, increment) = ([Some(clock); 2], [increment; 2]);
+                    meter.measure(
+                        &game,
+                        &Limits { time, increment, ponder, ..Limits::default() },
+                        lag / 2,
+                    )
+                };
+                let mut known = (number > 1).then(|| go(clock + guess, true));
+                if known.is_none() || rng.f32() >= hits {
+                    known = Some(go(clock, false));
+                }
+                assert!(number < 3 || known.unwrap().usual == lag, "{hits} {guess:?} {number}");
+                let spent = millis(rng.u64(..500));
+                meter.spend(spent);
+                clock = clock + increment - spent - lag;
+            }
         }
-        assert_eq!(usual, millis(80));
     }
 
     #[test]
