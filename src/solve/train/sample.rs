@@ -43,6 +43,9 @@ pub(super) struct Sample {
 /// the other labels.
 type Heading = (u64, [u64; 6], [u8; 3], [Option<Fraction>; 4], Option<[[Fraction; 2]; 2]>);
 
+/// No sample takes more.
+pub(super) const MOST_BYTES: usize = 2 * size_of::<Heading>() + 4 * u8::MAX as usize;
+
 fn fraction(number: f32) -> Fraction {
     (number * f32::from(Fraction::MAX)).round() as Fraction
 }

@@ -82,6 +82,18 @@ fn a_file_of_samples_that_was_cut_short_loses_only_its_last() {
 }
 
 #[test]
+fn a_file_of_samples_that_is_damaged_before_its_end_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("samples");
+    Window::open(path.clone()).unwrap().extend(&samples(2)).unwrap();
+    let mut bytes = std::fs::read(&path).unwrap();
+    bytes[..100].fill(0xff);
+    std::fs::write(&path, &bytes).unwrap();
+    let refusal = Window::open(path).err().unwrap().to_string();
+    assert!(refusal.contains("damaged at byte 0"), "{refusal}");
+}
+
+#[test]
 fn a_sample_is_the_same_for_either_colour() {
     let position: Position = "8/1p6/8/8/2K5/8/8/6k1 b - - 40 70".parse().unwrap();
     let labels =

@@ -1,14 +1,14 @@
 //! The newest samples, in memory and in a file from which training goes on.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 
 use antitb_support::files::write_output;
 use antitb_tables::Error;
 use fastrand::Rng;
 
-use super::sample::Sample;
+use super::sample::{MOST_BYTES, Sample};
 
 /// They take 5 GB. Older ones have the labels of a weaker network.
 const MAX_SAMPLES: usize = 32_000_000;
@@ -33,6 +33,11 @@ impl Window {
         let mut end = 0;
         while Sample::read(&mut rest).is_some() {
             starts.push(std::mem::replace(&mut end, bytes.len() - rest.len()));
+        }
+        if bytes.len() - end > MOST_BYTES {
+            let cause =
+                format!("it is damaged at byte {end}; cut it off there to keep the samples before");
+            return Err(Error::io("read", &path, io::Error::new(ErrorKind::InvalidData, cause)));
         }
         let is_torn = end < bytes.len();
         bytes.truncate(end);
