@@ -34,7 +34,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value = "15", value_parser = parse_positive)]
     gain: f64,
     /// Play just so many pairs of games, or race for so many proofs, with no early end
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(10..))]
     count: Option<u32>,
 }
 
@@ -78,6 +78,7 @@ fn describe(trial: Trial, tally: &Tally) -> String {
 
 pub(crate) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let (setup, trial) = (&args.setup, args.setup.trial());
+    setup.set.iter().chain(&args.base_set).try_for_each(|(row, _)| setup.check_reads(row))?;
     let tables = open_tables(options, setup.men.max(args.base_men))?;
     let new = Version::load(setup.network.as_deref(), &setup.set)?;
     let old = Version::load(args.base_network.as_deref(), &args.base_set)?;

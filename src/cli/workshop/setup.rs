@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use antitb_solve::constants::{Constant, Constants};
+use antitb_solve::constants::{Constant, Constants, Group};
 use antitb_solve::workshop::{Allowance, Contestant, Trial};
 use antitb_solve::{Heuristics, Network};
 use antitb_tables::{Error, Tablebase};
@@ -28,7 +28,7 @@ pub(super) struct Setup {
     #[arg(long, value_name = "SECONDS", group = "allowance", value_parser = parse_time)]
     time: Option<Duration>,
     /// The nodes for a whole game, with a hundredth of them added after each move
-    #[arg(long, value_name = "N", group = "allowance", conflicts_with = "proofs")]
+    #[arg(long, value_name = "N", group = "allowance", conflicts_with = "proofs", value_parser = clap::value_parser!(u32).range(1..))]
     clock: Option<u32>,
     /// Other values for constants of the search
     #[arg(long, value_name = "NAME=VALUE,…", value_delimiter = ',', value_parser = parse_setting)]
@@ -106,6 +106,26 @@ pub(super) fn open_tables(options: &Options, men: u32) -> Result<Tablebase, Fail
 impl Setup {
     pub(super) fn trial(&self) -> Trial {
         if self.proofs { Trial::Proofs } else { Trial::Games }
+    }
+
+    /// The constants that this kind of trial is for.
+    pub(super) fn group(&self) -> Group {
+        match (self.proofs, self.clock) {
+            (true, _) => Group::Proof,
+            (_, Some(_)) => Group::Clock,
+            _ => Group::Play,
+        }
+    }
+
+    /// Refuses a constant that the trial would never read, for it would measure only noise.
+    pub(super) fn check_reads(&self, row: &Constant) -> Result<(), Failure> {
+        let advice = match (row.group, self.group()) {
+            (Group::Proof, Group::Play | Group::Clock) => "add --proofs",
+            (Group::Clock, Group::Play) => "add --clock",
+            (Group::Play | Group::Clock, Group::Proof) => "leave --proofs out",
+            _ => return Ok(()),
+        };
+        Err(Failure::usage(format_args!("this trial never reads {}; {advice}", row.name)))
     }
 
     /// No two seeds share a job.

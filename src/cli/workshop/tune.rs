@@ -1,7 +1,7 @@
 //! `antitb tune`.
 
-use antitb_solve::constants::{Constant, Constants, Group};
-use antitb_solve::workshop::{Allowance, Trial, tune};
+use antitb_solve::constants::{Constant, Constants};
+use antitb_solve::workshop::tune;
 
 use super::setup::{Setup, Version, open_tables, parse_name};
 use crate::note::note;
@@ -23,15 +23,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { setup, steps, only }: Args, options: &Options) -> Result<Exit, Failure> {
+    only.iter().try_for_each(|row| setup.check_reads(row))?;
     let (version, tables) =
         (Version::load(setup.network.as_deref(), &setup.set)?, open_tables(options, setup.men)?);
     let start = setup.contestant(&version, &tables);
-    let group = match (setup.trial(), start.allowance) {
-        (Trial::Proofs, _) => Group::Proof,
-        (_, Allowance::Clock(_)) => Group::Clock,
-        _ => Group::Play,
-    };
-    let of_group = || Constants::TABLE.iter().filter(|row| row.group == group).collect();
+    let of_group = || Constants::TABLE.iter().filter(|row| row.group == setup.group()).collect();
     let tuned = if only.is_empty() { of_group() } else { only };
     // As `--set` takes them, so that a run which was stopped can go on.
     let settings = |mut constants: Constants| {
