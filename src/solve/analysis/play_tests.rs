@@ -130,6 +130,30 @@ fn a_player_finds_a_win_in_stored_proofs_that_begin_two_plies_later() {
 }
 
 #[test]
+fn a_player_takes_from_a_stored_proof_no_win_that_the_clock_or_a_repetition_spoils() {
+    let (solver, mut spoilt) = (Solver::new(tables(2)).max_nodes(20_000), 0);
+    for game in shuffles(300) {
+        let fresh = Line { start: game.end().with_clock(0), moves: Vec::new() };
+        let prove = |winner| match solver.solve(&fresh, winner).unwrap().verdict {
+            ProofStatus::Proved(top) => Some(publish(&fresh, &top, &solver.resolver(None))),
+            _ => None,
+        };
+        let proofs = Vec::from_iter(Color::ALL.into_iter().find_map(prove));
+        for game in [Line { start: game.end().with_clock(97), moves: Vec::new() }, game] {
+            let analyser = Analyser::new(tables(2)).proofs(&proofs);
+            let found = think(analyser, &game, &mut new_cache(), 1500, None);
+            let truth = think(Analyser::new(tables(3)), &game, &mut new_cache(), 1, None);
+            for m in found.moves.iter().filter(|m| m.outcome.is_some()) {
+                let known = truth.moves.iter().find(|known| known.mv == m.mv).unwrap();
+                assert_eq!(m.outcome, known.outcome, "{} after {game:?}", m.mv);
+            }
+            spoilt += usize::from(!proofs.is_empty() && truth.outcome == Some(Outcome::Drawn));
+        }
+    }
+    assert!(spoilt > 20, "{spoilt}");
+}
+
+#[test]
 fn seeds_vary_the_game_but_choose_no_move_that_looks_much_worse() {
     let (analyser, mut games) = (Analyser::new(tables(0)), HashSet::new());
     for seed in 0..20 {

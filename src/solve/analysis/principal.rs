@@ -11,7 +11,7 @@ const LINE_PLIES: usize = 60;
 
 /// A move's value counts for more the more work it has withstood.
 pub(super) fn rank_in_play(constants: &Constants, value: f32, work: f32) -> f32 {
-    value + constants.trust * work.ln()
+    value + constants.trust * ln(work)
 }
 
 /// The points that the side which plays a move can expect.
