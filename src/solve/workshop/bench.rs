@@ -14,7 +14,7 @@ const PROOFS: [(&str, Color); 4] = [
 ];
 const PROOF_NODES: u64 = 1_000_000;
 const GAMES: [&str; 3] = ["e2e3 b7b6", "g2g3 c7c5", "c2c4 g7g5"];
-const MOVE_NODES: u64 = 20_000;
+const MOVE_NODES: u64 = 5000;
 
 fn after(line: &str) -> Position {
     let play =
