@@ -29,6 +29,16 @@ fn think(
     analyser.judge(&question, Some(cache)).unwrap()
 }
 
+/// Asserts that the tables give each outcome that was found for a move, and returns their analysis.
+fn confirm_by_tables(found: &Analysis, game: &Line) -> Analysis {
+    let truth = think(Analyser::new(tables(3)), game, &mut new_cache(), 1, None);
+    for m in found.moves.iter().filter(|m| m.outcome.is_some()) {
+        let known = truth.moves.iter().find(|known| known.mv == m.mv).unwrap();
+        assert_eq!(m.outcome, known.outcome, "{} after {game:?}", m.mv);
+    }
+    truth
+}
+
 fn then(game: &Line, moves: &[Move]) -> Line {
     Line { start: game.start, moves: [&game.moves, moves].concat() }
 }
@@ -63,12 +73,8 @@ fn what_a_player_proves_with_its_old_tree_is_what_the_tables_say() {
                 break;
             }
             let found = think(Analyser::new(tables(2)), &game, cache, 1500, None);
-            let truth = think(Analyser::new(tables(3)), &game, &mut new_cache(), 1, None);
-            for m in found.moves.iter().filter(|m| m.outcome.is_some()) {
-                let known = truth.moves.iter().find(|known| known.mv == m.mv).unwrap();
-                assert_eq!(m.outcome, known.outcome, "{} after {game:?}", m.mv);
-                proved += 1;
-            }
+            confirm_by_tables(&found, &game);
+            proved += found.moves.iter().filter(|m| m.outcome.is_some()).count();
             // The same position is asked again, a move is taken back or undone, or play goes on.
             let back = game.moves.iter().nth_back(1).map(|mv| Move::new(mv.to(), mv.from(), None));
             match rng.u32(..6) {
@@ -142,11 +148,7 @@ fn a_player_takes_from_a_stored_proof_no_win_that_the_clock_or_a_repetition_spoi
         for game in [Line { start: game.end().with_clock(97), moves: Vec::new() }, game] {
             let analyser = Analyser::new(tables(2)).proofs(&proofs);
             let found = think(analyser, &game, &mut new_cache(), 1500, None);
-            let truth = think(Analyser::new(tables(3)), &game, &mut new_cache(), 1, None);
-            for m in found.moves.iter().filter(|m| m.outcome.is_some()) {
-                let known = truth.moves.iter().find(|known| known.mv == m.mv).unwrap();
-                assert_eq!(m.outcome, known.outcome, "{} after {game:?}", m.mv);
-            }
+            let truth = confirm_by_tables(&found, &game);
             spoilt += usize::from(!proofs.is_empty() && truth.outcome == Some(Outcome::Drawn));
         }
     }

@@ -4,15 +4,10 @@ use antitb_rules::{Color, Move, Position};
 
 use crate::constants::Constants;
 use crate::math::{ln, sigmoid};
-use crate::search::{Branch, Link, Node, Solved, Tree};
+use crate::search::{Branch, Link, Node, Solved, Tree, trusted_value};
 
 /// The most plies of a line that is shown, until it comes to a win.
 const LINE_PLIES: usize = 60;
-
-/// A move's value counts for more the more work it has withstood.
-pub(super) fn rank_in_play(constants: &Constants, value: f32, work: f32) -> f32 {
-    value + constants.trust * ln(work)
-}
 
 /// The points that the side which plays a move can expect.
 pub(super) fn points(constants: &Constants, branch: &Branch, mover: Color) -> f32 {
@@ -31,7 +26,7 @@ fn best_branch(constants: &Constants, node: Node, mover: Color) -> Option<Branch
             Link::Open(_) => (0, branch.work),
             _ => (0, most_work),
         };
-        (class, rank_in_play(constants, branch.estimate.value(constants, mover), work))
+        (class, trusted_value(constants, branch.estimate.value(constants, mover), work))
     };
     let ranked = node.branches().map(|branch| (rank(&branch), branch));
     ranked.max_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|best| best.1)

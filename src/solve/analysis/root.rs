@@ -9,12 +9,11 @@ use super::answer::{Analysis, Candidate, Distances, Effort};
 use super::cache::Purpose;
 use super::lengths::Lengths;
 use super::outcome::{Basis, Bounds, Outcome};
-use super::principal::rank_in_play;
 use super::question::{Question, Scope};
 use super::standing::{SUREST, Standing, points_for};
 use crate::constants::Constants;
 use crate::math::exp;
-use crate::search::{Goal, SolveError};
+use crate::search::{Goal, SolveError, trusted_value};
 
 pub(super) struct MoveState {
     pub(super) mv: Move,
@@ -273,7 +272,7 @@ impl<'a> RootState<'a> {
             true => (m.value, m.work),
             false => (m.value.min(0.0), m.work),
         };
-        rank_in_play(constants, value, work) + constants.variety * m.luck
+        trusted_value(constants, value, work) + constants.variety * m.luck
     }
 
     /// The share of a move's usual time that the choice deserves, once the moves are ranked.

@@ -71,6 +71,11 @@ impl Prospect {
     }
 }
 
+/// A move's value counts for more the more work it has withstood.
+pub(crate) fn trusted_value(constants: &Constants, value: f32, work: f32) -> f32 {
+    value + constants.trust * ln(work)
+}
+
 /// 1 for White and -1 for Black.
 #[inline(always)]
 pub(super) fn sign(side: Color) -> f32 {

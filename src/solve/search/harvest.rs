@@ -5,11 +5,10 @@ use antitb_rules::{Color, Move, Position};
 
 use super::Task;
 use super::edge::{Link, Solved};
-use super::estimate::{Estimate, Goal};
+use super::estimate::{Estimate, Goal, trusted_value};
 use super::node::{Branch, Node};
 use super::tree::Tree;
 use crate::book::{Keeper, LEAST_POSITIONS, LEAST_WORK, Open};
-use crate::math::ln;
 
 /// A short search keeps smaller parts than a book otherwise has, so that many such add up: those with
 /// one part in so many of its work.
@@ -51,7 +50,7 @@ impl Harvest<'_> {
                 Goal::Prove(winner) => estimate.value_in_proof(winner, mover),
             };
             match link {
-                Link::Open(_) => value + constants.trust * ln(*work),
+                Link::Open(_) => trusted_value(constants, value, *work),
                 Link::Solved(Solved::Won(winner, _)) if *winner == mover => f32::MAX,
                 Link::Solved(Solved::Won(winner, _)) => -1e9 / estimate.size(*winner) - 1e3,
                 _ => value,

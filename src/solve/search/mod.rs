@@ -42,7 +42,7 @@ use antitb_rules::{Color, Position};
 pub(crate) use self::edge::{Link, Solved};
 #[cfg(feature = "train")]
 pub(crate) use self::estimate::{Estimate, Prospect};
-pub(crate) use self::estimate::{Goal, NODES_PER_POSITION};
+pub(crate) use self::estimate::{Goal, NODES_PER_POSITION, trusted_value};
 pub(crate) use self::harvest::Harvest;
 pub use self::harvest::Progress;
 pub(crate) use self::inherit::Inheritance;
