@@ -48,28 +48,28 @@ macro_rules! constants {
 constants! {
     Play {
         /// What the nearness of a proof and the expected result count for in a move's value.
-        lead_weight: 0.36, 0.0 to 1.5;
-        result_weight: 11.6, 4.0 to 20.0;
+        lead_weight: 0.27, 0.0 to 1.5;
+        result_weight: 14.4, 4.0 to 20.0;
         /// The logarithm of the size of a proof that is as good as none.
-        out_of_reach: 26.0, 12.0 to 36.0;
+        out_of_reach: 27.0, 12.0 to 36.0;
         /// The gap in value that cuts a move's quota by a factor of e.
-        play_temperature: 3.9, 1.0 to 10.0;
+        play_temperature: 3.4, 1.0 to 10.0;
         /// A quota also goes with this power of the move's share of the policy, which knows what a
         /// few nodes miss.
-        play_policy_power: 0.22, 0.0 to 0.8;
+        play_policy_power: 0.25, 0.0 to 0.8;
         /// The work that every move counts as having had at the start.
-        play_head_start: 3.6, 0.5 to 12.0;
+        play_head_start: 1.0, 0.5 to 12.0;
         /// The value that an untried move loses with each factor of e in its share of the policy.
-        untried_penalty: 2.7, 0.5 to 5.0;
+        untried_penalty: 3.25, 0.5 to 5.0;
         /// Its quota then goes by this share, so that its own does not count twice.
-        untried_share: 0.33, 0.02 to 1.0;
+        untried_share: 0.19, 0.02 to 1.0;
         /// A move's weight in a node's result falls by a factor of e with each unit of value, times
         /// this.
-        sharpness: 1.0, 0.2 to 2.5;
+        sharpness: 0.86, 0.2 to 2.5;
         /// The network's guess at a node stays in its result, with the weight of so much work.
-        guess_weight: 2.9, 0.0 to 8.0;
+        guess_weight: 3.7, 0.0 to 8.0;
         /// The value that a move at the root gains with each factor of e in its work.
-        trust: 0.74, 0.0 to 4.0;
+        trust: 0.61, 0.0 to 4.0;
     }
     Clock {
         /// The moves over which the remaining time is spread. Games are short, and many moves are
