@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import chess
-from chess.engine import EngineError, Limit, SimpleEngine
+from chess.engine import EngineError, InfoDict, Limit, SimpleEngine
 from chess.variant import AntichessBoard
 
 import games
@@ -32,6 +32,15 @@ Record = dict[str, Any]
 FIRST_MOVES = ["a2a4", "b2b3", "c2c4", "g2g3", "g2g4", "g1h3"]
 # The replies that players choose, to those moves and to 1.e3.
 REPLIES = ["b7b6", "c7c5", "b7b5", "e7e6", "g7g5", "g7g6", "g8h6"]
+# The replies to 1.e3 that the repertoire lacks, where the player has its book at most.
+HARD_REPLIES = ["b8c6", "g8h6", "g7g5", "e7e6", "b7b5", "c7c5", "b7b6"]
+# After those the peer makes its first few choices at random, among its best few moves that lie
+# within so many centipawns of the best. It also gets up to half as much time again.
+VARIED_CHOICES = 2
+VARIED_MOVES = 4
+VARIED_SCORE = 100
+VARIED_NODES = 100_000
+VARIED_ODDS = 1.5
 # Its own defaults would leave it almost no time to think in games this short.
 FAIRY_OPTIONS = {"Hash": 16, "Move Overhead": 10, "Minimum Thinking Time": 5}
 HANG_SECONDS = 60
@@ -82,6 +91,14 @@ def usual_openings(count: int) -> list[list[str]]:
     return [[first, reply] for reply, first in itertools.islice(itertools.cycle(lines), count)]
 
 
+def hard_openings(count: int) -> list[list[str]]:
+    return [["e2e3", reply] for reply in itertools.islice(itertools.cycle(HARD_REPLIES), count)]
+
+
+def centipawns(info: InfoDict) -> int:
+    return info["score"].relative.score(mate_score=100_000)
+
+
 def random_openings(fairy: SimpleEngine, seed: int, count: int) -> list[list[str]]:
     """Random lines that the peer takes to be even, each to another position."""
     rng = random.Random(seed)
@@ -91,18 +108,30 @@ def random_openings(fairy: SimpleEngine, seed: int, count: int) -> list[list[str
         board.push_uci(rng.choice(FIRST_MOVES))
         while board.ply() < OPENING_PLIES:
             board.push_uci(rng.choice(sorted(move.uci() for move in board.legal_moves)))
-        score = fairy.analyse(board, Limit(nodes=OPENING_NODES), game=object())["score"]
-        if abs(score.relative.score(mate_score=10 * OPENING_SCORE)) <= OPENING_SCORE:
+        info = fairy.analyse(board, Limit(nodes=OPENING_NODES), game=object())
+        if abs(centipawns(info)) <= OPENING_SCORE:
             lines.setdefault(board.epd(), [move.uci() for move in board.move_stack])
     return list(lines.values())
 
 
+def good_moves(fairy: SimpleEngine, board: AntichessBoard, game: object) -> list[chess.Move]:
+    # Each of the moves gets about the nodes of a usual search.
+    limit = Limit(nodes=VARIED_MOVES * VARIED_NODES)
+    infos = fairy.analyse(board, limit, multipv=VARIED_MOVES, game=game)
+    least = centipawns(infos[0]) - VARIED_SCORE
+    return [info["pv"][0] for info in infos if centipawns(info) >= least]
+
+
 def play(
-    engines: dict[chess.Color, SimpleEngine], line: list[str], args: argparse.Namespace
+    engines: dict[chess.Color, SimpleEngine], line: list[str], number: int, args: argparse.Namespace
 ) -> Record:
     base, has_clock, increment = args.time.partition("+")
     board, game, fault = AntichessBoard(), object(), None
     clocks = dict.fromkeys(chess.COLORS, float(base))
+    rng, choices_to_vary = random.Random(f"{args.seed} {number}"), 0
+    if args.openings == "hard":
+        clocks[chess.BLACK] *= rng.uniform(1, VARIED_ODDS)
+        choices_to_vary = VARIED_CHOICES
     spent = dict.fromkeys(chess.COLORS, 0.0)
     for uci in line:
         board.push_uci(uci)
@@ -110,7 +139,11 @@ def play(
         # python-chess sends ucinewgame with a game's first search, so that one is off the clock.
         engine.play(board, Limit(depth=1), game=game)
     while not fault and (outcome := games.result(board)) is None:
-        side, limit = board.turn, Limit(time=float(base))
+        side, limit = board.turn, Limit(time=clocks[board.turn])
+        if choices_to_vary and side == chess.BLACK and board.legal_moves.count() > 1:
+            board.push(rng.choice(good_moves(engines[side], board, game)))
+            choices_to_vary -= 1
+            continue
         if has_clock:
             limit = Limit(white_clock=clocks[chess.WHITE], black_clock=clocks[chess.BLACK])
             limit.white_inc = limit.black_inc = float(increment)
@@ -173,7 +206,7 @@ def main() -> int:
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--time", default="0.1", help="seconds for a move, or GAME+INCREMENT")
     parser.add_argument("--lag", type=int, default=0, help="milliseconds off the clock for a move")
-    parser.add_argument("--openings", choices=["random", "usual"], default="random")
+    parser.add_argument("--openings", choices=["random", "usual", "hard"], default="random")
     parser.add_argument("--jobs", type=int, default=1, help="games at a time")
     parser.add_argument("--overhead", type=int, default=0, help="antitb's Move Overhead")
     parser.add_argument("--option", action="append", default=[], help="NAME=VALUE for antitb")
@@ -191,10 +224,14 @@ def main() -> int:
     records: list[Record] = [json.loads(row) for row in rows]
     if any(record["setup"] != setup for record in records):
         parser.error(f"{args.log} holds a match with other settings")
+    # The player has White in the games with even numbers, and two games in a row share an opening.
+    numbers = range(0, 2 * args.games, 2) if args.openings == "hard" else range(args.games)
     with start_fairy(args) as fairy:
-        pairs = (args.games + 1) // 2
-        is_usual = args.openings == "usual"
-        lines = usual_openings(pairs) if is_usual else random_openings(fairy, args.seed, pairs)
+        count = numbers[-1] // 2 + 1 if numbers else 0
+        if args.openings == "random":
+            lines = random_openings(fairy, args.seed, count)
+        else:
+            lines = hard_openings(count) if args.openings == "hard" else usual_openings(count)
         # It names its network only once it searches.
         fairy.analyse(AntichessBoard(), Limit(depth=1))
     # It plays on without a word if the file is wrong, and far more weakly.
@@ -203,20 +240,21 @@ def main() -> int:
 
     resumptions: list[int] = []
     signal.signal(signal.SIGCONT, lambda number, _: resumptions.append(number))
-    unplayed = sorted(set(range(args.games)) - {record["number"] for record in records})
+    unplayed = sorted(set(numbers) - {record["number"] for record in records})
     lock = threading.Lock()
 
-    def work(numbers: Iterator[int]) -> None:
+    def work(queue: Iterator[int]) -> None:
         with ExitStack() as stack:
             engines: list[SimpleEngine] = []
-            for number in numbers:
+            for number in queue:
                 engines = engines or [
                     stack.enter_context(start(args)) for start in (start_player, start_fairy)
                 ]
                 sides = {number % 2 == 0: engines[0], number % 2 == 1: engines[1]}
                 before = -1
                 while before != len(resumptions):
-                    before, record = len(resumptions), play(sides, lines[number // 2], args)
+                    before = len(resumptions)
+                    record = play(sides, lines[number // 2], number, args)
                 with lock, args.log.open("a") as log:
                     fault, overheard.takeover = record["fault"] or overheard.takeover, None
                     records.append(record | {"number": number, "fault": fault, "setup": setup})
@@ -227,6 +265,10 @@ def main() -> int:
 
     with ThreadPoolExecutor(args.jobs) as pool:
         list(pool.map(work, [iter(unplayed)] * args.jobs))
+    if args.openings == "hard":
+        for line in hard_openings(len(HARD_REPLIES)):
+            if after := [r for r in records if r["moves"].split()[:2] == line]:
+                print(f"{' '.join(line)}: {score(after)}")
     return report(records)
 
 
