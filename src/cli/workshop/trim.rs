@@ -18,8 +18,8 @@ pub(crate) struct Args {
     /// Where to write the result. Until there is one, the work so far lies beside it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// The nodes that a search gets for each position that it could save
-    #[arg(long, value_name = "N", default_value = "20")]
+    /// The nodes that a search gets for each unit of size that it could save
+    #[arg(long, value_name = "N", default_value = "6")]
     effort: u64,
 }
 

@@ -1,7 +1,7 @@
 //! Makes a proof smaller.
 //!
 //! The solver keeps the first win that it finds. Here each of the winner's choices is searched again,
-//! from the root down, and the win that adds the fewest positions to the proof stays.
+//! from the root down, and the win that adds the least to the proof stays.
 
 use antitb_proof::write::{Cutter, Draft, Journal, Mark, Resolver, SUBPROOF_POSITIONS};
 use antitb_proof::{Key, KeyMap, Node, ProofError, Strategy, Subproof};
@@ -13,7 +13,12 @@ use crate::endings::Endings;
 use crate::search::{Goal, Heuristics, Link, SolveError, Solved, Task, TerminalTest, Tree};
 
 /// A search for the smallest win looks wider than one for any win.
-const CONSTANTS: Constants = Constants { prover_temperature: 0.6, ..Constants::TUNED };
+const CONSTANTS: Constants = Constants { prover_temperature: 1.2, ..Constants::TUNED };
+/// A win's size counts its positions, and so much more for each at which the winner is not forced,
+/// since that takes a move to name and an entry in the index.
+const CHOICE_SIZE: u64 = 5;
+/// No win is smaller than a choice and the position after its move.
+const LEAST_SIZE: u64 = CHOICE_SIZE + 2;
 /// A search gives up where every move looks so many times as large as the win at hand. The guesses
 /// count a transposition each time, so they run high.
 const HOPELESS: f32 = 30.0;
@@ -28,7 +33,7 @@ pub struct Trim<'a> {
     pub resolver: Resolver<'a>,
     /// Takes the parts of the new one, and spares the work on those that it has.
     pub journal: &'a Journal,
-    /// The nodes that a search gets for each position that it could save.
+    /// The nodes that a search gets for each unit of size that it could save.
     pub effort: u64,
     pub memory: usize,
     /// Hears of each batch of positions of the new proof.
@@ -102,12 +107,10 @@ impl Trimmer<'_, '_> {
     /// that the search proves.
     fn smallest(&mut self, mut best: Subproof) -> Result<Subproof, SolveError> {
         let (position, winner) = (best.start, best.winner);
-        let mut moves = position.legal_moves();
-        let has_choice = moves.len() > 1 && best.winning_move(&position, best.node).is_some();
-        if !has_choice || self.path.len() == 1 {
+        if !has_choice(&best) || self.path.len() == 1 {
             return Ok(best);
         }
-        let mut least = self.new_positions(&best, u64::MAX)?;
+        let (mut moves, mut least) = (position.legal_moves(), self.added_size(&best, u64::MAX)?);
         let game = &self.path[self.path.len().saturating_sub(1 + position.clock() as usize)..];
         let (endings, seen_twice) = (Endings::new(self.trim.tables), self.seen_twice.clone());
         let terminal = TerminalTest::new(endings, seen_twice, Goal::Prove(winner));
@@ -118,8 +121,7 @@ impl Trimmer<'_, '_> {
             self.tree.clear();
         }
         self.tree.forget_root();
-        // No win is smaller than the position and the one after its move.
-        while least > 2
+        while least > LEAST_SIZE
             && !moves.is_empty()
             && self.tree.make_root(&task, &moves, &self.tree.inheritance(game))?
         {
@@ -136,7 +138,7 @@ impl Trimmer<'_, '_> {
                 _ => break,
             };
             moves.retain(|&mut mv| Some(mv) != found.winning_move(&position, found.node));
-            let size = self.new_positions(&found, least)?;
+            let size = self.added_size(&found, least)?;
             if size < least {
                 (best, least) = (found, size);
             }
@@ -144,18 +146,23 @@ impl Trimmer<'_, '_> {
         Ok(best)
     }
 
-    /// The positions that a win would add to the proof, counted up to `most`.
-    fn new_positions(&self, win: &Subproof, most: u64) -> Result<u64, ProofError> {
-        let (mut waiting, mut seen) = (vec![win.clone()], KeyMap::default());
-        while let Some(part) = waiting.pop().filter(|_| (seen.len() as u64) < most) {
+    /// The size that a win would add to the proof, counted up to `most`.
+    fn added_size(&self, win: &Subproof, most: u64) -> Result<u64, ProofError> {
+        let (mut waiting, mut seen, mut size) = (vec![win.clone()], KeyMap::default(), 0);
+        while let Some(part) = waiting.pop().filter(|_| size < most) {
             let (position, key) = (part.start, Key::of(&part.start));
             if self.cutter.recall(key, &position).is_none() && seen.insert(key, ()).is_none() {
                 let part = self.resolved(part)?;
+                size += 1 + CHOICE_SIZE * u64::from(has_choice(&part));
                 if let Some(Node::Moves(edges)) = part.nodes().get(part.node) {
                     waiting.extend(edges.map(|(mv, node)| part.below(position.after(mv), node)));
                 }
             }
         }
-        Ok(seen.len() as u64)
+        Ok(size)
     }
+}
+
+fn has_choice(win: &Subproof) -> bool {
+    win.winning_move(&win.start, win.node).is_some() && win.start.legal_moves().len() > 1
 }
