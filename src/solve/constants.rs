@@ -130,7 +130,7 @@ constants! {
         variety: 1.0, 0.0 to 2.0;
         /// The odds of the points that are then scored go with this power of the search's own odds.
         /// `tests/uci/analysis.py` fits it to games of the engine against itself.
-        calibration: 1.45, 0.5 to 2.5;
+        calibration: 1.8, 0.5 to 2.5;
     }
 }
 
