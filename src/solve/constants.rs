@@ -9,6 +9,10 @@ pub enum Group {
     /// Play on a clock.
     Clock,
     Proof,
+    /// Every search.
+    Any,
+    /// Play that varies among equal moves.
+    Variety,
     /// What no trial on one thread measures.
     Other,
 }
@@ -111,23 +115,27 @@ constants! {
         analogy_share: 0.5, 0.1 to 0.9;
         /// A borrowed strategy may be so many times as large as the guess at a position's own.
         borrowed_excess: 2.0, 1.0 to 8.0;
+        /// Where a win looks so many times as large as its refutation, the search turns to that.
+        hopeless: 10.0, 1.0 to 100.0;
     }
-    Other {
+    Any {
         /// A visit adds this share to a node's work, so that few walks start from far above.
         growth: 0.4, 0.05 to 1.0;
+    }
+    Variety {
+        /// The most value that chance adds to a move at the root.
+        variety: 1.0, 0.0 to 2.0;
+    }
+    Other {
         /// The logarithm of what each thread below a move takes from its quota. A prover's threads
         /// stay together, because the work on all but one of its moves is lost.
         play_virtual_loss: 0.2, 0.0 to 2.0;
         defender_virtual_loss: 1.0, 0.0 to 4.0;
-        /// Where a win looks so many times as large as its refutation, the search turns to that.
-        hopeless: 10.0, 1.0 to 100.0;
         /// The share of an analysis that goes to play, while a proof is looked for.
         play_share: 0.33, 0.05 to 0.9;
         /// The provers share the rest by the squares of their sides' points, which count as at least
         /// this. A side that looks lost then still gets some, in case the guess is wrong.
         least_points: 0.2, 0.05 to 0.5;
-        /// The most value that chance adds to a move at the root, where play is to vary.
-        variety: 1.0, 0.0 to 2.0;
         /// The odds of the points that are then scored go with this power of the search's own odds.
         /// `tests/uci/analysis.py` fits it to games of the engine against itself.
         calibration: 1.8, 0.5 to 2.5;

@@ -214,6 +214,8 @@ def main() -> int:
 
     if not any(Path(args.tables).glob("*.wdl")):
         parser.error(f"no tables in {args.tables}")
+    if args.lag and "+" not in args.time:
+        parser.error("--lag needs a clock, such as --time 10+0.1")
     overheard = Overheard()
     logging.getLogger("chess.engine").addHandler(overheard)
     logging.getLogger("chess.engine").setLevel(logging.DEBUG)

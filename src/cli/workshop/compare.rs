@@ -28,7 +28,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value = "1", value_parser = parse_positive, conflicts_with = "proofs")]
     odds: f64,
     /// The candidate varies among equal moves, as the engine does on a clock
-    #[arg(long)]
+    #[arg(long, conflicts_with = "proofs")]
     vary: bool,
     /// The gain to tell from none: in Elo, or for proofs in percent of speed
     #[arg(long, value_name = "N", default_value = "15", value_parser = parse_positive)]
@@ -78,7 +78,8 @@ fn describe(trial: Trial, tally: &Tally) -> String {
 
 pub(crate) fn run(args: Args, options: &Options) -> Result<Exit, Failure> {
     let (setup, trial) = (&args.setup, args.setup.trial());
-    setup.set.iter().chain(&args.base_set).try_for_each(|(row, _)| setup.check_reads(row))?;
+    setup.set.iter().try_for_each(|(row, _)| setup.check_reads(row, args.vary))?;
+    args.base_set.iter().try_for_each(|(row, _)| setup.check_reads(row, false))?;
     let tables = open_tables(options, setup.men.max(args.base_men))?;
     let new = Version::load(setup.network.as_deref(), &setup.set)?;
     let old = Version::load(args.base_network.as_deref(), &args.base_set)?;

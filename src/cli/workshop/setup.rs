@@ -93,11 +93,11 @@ pub(super) fn no_weights(path: &Path) -> Failure {
 /// A search would go on without the tables, and hours of it would measure something else.
 pub(super) fn open_tables(options: &Options, men: u32) -> Result<Tablebase, Failure> {
     let tables = options.tablebase(Some(TABLE_BYTES));
-    if men > 0 && tables.tables()?.iter().all(|table| table.men() < men as usize) {
+    if men > 1 && tables.complete_men()? < men as usize {
         let folder = options.tables.display();
         return Err(Failure::new(
             Exit::NoAnswer,
-            format_args!("{folder} has no table of {men} men"),
+            format_args!("{folder} lacks tables of up to {men} men"),
         ));
     }
     Ok(tables)
@@ -118,11 +118,13 @@ impl Setup {
     }
 
     /// Refuses a constant that the trial would never read, for it would measure only noise.
-    pub(super) fn check_reads(&self, row: &Constant) -> Result<(), Failure> {
+    pub(super) fn check_reads(&self, row: &Constant, varies: bool) -> Result<(), Failure> {
         let advice = match (row.group, self.group()) {
             (Group::Proof, Group::Play | Group::Clock) => "add --proofs",
             (Group::Clock, Group::Play) => "add --clock",
             (Group::Play | Group::Clock, Group::Proof) => "leave --proofs out",
+            (Group::Variety, _) if !varies => "only the candidate of `compare --vary` does",
+            (Group::Other, _) => "it bears only on threads, analysis or scores",
             _ => return Ok(()),
         };
         Err(Failure::usage(format_args!("this trial never reads {}; {advice}", row.name)))

@@ -23,7 +23,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { setup, steps, only }: Args, options: &Options) -> Result<Exit, Failure> {
-    only.iter().try_for_each(|row| setup.check_reads(row))?;
+    only.iter().try_for_each(|row| setup.check_reads(row, false))?;
     let (version, tables) =
         (Version::load(setup.network.as_deref(), &setup.set)?, open_tables(options, setup.men)?);
     let start = setup.contestant(&version, &tables);
