@@ -160,7 +160,8 @@ fn seven_men_that_do_not_fit_get_their_floor_and_a_refusal() {
 #[test]
 fn the_least_memory_of_a_dry_run_is_enough_and_a_byte_less_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let generate = |args: &[&str]| antitb(folder.path(), &[&REQUEST, args].concat());
+    let generate =
+        |args: &[&str]| antitb(folder.path(), &[&REQUEST[..], &["--threads", "2"], args].concat());
     let jobs = generate(&["--dry-run", "--json"]).exits(0).json();
     let floor = jobs.iter().filter_map(|job| job["memory_bytes"].as_u64()).max().unwrap();
     let stated = format!("{} MiB of memory", floor.div_ceil(1 << 20));
