@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
-use antitb::{Analyser, Color, Move, Outcome, Position, Proof, Rules, Tablebase};
+use antitb::{Analyser, Book, Color, Move, Outcome, Position, Proof, Rules, Tablebase};
 use serde_json::Value;
 
 use crate::Server;
@@ -126,7 +126,9 @@ fn assert_includes(found: &Results, known: &Results, game: &Game) {
 fn analyse_and_the_library_agree_with_the_explorer() {
     let (tables, proofs) =
         (Tablebase::open(three_man_tables(), Rules::Lichess), [Proof::repertoire()]);
-    let analyser = Analyser::new(&tables).proofs(&proofs).time(Duration::ZERO).memory(1 << 20);
+    let books = [Book::repertoire()];
+    let analyser = Analyser::new(&tables).proofs(&proofs).books(&books);
+    let analyser = analyser.time(Duration::ZERO).memory(1 << 20);
     with_explorer(|_, game, known| {
         let (start, line) = (game.positions[0].to_string(), game.text());
         let printed = &json(&["analyse", &start, "--line", &line, "--time", "0"], "")[0];
