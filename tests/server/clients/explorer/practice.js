@@ -119,9 +119,13 @@ export default function tests() {
     }
   }, { by: ["mouse"] });
 
-  browse("the book's line is practised, and is not called a win", "practice", async (user) => {
+  browse("the book's line is practised, and is not called a win", "practice", async (user, page) => {
     await user.follow("1...b6");
     await user.headline("Follow the book with White");
+    // The book proves some defences lost. This draws the first in the list, which is open.
+    await page.evaluate(() => {
+      Math.random = () => 0;
+    });
     await user.play("h2h3");
     await user.headline("h3 is not the book’s move");
     await user.press("Try again");
