@@ -27,6 +27,8 @@ rm -f target/package/*.crate
 cargo package --quiet --locked --allow-dirty --no-verify --workspace --exclude antitb-c --exclude antitb-games
 patches=()
 for package in target/package/*.crate; do
+    bytes=$(stat --format %s "$package")
+    ((bytes < 10000000)) || { echo "$package has $bytes bytes, and the registry takes 10 MB"; exit 1; }
     tar --extract --touch --file "$package" --directory "$scratch"
     folder=$(basename "$package" .crate)
     [[ $folder == antitb-[0-9]* ]] || patches+=(--config "patch.crates-io.${folder%-*}.path='$scratch/$folder'")

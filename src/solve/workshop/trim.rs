@@ -22,6 +22,8 @@ const LEAST_SIZE: u64 = CHOICE_SIZE + 2;
 /// A search gives up where every move looks so many times as large as the win at hand. The guesses
 /// count a transposition each time, so they run high.
 const HOPELESS: f32 = 30.0;
+/// Searches near a large proof's root would take most of the time, and seldom find a smaller win.
+const MOST_NODES: u64 = 8_000_000;
 /// Each search builds on the earlier ones, until they take this share of the tree's room.
 const MOST_FULLNESS: f32 = 0.5;
 const POSITIONS_BETWEEN_REPORTS: u64 = 1 << 10;
@@ -125,8 +127,8 @@ impl Trimmer<'_, '_> {
             && !moves.is_empty()
             && self.tree.make_root(&task, &moves, &self.tree.inheritance(game))?
         {
-            let (budget, hopeless) =
-                (least.saturating_mul(self.trim.effort), HOPELESS * least as f32);
+            let budget = least.saturating_mul(self.trim.effort).min(MOST_NODES);
+            let hopeless = HOPELESS * least as f32;
             self.tree.grow(&task, 1, &|tree| {
                 tree.nodes() > budget
                     || tree.root_node().is_some_and(|root| root.estimate().size(winner) > hopeless)
