@@ -13,14 +13,14 @@ async function withOwnProof() {
 export default function tests() {
   browse("the tree shows the lost first moves, the defences' sizes and what is published", "", async (user, page) => {
     await user.headline("Published, not proved here: White wins");
-    assert.match(await movesUnder(page, "loss"), /e4239/);
+    assert.match(await movesUnder(page, "loss"), /e4234/);
     assert.match(await movesUnder(page, "published"), /a3/);
     await user.play("e2e4");
     await user.headline("Black wins");
     await user.press("Back (←)");
     await user.play("e2e3");
     await user.sees("13 of Black’s 20 moves are proved to lose");
-    assert.match(await movesUnder(page, "loss"), /^c64\.7M.* d533 /);
+    assert.match(await movesUnder(page, "loss"), /^c62\.2M.* d533 /);
     assert.match(await movesUnder(page, "published"), /^b6~492M/);
     await user.play("b7b6");
     await user.sees("Watkins proved that White wins after 1. e3 b6, by 2. a4");
