@@ -90,7 +90,7 @@ export async function explore(root, query, page) {
       const position = await getPosition(game, signal);
       const hasTable = menOf(position.fen).size <= MAX_MEN && !/^v|v$/.test(position.material);
       const placements = mapped && hasTable ? await getMap(position.fen, mapped, signal) : null;
-      if (position.rules !== rules) pgnBox.show(pgnOf(start, tags, position.rules));
+      if (position.rules !== rules) pgnBox.show(pgnOf(start, tags, position.rules), false);
       [canSearch, rules] = [position.can_search, position.rules];
       draw(position, hasTable, placements);
       judgement.show(position, game, signal);
@@ -134,7 +134,8 @@ export async function explore(root, query, page) {
       map && map.legend);
     tools.style.minHeight = "";
     drawEdits();
-    fenBox.show(fen);
+    const isFirstAnswer = clock === "";
+    fenBox.show(fen, !isFirstAnswer);
     [clock, clockBox.min] = [String(clockOf(fen)), String(quietRunTo(current).length - 1)];
     if (clockBox !== document.activeElement) clockBox.value = clock;
   }

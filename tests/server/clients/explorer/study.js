@@ -38,6 +38,18 @@ export default function tests() {
     }
   }, { server: searching });
 
+  browse("what is typed before the first answer comes is kept", "", async (user, page) => {
+    let release;
+    const held = new Promise((resume) => (release = resume));
+    await page.route("**/position?*", (route) => held.then(() => route.continue()));
+    await page.reload();
+    await user.type("FEN", ROOK_WINS);
+    await user.type("PGN", SPOILT);
+    release();
+    await user.sees("Paste a game");
+    assert.deepEqual([await user.field("FEN").inputValue(), await user.field("PGN").inputValue()], [ROOK_WINS, SPOILT]);
+  }, { server: searching, by: ["mouse"] });
+
   browse("a review leaves a faulty text to be corrected, and a game that is cut short loses its result", "", async (user, page) => {
     const text = "1. e3 d5 2. a3 d4 3. exd4 Qxd4 4. h3 Qxd2 5. Qxd2 Bxh3 6. Rxh3 Kxe1 1-0";
     await user.enter("PGN", text);
