@@ -14,10 +14,12 @@ settings=$(.ci/add-target $target)
 export $settings CARGO_TARGET_DIR=$PWD/target
 
 # The tests of the search need some speed.
-CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 tools/web/build "$scratch" "$ANTITB_TABLES"
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16
+tools/web/build "$scratch" "$ANTITB_TABLES"
 
 cargo fmt --check --all --manifest-path tools/web/Cargo.toml
-cargo clippy --quiet --locked --manifest-path tools/web/Cargo.toml --target $target --all-features -- -D warnings
+# In the build's profile, it finds the build scripts and macros made.
+cargo clippy --quiet --locked --release --manifest-path tools/web/Cargo.toml --target $target --all-features -- -D warnings
 cargo clippy --quiet --locked --manifest-path tools/web/bindgen/Cargo.toml -- -D warnings
 for project in tools/web/tsconfig*.json; do
     $clients/node_modules/.bin/tsc --project "$project"
