@@ -18,9 +18,7 @@ export default function tests() {
   browse("a search shows that it is busy, and ends when the user moves on", "#moves=g3", async (user, page) => {
     await user.headline(/^Estimate: \d+% for White/);
     await page.locator(".summary[aria-busy] .busy").waitFor();
-    let release;
-    const held = new Promise((resume) => (release = resume));
-    await page.route("**/position?*", (route) => held.then(() => route.continue()));
+    const release = await user.holdAnswers();
     const cancelled = page.waitForEvent("requestfailed", (request) => request.url().includes("/analysis?"));
     await user.play("g7g6");
     await cancelled;

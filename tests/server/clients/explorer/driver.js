@@ -82,6 +82,14 @@ export class User {
     await this.page.locator("h1", { hasNotText: "Looking it up" }).waitFor();
   }
 
+  /** No position is answered until the function that this gives is called. */
+  async holdAnswers() {
+    let release;
+    const held = new Promise((resume) => (release = resume));
+    await this.page.route("**/position?*", (route) => held.then(() => route.continue()));
+    return release;
+  }
+
   async tabTo(locator) {
     const keyToward = (element) => element !== document.activeElement
       && (document.activeElement.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab");

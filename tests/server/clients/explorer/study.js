@@ -39,9 +39,7 @@ export default function tests() {
   }, { server: searching });
 
   browse("what is typed before the first answer comes is kept", "", async (user, page) => {
-    let release;
-    const held = new Promise((resume) => (release = resume));
-    await page.route("**/position?*", (route) => held.then(() => route.continue()));
+    const release = await user.holdAnswers();
     await page.reload();
     await user.type("FEN", ROOK_WINS);
     await user.type("PGN", SPOILT);
