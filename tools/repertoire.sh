@@ -43,3 +43,5 @@ done
 "$antitb" trim "$work/trimmed.proof" --effort 40 --out "$work/e3.proof"
 "$antitb" verify --proof "$work/e3.proof"
 cp "$work/e3.proof" "$root/src/proof/e3.proof"
+# The next run may have other proofs to trim.
+rm "$work/trimmed.proof"
