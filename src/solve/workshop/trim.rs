@@ -22,7 +22,7 @@ const LEAST_SIZE: u64 = CHOICE_SIZE + 2;
 /// A search gives up where every move looks so many times as large as the win at hand. The guesses
 /// count a transposition each time, so they run high.
 const HOPELESS: f32 = 30.0;
-/// Searches near a large proof's root would take most of the time, and seldom find a smaller win.
+/// Searches near a large proof's root would otherwise take most of the time.
 const MOST_NODES: u64 = 8_000_000;
 /// Each search builds on the earlier ones, until they take this share of the tree's room.
 const MOST_FULLNESS: f32 = 0.5;
