@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Verifies the repertoire, proves some of it again, and reads its book with python-chess.
+# Verifies the repertoire and a part of the built-in book, proves some lines again, and reads a
+# Polyglot book with python-chess.
 set -euo pipefail
 
 antitb=$ANTITB
@@ -7,6 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 $antitb verify --proof repertoire
+$antitb verify --book repertoire --line "e3 Nc6 Ba6 bxa6 a4 e6"
 cargo test --workspace --lib -- --ignored --nocapture prove::
 for reply in d5 Na6; do
     $antitb solve --line "e3 $reply" --out "$scratch/$reply.proof"
