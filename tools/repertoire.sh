@@ -38,10 +38,10 @@ for move in "${first_moves[@]}"; do
     prove "$work/roots/$move.proof" "$move" --for black
 done
 "$antitb" merge "$root/src/proof/e3.proof" "$work/roots" --out "$work/merged.proof"
+# Named for its source, so that a run with other proofs does not resume from it.
+trimmed=$work/trimmed-$(cksum <"$work/merged.proof" | tr ' ' -).proof
+[ -e "$trimmed" ] || "$antitb" trim "$work/merged.proof" --out "$trimmed"
 # A second pass takes off enough for the crate to fit the registry's limit.
-[ -e "$work/trimmed.proof" ] || "$antitb" trim "$work/merged.proof" --out "$work/trimmed.proof"
-"$antitb" trim "$work/trimmed.proof" --effort 40 --out "$work/e3.proof"
+"$antitb" trim "$trimmed" --effort 40 --out "$work/e3.proof"
 "$antitb" verify --proof "$work/e3.proof"
 cp "$work/e3.proof" "$root/src/proof/e3.proof"
-# The next run may have other proofs to trim.
-rm "$work/trimmed.proof"
