@@ -60,7 +60,9 @@ export async function explore(root, query, page) {
    * @param {string} square That of the man to map.
    */
   function visit(step, square = "") {
-    const [isNext, isShown] = [step.parent === current, hasGame && step === current && square === mapped];
+    const [isByUser, isNext, isShown] = [hasGame, step.parent === current, hasGame && step === current && square === mapped];
+    // Not when the answer comes, since the user may be typing again by then.
+    if (isByUser && step.fen !== current.fen) fenBox.revert();
     [current, mapped, hasGame] = [step, menOf(step.fen).has(square) ? square : "", true];
     // The page would jump if it were shorter for a moment.
     root.style.minHeight = `${root.offsetHeight}px`;
@@ -73,7 +75,7 @@ export async function explore(root, query, page) {
     // The tools are out of date, but what is below them should stay put.
     tools.style.minHeight = `${tools.offsetHeight}px`;
     fill(tools);
-    drawTree();
+    drawTree(isByUser);
     answered = ask(request());
   }
 
@@ -134,8 +136,7 @@ export async function explore(root, query, page) {
       map && map.legend);
     tools.style.minHeight = "";
     drawEdits();
-    const isFirstAnswer = clock === "";
-    fenBox.show(fen, !isFirstAnswer);
+    fenBox.show(fen, false);
     [clock, clockBox.min] = [String(clockOf(fen)), String(quietRunTo(current).length - 1)];
     if (clockBox !== document.activeElement) clockBox.value = clock;
   }

@@ -42,6 +42,11 @@ export class TextBox {
     this.#problem.show();
   }
 
+  /** Drops what the user has typed. */
+  revert() {
+    this.#field.value = this.#shown;
+  }
+
   /** @param {string} problem */
   complain(problem) {
     this.#problem.show(problem);

@@ -48,6 +48,18 @@ export default function tests() {
     assert.deepEqual([await user.field("FEN").inputValue(), await user.field("PGN").inputValue()], [ROOK_WINS, SPOILT]);
   }, { server: searching, by: ["mouse"] });
 
+  browse("a move replaces a FEN that was typed before it, but not one that is typed before its answer", `fen=${ROOK_WINS}`, async (user, page) => {
+    await user.type("FEN", "8/8/8");
+    await user.play("f1a1");
+    await user.shows("8/8/8/3K4/8/8/8/r7 w");
+    const release = await user.holdAnswers();
+    await user.press("First position (Home)");
+    await user.type("FEN", "8/8/8");
+    release();
+    await page.getByRole("button", { name: "Map the Black rook on f1" }).waitFor();
+    assert.equal(await user.field("FEN").inputValue(), "8/8/8");
+  }, { by: ["mouse"] });
+
   browse("a review leaves a faulty text to be corrected, and a game that is cut short loses its result", "", async (user, page) => {
     const text = "1. e3 d5 2. a3 d4 3. exd4 Qxd4 4. h3 Qxd2 5. Qxd2 Bxh3 6. Rxh3 Kxe1 1-0";
     await user.enter("PGN", text);
