@@ -278,7 +278,7 @@ def test_a_limit_of_nodes_gives_the_same_answer_in_each_game(client, analyses):
 
 
 def test_black_varies_among_the_hard_replies(client):
-    hard = {"g8h6", "g7g5", "e7e6", "b7b5", "c7c5", "b7b6"}
+    hard = {"g7g5", "e7e6", "b7b5", "c7c5", "b7b6"}
     game = ("ucinewgame", "position startpos moves e2e3", "go wtime 9000 btime 9000")
     replies = {client.go(*game)[0] for _ in range(30)}
     assert len(replies) > 1 and replies <= hard

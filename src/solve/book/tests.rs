@@ -263,6 +263,7 @@ fn the_built_in_book_has_a_move_after_each_hard_reply() {
     ] {
         let position = line("", &format!("e2e3 {reply}")).end();
         assert_eq!(book.best_move(&position), position.parse_uci(answer), "{reply}");
-        assert_eq!(book.winner(&position), (reply == "b8c6").then_some(Color::White), "{reply}");
+        let is_proved = matches!(reply, "b8c6" | "g8h6");
+        assert_eq!(book.winner(&position), is_proved.then_some(Color::White), "{reply}");
     }
 }

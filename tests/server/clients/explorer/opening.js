@@ -19,8 +19,8 @@ export default function tests() {
     await user.headline("Black wins");
     await user.press("Back (←)");
     await user.play("e2e3");
-    await user.sees("14 of Black’s 20 moves are proved to lose");
-    assert.match(await movesUnder(page, "loss"), /^Nc6book c62\.2M.* d533 /);
+    await user.sees("15 of Black’s 20 moves are proved to lose");
+    assert.match(await movesUnder(page, "loss"), /^Nh6book Nc6book c62\.2M.* d533 /);
     assert.match(await movesUnder(page, "published"), /^b6~492M/);
     await user.play("b7b6");
     await user.sees("Watkins proved that White wins after 1. e3 b6, by 2. a4");
