@@ -44,7 +44,7 @@ export default function tests() {
 
   let server;
   browse("the server's own proofs join the tree", "#moves=e3+c5+Bb5", async (user, page) => {
-    assert.match(await movesUnder(page, "loss"), /^(\w+book )+d6\d+$/);
+    assert.match(await movesUnder(page, "loss"), /^f5book e5book h6book a6book Qb6book d5book d6\d+$/);
     await user.play("d7d6");
     await user.sees("A stored proof answers every defence");
   }, { server: () => (server ??= withOwnProof()) });
